@@ -8,14 +8,17 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
 import sys
-import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median
+from time import perf_counter, process_time
+from timeit import repeat
 
 import numpy as np
 
 from phylomotif.fitting.climbing import Landscape
-from phylomotif.fitting.em import iterate
+from phylomotif.fitting.em import iterate, run_em
 from phylomotif.fitting.flanks import fit_flank
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.formats.newick import parse_tree
@@ -38,6 +41,7 @@ MAMMALS = parse_tree(
 )
 ITERATIONS = 30
 TWIN_REGIONS = 10
+REPEATS = 5  # the median is shown
 
 
 def time_iterations(name, alignments, settings):
@@ -45,24 +49,27 @@ def time_iterations(name, alignments, settings):
     columns = Columns(alignments, flank, settings.both_strands)
     matrix = np.random.default_rng(1).dirichlet(np.full(4, 20.0), settings.width)
     motif = Motif.from_matrix(raised(matrix[:, None], settings.order), len(flank.age_nodes))
-    started = time.process_time()
+    started = process_time()
     for region in range(TWIN_REGIONS):
         codes = columns.codes[:, columns.offsets[region] : columns.offsets[region + 1]]
         twin.region_ratio(flank, motif, codes, settings.both_strands)
-    baseline = (time.process_time() - started) * len(alignments) / TWIN_REGIONS
+    baseline = (process_time() - started) * len(alignments) / TWIN_REGIONS
 
-    def report(kind, windows, start):
-        fits = iterate(windows, start)
-        next(fits)
-        started = time.process_time()
-        *_, last = islice(fits, ITERATIONS)
-        seconds = (time.process_time() - started) / ITERATIONS
-        print(f"{name:<38}{kind:<22}{1e3 * seconds:>8.2f}{baseline / seconds:>10,.0f}")
+    def report(kind, run):
+        count = ITERATIONS if settings.model != "turnover" else 3
+        last = run(count)  # compiles
+        seconds = median(repeat(partial(run, count), timer=process_time, repeat=REPEATS, number=1))
+        seconds /= count + 1  # E-steps
+        print(f"{name:<38}{kind:<26}{1e3 * seconds:>8.2f}{baseline / seconds:>10,.0f}")
         return last.motif
 
-    report("all, double precision", AllWindows(columns, settings.width), motif)
-    fitted = report("all, single precision", AllWindows(columns, settings.width, True), motif)
-    report("shortlist", Landscape(columns).shortlist(fitted), fitted)
+    def iterating(windows):
+        return lambda count: next(islice(iterate(windows, motif), count, None))
+
+    fitted = report("all, as fits run", iterating(AllWindows(columns, settings.width, True)))
+    report("all, double precision", iterating(AllWindows(columns, settings.width)))
+    shortlist = Landscape(columns).shortlist(fitted)
+    report("shortlist", partial(run_em, shortlist, fitted, tolerance=-np.inf))
 
 
 def main() -> None:
@@ -72,7 +79,7 @@ def main() -> None:
     paper = {"order": 2, "flank_order": 2, "width": 20, "shrinkage": False, "restarts": 100}
     star = Settings("tree", gamma=0.2, order=0, flank_order=0, width=15, both_strands=False)
 
-    print(f"{'one iteration':<38}{'windows':<22}{'CPU, ms':>8}{'× twin':>10}")
+    print(f"{'one iteration':<38}{'windows':<26}{'CPU, ms':>8}{'× twin':>10}")
     time_iterations("trees paper, tree", trees, star)
     time_iterations(
         "dependencies paper, independent", data.positives, Settings("independent", **paper)
@@ -81,13 +88,21 @@ def main() -> None:
 
     print("\nThe dependencies paper's whole fit: 100 restarts, each to convergence")
     settings = Settings("independent", **paper)
-    for threads in (1, 2):
-        started = time.perf_counter()
+
+    def whole_fit(threads):
+        started = perf_counter()
         with local_workers(threads) as workers:
             flank = fit_flank(data.positives, settings)
             motif = fit_motif(data.positives, flank, settings, workers=workers)
-        match = similarity(motif.matrix, data.model.motifs[0].matrix)[0]
-        print(f"{threads} thread(s): {time.perf_counter() - started:.2f} s; similarity {match:.3f}")
+        return perf_counter() - started, similarity(motif.matrix, data.model.motifs[0].matrix)[0]
+
+    match = whole_fit(2)[1]  # compiles
+    seconds = np.array([[whole_fit(threads)[0] for threads in (1, 2)] for _ in range(REPEATS)])
+    (one, two), gains = np.median(seconds, axis=0), seconds[:, 0] / seconds[:, 1]
+    print(f"one thread {one:.2f} s, two {two:.2f} s; similarity to the planted motif {match:.3f}")
+    print(
+        f"two threads are {median(gains):.2f} times faster ({min(gains):.2f} to {max(gains):.2f})"
+    )
 
 
 if __name__ == "__main__":

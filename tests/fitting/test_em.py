@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from tiny import FIVE, SETTINGS, alignments_of, random_codes, random_flank, random_motif
 
+from phylomotif.fitting import em
 from phylomotif.fitting.centring import centred
 from phylomotif.fitting.climbing import Landscape, resized
-from phylomotif.fitting.em import iterate
+from phylomotif.fitting.em import iterate, run_em
 from phylomotif.fitting.flanks import fit_flank
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.fitting.shrinkage import motif_pseudocounts
@@ -42,6 +43,33 @@ def test_the_objective_never_falls(setting, order, variant):
     objectives = [fit.objective for fit in islice(iterate(windows, motif, pseudocounts), 40)]
     assert np.diff(objectives).min() > -1e-8
     assert objectives[-1] > objectives[0] + 1
+
+
+@pytest.mark.parametrize("uninterrupted", [0, 3_000, 10**9])
+@pytest.mark.parametrize("is_centred", [False, True])
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupted, monkeypatch):
+    monkeypatch.setattr(em, "_UNINTERRUPTED", uninterrupted)
+    random = np.random.default_rng(1)
+    flank = random_flank(random, setting, 1, FIVE)
+    motif = random_motif(random, flank, 9, 2)
+    motif = centred(motif) if is_centred else motif
+    blocks = [random_codes(random, len(flank.species), length) for length in (30, 4, 25, 40)]
+    every = AllWindows(Columns(alignments_of(flank.species, blocks), flank), 9)
+    shortlist = Shortlist(every, np.arange(every.count))
+    steps = list(islice(iterate(every, motif), 200))
+    gains = np.diff([fit.objective for fit in steps])
+    for iterations, tolerance, taken in ((0, 0.0, 0), (3, -1.0, 3), (199, 0.1, None)):
+        expected = steps[np.argmax(gains < tolerance) + 1 if taken is None else taken]
+        fit = run_em(shortlist, motif, iterations, tolerance)
+        assert fit.objective == pytest.approx(expected.objective, abs=1e-7)
+        for name in ("probabilities", "rates", "age_weights", "site_probability", "spread_weights"):
+            np.testing.assert_allclose(
+                getattr(fit.motif, name), getattr(expected.motif, name), 1e-6
+            )
+        np.testing.assert_allclose(
+            fit.expectation.events.draws, expected.expectation.events.draws, atol=1e-7
+        )
 
 
 def test_early_positions_never_depend_on_bases_before_the_motif():

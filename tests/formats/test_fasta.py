@@ -95,7 +95,7 @@ def test_plain_fasta_is_one_species_whose_names_may_repeat(tmp_path):
         (">gene=a; species=b; strength=x;\nA\n", "line 1: strength=x is not a number"),
         (">a\n", "no region is left"),
         (PHYFOO.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(PHYFOO.encode())[:-6], "cut short"),
+        (gzip.compress(PHYFOO.encode(), mtime=0)[:-6], "cut short"),
     ],
 )
 def test_bad_input_gets_file_line_and_cause(tmp_path, content, message):

@@ -251,7 +251,7 @@ def test_windows_stop_at_the_ends_of_the_chromosome(cut):
         (">a\nACGT\n", "no MAF blocks"),
         ("", "no MAF blocks"),
         (SMALL.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(SMALL.encode())[:-4], "cut short"),
+        (gzip.compress(SMALL.encode(), mtime=0)[:-4], "cut short"),
     ],
 )
 @pytest.mark.parametrize("batch", [1, 10**6])

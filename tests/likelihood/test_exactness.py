@@ -122,7 +122,7 @@ def test_all_alignments_sum_to_one(setting, order, missing):
     assert kernel_likelihoods(flank, motif, list(blocks)).sum() == pytest.approx(1, abs=1e-10)
 
 
-@pytest.mark.parametrize("width", [1, 9, 32, 33, 70])
+@pytest.mark.parametrize("width", [1, 9, 30, 31, 33, 70])
 @pytest.mark.parametrize("order", [0, 2])
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_every_way_to_sum_windows_agrees_with_the_twin(setting, order, width):
@@ -134,7 +134,7 @@ def test_every_way_to_sum_windows_agrees_with_the_twin(setting, order, width):
     columns = Columns(alignments_of(flank.species, blocks), flank)
     every = AllWindows(columns, width)
     listed = Shortlist(every, np.arange(every.count))
-    single = AllWindows(columns, width, single=True)
+    single = AllWindows(columns, width, searching=True)
     exact = every.expectation(motif)
     np.testing.assert_allclose(exact.posterior.log_ratios, expected, atol=1e-9)
     for windows, tolerance in ((listed, 1e-8), (single, 2e-3)):
@@ -167,7 +167,9 @@ def test_expected_events_are_the_gradient_of_the_twin(setting, order):
     assert predicted == pytest.approx(slope("probabilities", along_simplex), abs=1e-5)
     if flank.has_ages:
         faster = random.normal(size=4)
-        predicted = (expected.events.hits.sum(axis=1) / motif.rates - expected.exposure) @ faster
+        predicted = (
+            expected.events.hits.sum(axis=1) / motif.rates - expected.events.exposure.sum(axis=1)
+        ) @ faster
         assert predicted == pytest.approx(slope("rates", faster), abs=1e-5)
 
 

@@ -90,10 +90,11 @@ def _position_costs(fit: Peak) -> Floats:
         gains = _log_marginal(counts, prior) - (counts * np.log(normalised(prior))).sum(axis=2)
         costs[order:] += np.logaddexp(gains.sum(axis=1) + np.log(_DEPENDENT), np.log1p(-_DEPENDENT))
     if flank.has_ages:  # each rate has a gamma prior
-        hits, shape = expected.events.hits.sum(axis=1), RATE_STRENGTH + 1
+        hits, exposure = expected.events.hits.sum(axis=1), expected.events.exposure.sum(axis=1)
+        shape = RATE_STRENGTH + 1
         rate_costs = gammaln(shape + hits) - gammaln(shape) + shape * np.log(RATE_STRENGTH)
-        rate_costs -= (shape + hits) * np.log(RATE_STRENGTH + expected.exposure)
-        rate_costs -= hits * np.log(motif.rates) - motif.rates * expected.exposure
+        rate_costs -= (shape + hits) * np.log(RATE_STRENGTH + exposure)
+        rate_costs -= hits * np.log(motif.rates) - motif.rates * exposure
         costs += np.minimum(rate_costs, 0.0)  # a rate at its ceiling gains nothing from beyond
     return costs
 

@@ -13,7 +13,7 @@ from phylomotif.kernels.stretches import follow_stretches
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.flanks import category_logs
 from phylomotif.likelihood.patterns import Patterns
-from phylomotif.likelihood.pruning import every_cell
+from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 
 # Tandem repeats: a period, and the share of bases that copy those one period before.
 _REPEATS = [(period, share) for period in range(1, 7) for share in (0.8, 0.99)]
@@ -41,10 +41,10 @@ def rate_logs(columns: Columns) -> Floats:
     slow, fast = (normalised(flank.rate_weights * tilt**ranks) for tilt in (0.03, 10.0))
     mixtures = np.array([flank.rate_weights, slow, fast, slow, slow, fast], np.float32)
     codon = np.array([0, 1, 2, 4, 5, 3])  # the last three states take turns
-    around = _surroundings((likelihoods[-1].T @ mixtures.T)[patterns.patterns], columns, codon)
-    by_column = likelihoods[:, :, patterns.patterns]
+    around = _surroundings((likelihoods[-1].T @ mixtures.T)[patterns.numbers], columns, codon)
+    by_column = likelihoods[:, :, patterns.numbers]
     local = np.einsum("acu,uc->au", by_column, around @ mixtures)
-    rivals: Floats = scale[:, patterns.patterns] + np.log(local)
+    rivals: Floats = scale[:, patterns.numbers] + np.log(local)
     return rivals
 
 
@@ -54,20 +54,20 @@ def transition_gains(columns: Columns) -> Floats:
     F81 knows no bias towards transitions, and a motif of R and Y would profit from supplying it.
     """
     flank, pruner = columns.flank, columns.pruner
-    if pruner.unrelated or len(columns.codes) == 1:
+    if columns.has_separate_rows:
         return np.zeros(1)
     patterns = Patterns.of(columns.codes, columns.offsets, 0, 1, False)
     tables = np.repeat(normalised(flank.composition * _CLASSES), len(flank.rates), axis=0)
     rates = np.outer(_CLASS_RATES, flank.rates).ravel()
     cells = every_cell(patterns.words, len(rates))
-    logs = pruner.log_likelihoods(cells, pruner.process(tables[:, None], rates))
+    logs = log_likelihoods(cells, pruner.process(tables[:, None], rates).model)
     logs = logs.reshape(len(logs), -1, len(rates))
     plain = log_sum_exp(logs[:, :, : len(flank.rates)] + np.log(flank.rate_weights))
     ratios = np.exp(np.minimum(logs - plain[:, :, None], 300.0))
     weights, counts = normalised(np.tile(flank.rate_weights, len(_CLASSES))), patterns.counts
     for _ in range(_MIXTURE_ITERATIONS):
         weights = normalised(weights * (counts / (ratios[-1] @ weights) @ ratios[-1]) + 0.1)
-    gains: Floats = np.log(ratios @ weights)[:, patterns.patterns]
+    gains: Floats = np.log(ratios @ weights)[:, patterns.numbers]
     return gains
 
 
@@ -76,11 +76,12 @@ def sequence_gains(columns: Columns) -> Floats:
     flank, bases = columns.flank, columns.codes[0]
     patterns = Patterns.of(columns.codes[:1], columns.offsets, flank.order, 1, False)
     words = patterns.words[:, 0]
-    tables = columns.pruner.process(flank.probabilities[None], np.ones(1)).tables.reshape(-1, 8)
-    expected = tables.ravel()[words][patterns.patterns]
+    process = columns.pruner.process(flank.probabilities[None], np.ones(1))
+    tables = process.model.tables[:, 0].reshape(-1, 8)
+    expected = tables.ravel()[words][patterns.numbers]
     tilts = np.pad(_TILTS, ((0, 0), (0, 1)))[:, words & 7] / (_TILTS @ tables[words >> 3, :4].T)
     emissions = np.ones((len(bases), 1 + len(_TILTS) + len(_REPEATS)), np.float32)
-    emissions[:, 1 : 1 + len(_TILTS)] = tilts.T[patterns.patterns]
+    emissions[:, 1 : 1 + len(_TILTS)] = tilts.T[patterns.numbers]
     place = np.arange(len(bases)) - columns.offsets[columns.regions]
     for state, (period, share) in enumerate(_REPEATS, 1 + len(_TILTS)):
         earlier = np.where(place >= period, np.roll(bases, period), MISSING)

@@ -15,7 +15,7 @@ from phylomotif.fitting.centring import FIRST_SPREADS
 from phylomotif.kernels.words import score_words
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.placement import Placement, distance_bins, summits
-from phylomotif.likelihood.pruning import every_cell
+from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 from phylomotif.model.settings import Settings
 
 _SHAPES = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
@@ -103,11 +103,10 @@ def _block(columns: Columns, gains: Floats, size: int) -> _Block:
 
 def _consensus_gains(columns: Columns) -> Floats:
     """[age, column] the log ratio under a position whose consensus is the reference's base."""
-    patterns, pruner = columns.patterns(0), columns.pruner
+    patterns = columns.patterns(0)
     table = _CONSENSUS * np.eye(4) + (1 - _CONSENSUS) * columns.flank.composition
-    logs = pruner.log_likelihoods(
-        every_cell(patterns.words, 4), pruner.process(table[:, None], np.ones(4))
-    )
+    process = columns.pruner.process(table[:, None], np.ones(4))
+    logs = log_likelihoods(every_cell(patterns.words, 4), process.model)
     steps = columns.steps(np.arange(len(columns.usable)), False, 1)
     gains = -columns.rival_logs
     for base in range(4):

@@ -50,7 +50,7 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites
     all_scores = window_scores(model.flank, model.motifs, batch, model.both_strands)
     centres, results = summits(batch), []
     for motif, scores in zip(model.motifs, all_scores, strict=True):
-        log_ratios, _, posteriors = weigh_windows(motif, batch, scores)
+        log_ratios, posteriors = weigh_windows(motif, batch, scores)
         # A palindrome's site is shared between the strands, and is no less sure for that.
         either = posteriors.sum(axis=0)
         starts = np.flatnonzero(either >= LEAST_POSTERIOR)

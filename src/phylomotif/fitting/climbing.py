@@ -12,9 +12,11 @@ import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.fitting.em import Fit, run_em
-from phylomotif.fitting.shrinkage import motif_pseudocounts, tied
+from phylomotif.fitting.shrinkage import motif_pseudocounts
+from phylomotif.kernels.em import fill_chain
+from phylomotif.kernels.zoops import Posterior
 from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.windows import AllWindows, Posterior, Shortlist
+from phylomotif.likelihood.windows import AllWindows, Shortlist
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Motif
 
@@ -66,9 +68,7 @@ class Landscape:
 
     def is_cheap(self, order: int) -> bool:
         """Whether the model itself can be afforded on all windows."""
-        columns = self.columns
-        few_patterns = order == 0 or columns.pruner.unrelated or len(columns.codes) == 1
-        return few_patterns and self.screen is columns
+        return (order == 0 or self.columns.has_separate_rows) and self.screen is self.columns
 
     def climb(self, motif: Motif, rounds: int = 6) -> Peak:
         fit = run_em(self.shortlist(motif), motif, 25, self.tolerance)
@@ -160,8 +160,9 @@ def resized(motif: Motif, left: int, right: int, composition: Floats) -> Motif:
     kept = np.arange(-left, motif.width + right)
     is_old = (kept >= 0) & (kept < motif.width)
     kept = np.clip(kept, 0, motif.width - 1)
-    table = tied(np.where(is_old[:, None, None], motif.probabilities[kept], composition))
-    table /= table.sum(axis=2, keepdims=True)
+    rows = np.where(is_old[:, None, None], motif.probabilities[kept], composition)
+    table = np.empty(rows.shape)
+    fill_chain(rows, np.zeros(rows.shape), table)
     offset = motif.summit_offset + (right - left) / 2 if motif.is_centred else 0.0
     rates = np.where(is_old, motif.rates[kept], 1.0)
     return replace(motif, probabilities=table, rates=rates, summit_offset=offset)

@@ -1,8 +1,4 @@
-"""Expectation maximisation for one motif, with the flank held fixed.
-
-The objective is the log likelihood ratio plus the log prior. Every update has a closed form, and
-none lowers the objective while the pseudocounts stay the same.
-"""
+"""Expectation maximisation for one motif, with the flank held fixed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,15 +6,17 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from phylomotif.arrays import Floats, normalised
-from phylomotif.fitting.shrinkage import flat_pseudocounts, tied
-from phylomotif.likelihood.windows import Expectation, Windows
-from phylomotif.model.parameters import Motif
+from phylomotif.arrays import Floats
+from phylomotif.fitting.shrinkage import flat_pseudocounts
+from phylomotif.kernels.em import Expectation, Parameters, Prior, climb, log_prior, maximise
+from phylomotif.likelihood.pruning import Pruner
+from phylomotif.likelihood.windows import Shortlist, Windows
+from phylomotif.model.parameters import Flank, Motif
 
 RATE_STRENGTH = 4.0  # hits, at rate 1, that pull each position's rate towards 1
 _FASTEST = 2.0  # binding does not speed evolution; a faster position would be a mutation hotspot
-SPREAD_PSEUDOCOUNT = 0.25
-_RELATIVE_TOLERANCE = 2e-5
+_SPREAD_PSEUDOCOUNT = 0.25
+_UNINTERRUPTED = 5_000_000  # runs of cells × nodes in one kernel call, which Ctrl-C cannot stop
 
 _Windows = TypeVar("_Windows", bound=Windows)
 
@@ -35,59 +33,64 @@ def iterate(
     windows: _Windows, motif: Motif, pseudocounts: Floats | None = None
 ) -> Iterator[Fit[_Windows]]:
     """The motif as given, and then after each iteration, without end."""
-    flank = windows.columns.flank
-    if pseudocounts is None:
-        pseudocounts = flat_pseudocounts(motif.order, flank.composition)
+    prior = _prior(motif, windows.columns.flank, pseudocounts)
+    parameters = _parameters(motif, windows.columns.pruner)
     while True:
-        expectation = windows.expectation(motif)
-        objective = expectation.posterior.log_ratio + _log_prior(motif, pseudocounts)
-        yield Fit(motif, windows, expectation, objective)
-        motif = _maximised(motif, expectation, pseudocounts, learn_rates=flank.has_ages)
+        expected = windows.expectation(motif)
+        objective = expected.posterior.log_ratio + log_prior(parameters, prior)
+        yield Fit(motif, windows, expected, objective)
+        _maximise(parameters, prior, expected)
+        motif = _with_parameters(motif, parameters)
 
 
 def run_em(
-    windows: _Windows,
+    shortlist: Shortlist,
     motif: Motif,
     iterations: int,
     tolerance: float,
     pseudocounts: Floats | None = None,
-) -> Fit[_Windows]:
+) -> Fit[Shortlist]:
     """Iterate at most so often, and only while the objective rises by more than the tolerance."""
-    fits = iterate(windows, motif, pseudocounts)
-    fit = next(fits)
-    for _ in range(iterations):
-        before, fit = fit.objective, next(fits)
-        if fit.objective - before < tolerance + _RELATIVE_TOLERANCE * abs(before):
-            break
-    return fit
+    prior = _prior(motif, shortlist.columns.flank, pseudocounts)
+    parameters, objective = _parameters(motif, shortlist.columns.pruner), -np.inf
+    listing, expected = shortlist.workspace(motif, parameters.process)
+    at_once = _UNINTERRUPTED // (1 + len(listing.cells.patterns) * len(parameters.process.times))
+    while True:
+        most = min(iterations, at_once)
+        objective, is_level = climb(
+            listing, parameters, prior, expected, objective, most, tolerance
+        )
+        if is_level or most == iterations:
+            return Fit(_with_parameters(motif, parameters), shortlist, expected, objective)
+        _maximise(parameters, prior, expected)
+        iterations -= most + 1
 
 
-def _maximised(
-    motif: Motif, expected: Expectation, pseudocounts: Floats, learn_rates: bool
-) -> Motif:
-    rates, spreads, ages = motif.rates, motif.spread_weights, expected.posterior.ages
-    if learn_rates:
-        hits = expected.events.hits.sum(axis=1)
-        rates = np.minimum((hits + RATE_STRENGTH) / (expected.exposure + RATE_STRENGTH), _FASTEST)
-    if motif.is_centred:
-        spreads = normalised(expected.spreads + SPREAD_PSEUDOCOUNT)
-    return Motif(
-        motif.name,
-        normalised(tied(expected.events.draws + pseudocounts)),
-        rates,
-        normalised(ages + 1),
-        float((ages.sum() + 1) / (expected.regions + 2)),
-        spreads,
-        motif.summit_offset,
+def _maximise(parameters: Parameters, prior: Prior, expected: Expectation) -> None:
+    posterior, events, spreads, regions = expected
+    maximise(parameters, prior, events, posterior.ages, spreads, regions)
+
+
+def _prior(motif: Motif, flank: Flank, pseudocounts: Floats | None) -> Prior:
+    table = np.empty(motif.probabilities.shape)
+    table[:] = (
+        flat_pseudocounts(motif.order, flank.composition) if pseudocounts is None else pseudocounts
+    )
+    return Prior(
+        table, RATE_STRENGTH, _FASTEST, _SPREAD_PSEUDOCOUNT, flank.has_ages, motif.is_centred
     )
 
 
-def _log_prior(motif: Motif, pseudocounts: Floats) -> float:
-    """Up to a constant that depends on the motif's shape alone."""
-    share = motif.site_probability
-    total = (pseudocounts * np.log(motif.probabilities)).sum() + np.log(share * (1 - share))
-    total += RATE_STRENGTH * (np.log(motif.rates) - motif.rates + 1).sum()
-    total += np.log(motif.age_weights).sum()
-    if motif.is_centred:
-        total += SPREAD_PSEUDOCOUNT * np.log(motif.spread_weights).sum()
-    return float(total)
+def _parameters(motif: Motif, pruner: Pruner) -> Parameters:
+    return Parameters(
+        pruner.process(motif.probabilities, motif.rates),
+        motif.age_weights.copy(),
+        np.array([motif.site_probability]),
+        motif.spread_weights.copy(),
+    )
+
+
+def _with_parameters(motif: Motif, parameters: Parameters) -> Motif:
+    process, ages, (share,), spreads = parameters
+    tables = process.probabilities.copy(), process.rates.copy(), ages.copy()
+    return Motif(motif.name, *tables, float(share), spreads.copy(), motif.summit_offset)

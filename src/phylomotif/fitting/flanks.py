@@ -14,9 +14,10 @@ from phylomotif.arrays import Bools, Floats, log_sum_exp, normalised
 from phylomotif.fitting.sampling import sample
 from phylomotif.fitting.shrinkage import flat_pseudocounts, shrinking_pseudocounts
 from phylomotif.fitting.topology import distances, midpoint_rooted, neighbour_joining
+from phylomotif.kernels.evolution import Events
 from phylomotif.likelihood.flanks import category_logs, flank_process
 from phylomotif.likelihood.patterns import Patterns
-from phylomotif.likelihood.pruning import Events, Pruner, every_cell
+from phylomotif.likelihood.pruning import Pruner, every_cell, expected_events
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Flank, gammas_of, lengths_of
 from phylomotif.model.settings import Settings
@@ -146,24 +147,27 @@ class _Fitter:
         logs = log_sum_exp(joint, 0)
         shares = np.exp(joint - logs) * self._counts
         weights = shares.T.reshape(1, -1)
-        events = pruner.events(self._cells, flank_process(flank, pruner), weights, timed=True)
+        events = expected_events(self._cells, flank_process(flank, pruner), weights, timed=True)
         return float(logs @ self._counts), shares.sum(axis=1), events
 
     def _step(self, logs: Floats) -> tuple[float, Floats]:
-        flank, free = self._unpack(logs), self._is_free
+        flank = self._unpack(logs)
         pruner = Pruner(flank, root_only=True)
         objective, columns, events = self._expect(flank, pruner)
-        times, rates = pruner.times.copy(), flank.rates
+        free = pruner.numbers[self._is_free]
+        times, rates = pruner.times[free], flank.rates
         objective += (self._pseudocounts * np.log(flank.probabilities)).sum()
-        objective += (_PRIOR_HITS * np.log(times[free]) - _PRIOR_EXPOSURE * times[free]).sum()
+        objective += (_PRIOR_HITS * np.log(times) - _PRIOR_EXPOSURE * times).sum()
         objective += (np.log(rates) - rates + np.log(flank.rate_weights)).sum()
 
-        exposure = rates @ events.trials + _PRIOR_EXPOSURE
-        times[free] = ((events.hits.sum(axis=0) + _PRIOR_HITS) / exposure)[free]
+        draws, hits, exposure = events
+        trials = exposure[:, free] / times
+        times = (hits[:, free].sum(axis=0) + _PRIOR_HITS) / (rates @ trials + _PRIOR_EXPOSURE)
         if len(rates) > 1:
-            rates = (events.hits.sum(axis=1) + 1) / (events.trials @ times + 1)
-        probabilities = normalised(events.draws.sum(axis=0) + self._pseudocounts)
-        return objective, _pack(probabilities, times[free], rates, normalised(columns + 1))
+            exposure[:, free] = trials * times
+            rates = (hits.sum(axis=1) + 1) / (exposure.sum(axis=1) + 1)
+        probabilities = normalised(draws.sum(axis=0) + self._pseudocounts)
+        return objective, _pack(probabilities, times, rates, normalised(columns + 1))
 
 
 def _pack(*parameters: Floats) -> Floats:

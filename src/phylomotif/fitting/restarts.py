@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.climbing import Landscape, Peak
-from phylomotif.fitting.em import run_em
+from phylomotif.fitting.em import iterate
 from phylomotif.likelihood.columns import Columns
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Flank, Motif
@@ -78,8 +79,8 @@ def _restart(landscape: Landscape, width: int, order: int, random: np.random.Gen
     bases = columns.codes[0, start : start + width]
     matrix = (1 - _START_WEIGHT) * columns.flank.composition + _START_WEIGHT * np.eye(4)[bases]
     motif = Motif.from_matrix(matrix, len(columns.flank.age_nodes))
-    for _ in range(_FIRST_ROUNDS if landscape.is_cheap(0) else 0):
-        fit = run_em(windows, motif, _FIRST_ITERATIONS, 0.0)
+    fits = islice(iterate(windows, motif), _FIRST_ITERATIONS, None, _FIRST_ITERATIONS)
+    for fit in islice(fits, _FIRST_ROUNDS if landscape.is_cheap(0) else 0):
         motif = fit.motif
         if landscape.suits_a_shortlist(fit.expectation.posterior):
             break

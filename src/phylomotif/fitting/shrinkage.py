@@ -36,12 +36,3 @@ def motif_pseudocounts(draws: Floats, composition: Floats) -> Floats:
         own = shrinking_pseudocounts(lowered(counts, position), composition)
         pseudocounts[position] = raised(own, order) / 4 ** (order - position)
     return pseudocounts
-
-
-def tied(counts: Floats) -> Floats:
-    """A motif's counts, pooled over the bases that would lie before its first position."""
-    order = order_of(counts)
-    pooled = counts.copy()
-    for position, table in enumerate(counts[:order]):
-        pooled[position] = raised(lowered(table, position), order)
-    return pooled

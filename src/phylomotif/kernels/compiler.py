@@ -1,28 +1,49 @@
-"""How every kernel is compiled: serial, without the interpreter lock, and cached on disk."""
+"""How every kernel is compiled: serial, without the interpreter lock, and cached on disk.
+
+Kernels fill arrays that their callers make. That halves the time to compile them, and NumPy gets
+large arrays from the system faster than numba does.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Full fastmath would delete the guards against infinities.
 _OPTIONS: dict[str, Any] = {
-    "nogil": True,
     "fastmath": {"reassoc", "contract"},
     "error_model": "numpy",
+    "no_cfunc_wrapper": True,
 }
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile on first use. Kernels that call each other share a file: the cache is by file."""
+    """Compile on first use."""
+    # numba files the code under this name, and would miss a change to a callee in another file.
+    function.__qualname__ += f"_{_DIGEST}"
     try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the package's folder nor the user's cache is writable
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+        return cast(_Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def part(function: _Function) -> _Function:
+    """A function of scalars that kernels call in many places."""
+    return cast(_Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """A short part of kernels, which is compiled only as a part of them."""
+    return cast(_Function, numba.njit(inline="always")(function))
 
 
 @contextmanager

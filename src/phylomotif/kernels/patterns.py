@@ -3,7 +3,7 @@
 import numpy as np
 
 from phylomotif.alphabet import MISSING
-from phylomotif.arrays import Bytes, Ints
+from phylomotif.arrays import Bools, Bytes, Floats, Ints
 from phylomotif.kernels.compiler import kernel
 
 WORDS = 8 * 5**3  # more than the largest word of the highest order
@@ -66,22 +66,24 @@ def merge_columns(words: Ints, slots: Ints, patterns: Ints) -> int:
 
 
 @kernel
-def merge_rows(words: Ints, terms: Ints, multiplicities: Ints, firsts: Ints) -> None:
-    """List each step's distinct words and how many rows have them, from `firsts[step]` on.
+def merge_rows(
+    numbers: Ints, is_blank: Bools, terms: Ints, multiplicities: Floats, firsts: Ints
+) -> None:
+    """List each step's distinct `numbers[step, row]`, and how often, from `firsts[step]` on.
 
-    Missing bases are left out, except the first row's, so that every step has a term.
+    Blank ones are left out, except the first row's, so that every step has a term.
     """
-    listed_at = np.empty(WORDS, np.int64)
-    for word in range(WORDS):
-        listed_at[word] = -1
+    listed_at = np.empty(len(is_blank), np.int64)
+    for number in range(len(is_blank)):
+        listed_at[number] = -1
     count = 0
-    for step in range(len(words)):
-        firsts[step] = count
-        for row in range(words.shape[1]):
-            word = words[step, row]
-            if listed_at[word] >= firsts[step]:
-                multiplicities[listed_at[word]] += 1
-            elif row == 0 or word & 7 != MISSING:
-                listed_at[word], terms[count], multiplicities[count] = count, word, 1
+    for step in range(len(numbers)):
+        first = firsts[step] = count
+        for row in range(numbers.shape[1]):
+            number = numbers[step, row]
+            if listed_at[number] >= first:
+                multiplicities[listed_at[number]] += 1
+            elif row == 0 or not is_blank[number]:
+                listed_at[number], terms[count], multiplicities[count] = count, number, 1
                 count += 1
-    firsts[len(words)] = count
+    firsts[len(numbers)] = count

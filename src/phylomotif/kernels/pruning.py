@@ -13,16 +13,18 @@ Both tables have RUN spare positions at their end. The tree is binary. Its leave
 the order of the rows, and then the ancestors from the bottom up.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from phylomotif.arrays import Floats, Ints, aligned_zeros
-from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import load, not_negative, store
+from phylomotif.kernels.compiler import inlined, kernel, part
+from phylomotif.kernels.elementary import log
+from phylomotif.kernels.vectors import clear, load, not_negative, store
 
 RUN = 8  # positions in one vector
-RESCALE = 2.0**200
+_RESCALE = 2.0**200
+_LOG_RESCALE = np.log(_RESCALE)
 _OBSERVED = np.vstack([np.eye(4), np.ones(4)])  # a leaf's partial likelihoods, by its base
 
 # Scratch space is [node, field, lane]. Messages and outsides have one field for each base.
@@ -43,24 +45,36 @@ class Evolution(NamedTuple):
     gammas: Floats
     nodes: Ints
     clades: Ints  # [age] the clade's root; the last is the tree's
+    work: Floats
+
+    @classmethod
+    def blank(cls, positions: int, words: int, nodes: Ints, clades: Ints) -> Self:
+        both = aligned_zeros((words + len(nodes), (positions // RUN + 2) * RUN), np.float64)
+        both[:, positions:] = 0.25
+        work = aligned_zeros((len(nodes), _FIELDS, RUN), np.float64)
+        work[:, _FACTOR] = 1.0
+        return cls(both[:words], both[words:], nodes, clades, work)
 
 
-def scratch(nodes: int) -> Floats:
-    """The `work` array of the kernels."""
-    work = aligned_zeros((nodes, _FIELDS, RUN), np.float64)
-    work[:, _FACTOR] = 1.0
-    return work
+class Gradient(NamedTuple):
+    slopes: Floats  # [word, position] by the tables
+    branches: Floats  # [node, event, position] bases drawn afresh (0) and kept (1); may be empty
+
+    @classmethod
+    def blank(cls, model: Evolution, timed: bool) -> Self:
+        shape = (len(model.nodes) * timed, 2, model.tables.shape[1])
+        return cls(aligned_zeros(model.tables.shape, np.float64), aligned_zeros(shape, np.float64))
 
 
-@kernel
+@part
 def _at(node: int, field: int) -> int:
     return RUN * (_FIELDS * node + field)
 
 
 @kernel
-def _upward(words: Ints, pattern: int, position: int, model: Evolution, work: Floats) -> bool:
+def _upward(words: Ints, pattern: int, position: int, model: Evolution) -> bool:
     """Leave each node's message and its clade's likelihood, and say if any was rescaled."""
-    tables, gammas, nodes, _ = model
+    tables, gammas, nodes, _, work = model
     stride, rescaled = tables.shape[1], False
     for leaf in range(words.shape[1]):
         word, gamma = words[pattern, leaf], load(gammas, stride * leaf + position, RUN)
@@ -80,12 +94,12 @@ def _upward(words: Ints, pattern: int, position: int, model: Evolution, work: Fl
         rest = g * load(tables, context + 2 * stride, RUN)
         marginal = marginal + (rest + t * load(tables, context + 3 * stride, RUN))
         store(work, _at(node, _MARGINAL), marginal)
-        if not_negative(1 / RESCALE - marginal):
+        if not_negative(1 / _RESCALE - marginal):
             rescaled = True
             for lane in range(RUN):
-                while 0.0 < work[node, _MARGINAL, lane] <= 1 / RESCALE:
-                    work[node, _MARGINAL, lane] *= RESCALE
-                    work[node, _FACTOR, lane] *= RESCALE
+                while 0.0 < work[node, _MARGINAL, lane] <= 1 / _RESCALE:
+                    work[node, _MARGINAL, lane] *= _RESCALE
+                    work[node, _FACTOR, lane] *= _RESCALE
                     work[node, _RESCALINGS, lane] += 1
             factor = load(work, _at(node, _FACTOR), RUN)
             a, c, g, t, marginal = a * factor, c * factor, g * factor, t * factor, marginal * factor
@@ -98,7 +112,7 @@ def _upward(words: Ints, pattern: int, position: int, model: Evolution, work: Fl
     return rescaled
 
 
-@kernel
+@inlined
 def _forget_rescalings(work: Floats) -> None:
     for node in range(len(work)):
         for lane in range(RUN):
@@ -106,56 +120,47 @@ def _forget_rescalings(work: Floats) -> None:
 
 
 @kernel
-def clade_likelihoods(
-    cells: Cells, model: Evolution, work: Floats, likelihoods: Floats, rescalings: Floats
-) -> bool:
-    """Fill [age, cell] likelihoods, each multiplied by RESCALE so many times; say if any was."""
+def clade_logs(cells: Cells, model: Evolution, logs: Floats) -> None:
+    """Fill [age, cell] log likelihoods."""
     words, patterns, positions, length = cells
-    nodes, clades, count = model.nodes, model.clades, likelihoods.shape[1]
-    any_rescaled = False
+    nodes, clades, work, count = model.nodes, model.clades, model.work, logs.shape[1]
     for run in range(len(patterns)):
         for offset in range(0, length, RUN):
-            rescaled = _upward(words, patterns[run], positions[run] + offset, model, work)
-            cell, lanes = run * length + offset, min(RUN, length - offset)
-            for age in range(len(clades)):
-                if cell + RUN <= count:  # lanes past the run's end are overwritten by the next
-                    store(
-                        likelihoods,
-                        age * count + cell,
-                        load(work, _at(clades[age], _MARGINAL), RUN),
-                    )
-                else:
-                    for lane in range(lanes):
-                        likelihoods[age, cell + lane] = work[clades[age], _MARGINAL, lane]
-            if rescaled:
-                any_rescaled = True
+            rescaled = _upward(words, patterns[run], positions[run] + offset, model)
+            if rescaled:  # a clade has the rescalings of all its nodes
                 for node in range(words.shape[1], len(nodes)):
                     times = load(work, _at(node, _RESCALINGS), RUN)
                     for side in range(2):
                         times = times + load(work, _at(nodes[node, side], _RESCALINGS), RUN)
                     store(work, _at(node, _RESCALINGS), times)
-                for age in range(len(clades)):
-                    for lane in range(lanes):
-                        rescalings[age, cell + lane] = work[clades[age], _RESCALINGS, lane]
+            cell = run * length + offset
+            for age in range(len(clades)):
+                values = log(load(work, _at(clades[age], _MARGINAL), RUN))
+                values = values - load(work, _at(clades[age], _RESCALINGS), RUN) * _LOG_RESCALE
+                if cell + RUN <= count:  # lanes past the run's end are overwritten by the next
+                    store(logs, age * count + cell, values)
+                else:
+                    store(work, _at(0, _MESSAGE), values)
+                    for lane in range(count - cell):
+                        logs[age, cell + lane] = work[0, _MESSAGE, lane]
+            if rescaled:
                 _forget_rescalings(work)
-    return any_rescaled
 
 
 @kernel
-def add_gradients(
-    cells: Cells, model: Evolution, work: Floats, weights: Floats, slopes: Floats, branches: Floats
-) -> None:
-    """Add the gradient of Σ weights[age, cell] × log likelihood by `tables` to `slopes`.
+def find_gradient(cells: Cells, model: Evolution, weights: Floats, gradient: Gradient) -> None:
+    """Fill the gradient of Σ weights[age, cell] × log likelihood.
 
-    `branches[node, event, position]`, unless it is empty, gets the expected bases drawn afresh
-    (event 0) and kept (1). Subtrees without data are left out, as they sum to 1 whatever the
-    parameters. `weights` is flat, with RUN spare values. A run is a multiple of RUN long or
-    ends at the last position, so that its spare lanes fall on spare positions.
+    Subtrees without data are left out, as they sum to 1 whatever the parameters. A run is a
+    multiple of RUN long, or else ends at the last position, so that its spare lanes fall on spare
+    positions; `weights`, which is read as if flat, then has RUN spare values.
     """
     words, patterns, positions, length = cells
-    tables, gammas, nodes, clades = model
+    (tables, gammas, nodes, clades, work), (slopes, branches) = model, gradient
     leaves, stride, count = words.shape[1], tables.shape[1], len(patterns) * length
     has_data = np.empty(len(nodes), np.bool_)
+    clear(slopes)
+    clear(branches)
     for run in range(len(patterns)):
         pattern = patterns[run]
         for node in range(leaves):
@@ -169,7 +174,7 @@ def add_gradients(
                 heaviest = heaviest + load(weights, age * count + cell, RUN)
             if not not_negative(heaviest - 1e-300):
                 continue
-            rescaled = _upward(words, pattern, position, model, work)
+            rescaled = _upward(words, pattern, position, model)
             age = len(clades) - 1
             for node in range(len(nodes) - 1, -1, -1):
                 is_clade = age >= 0 and node == clades[age]

@@ -2,7 +2,7 @@
 
 The loop vectoriser cannot keep such a vector in a register from one step of a loop to the next.
 Vectors do arithmetic with each other and with scalars. Arrays are contiguous and are
-indexed as if flat. numba's cache does not notice edits here: touch the kernels that use them.
+indexed as if flat.
 """
 
 import operator
@@ -32,7 +32,7 @@ def _model(manager: Any, vector: Vector) -> Any:
 register_model(Vector)(_model)
 
 
-def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+def typed(typer: Callable[..., Any]) -> Callable[..., Any]:
     function: Callable[..., Any] = intrinsic(prefer_literal=True)(typer)
     return function
 
@@ -51,7 +51,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, vect
     return builder.bitcast(builder.gep(record.data, [start]), vector.as_pointer())
 
 
-@_intrinsic
+@typed
 def load(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     result = Vector(array.dtype, lanes.literal_value)
 
@@ -63,7 +63,7 @@ def load(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     return result(array, types.intp, lanes), emit
 
 
-@_intrinsic
+@typed
 def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data, index, value = arguments
@@ -72,7 +72,18 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     return types.void(array, types.intp, Vector(array.dtype, vector.lanes)), emit
 
 
-@_intrinsic
+@typed
+def clear(_: Any, array: Any) -> Any:
+    """Set a whole array to zero, without the code that a slice assignment compiles to."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        record = context.make_array(array)(context, builder, arguments[0])
+        cgutils.memset(builder, record.data, builder.mul(record.nitems, record.itemsize), 0)
+
+    return types.void(array), emit
+
+
+@typed
 def total(_: Any, vector: Any) -> Any:
     """The sum of the lanes, whose number is a power of two."""
 
@@ -87,7 +98,7 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), emit
 
 
-@_intrinsic
+@typed
 def not_negative(_: Any, vector: Any) -> Any:
     """An integer with a bit set for each lane that is 0 or more."""
 
@@ -98,7 +109,7 @@ def not_negative(_: Any, vector: Any) -> Any:
     return types.int64(vector), emit
 
 
-@_intrinsic
+@typed
 def repeated(_: Any, vector: Any, lanes: Any) -> Any:
     """The vector again and again, until it has so many lanes."""
 
@@ -109,26 +120,41 @@ def repeated(_: Any, vector: Any, lanes: Any) -> Any:
     return Vector(vector.dtype, lanes.literal_value)(vector, lanes), emit
 
 
-@_intrinsic
-def first(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.extract_element(arguments[0], _INDEX(0))
-
-    return vector.dtype(vector), emit
-
-
-@_intrinsic
-def shifted_if(_: Any, condition: Any, vector: Any) -> Any:
-    """If the condition holds, each lane takes the next one's value. It never branches."""
+@typed
+def head(_: Any, vector: Any, places: Any) -> Any:
+    """The first lanes, as many as the tuple has places."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flag, value = arguments
+        return _shuffled(builder, arguments[0], list(range(len(places))))
+
+    return Vector(vector.dtype, len(places))(vector, places), emit
+
+
+@typed
+def shifted_if(_: Any, condition: Any, vector: Any, places: Any) -> Any:
+    """If the condition holds, the vector without its `head`, and zeros after. It never branches."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flag, value, _ = arguments
         bits = ir.IntType(vector.lanes)
         mask = builder.bitcast(builder.sext(flag, bits), ir.VectorType(flag.type, vector.lanes))
-        moved = _shuffled(builder, value, list(range(1, vector.lanes + 1)))
-        return builder.select(mask, moved, value)
+        lanes = [min(lane + len(places), vector.lanes) for lane in range(vector.lanes)]
+        return builder.select(mask, _shuffled(builder, value, lanes), value)
 
-    return vector(types.boolean, vector), emit
+    return vector(types.boolean, vector, places), emit
+
+
+@typed
+def larger(_: Any, one: Any, other: Any) -> Any:
+    """Of two scalars that are not NaN. Unlike `max`, it leaves a loop free to be vectorised."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = ("nnan", "nsz")
+        return builder.select(
+            builder.fcmp_ordered(">", *arguments, flags=flags), *arguments, flags=flags
+        )
+
+    return one(one, one), emit
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

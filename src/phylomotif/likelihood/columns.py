@@ -4,10 +4,12 @@ from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.kernels.zoops import fill_offsets
 from phylomotif.likelihood.flanks import flank_logs
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import summits
@@ -34,19 +36,20 @@ class Columns:
         self.pruner = Pruner(flank)
         self.codes = self.alignments.codes()
         self.offsets = alignments.offsets
+        self.has_separate_rows = self.pruner.unrelated or len(self.codes) == 1
         self.regions: Ints = np.repeat(np.arange(len(alignments)), alignments.lengths)  # [column]
         self.flank_logs = flank_logs(flank, self.codes, self.offsets)
         self.stream = self._stream()
-        self._patterns: dict[int, Patterns] = {}
+        self._patterns: dict[tuple[int, bool], Patterns] = {}
         self._set_usable(self.codes[0] != MISSING)
         self._set_rival(self.flank_logs.columns)
 
-    def patterns(self, order: int) -> Patterns:
-        if order not in self._patterns:
-            self._patterns[order] = Patterns.of(
-                self.codes, self.offsets, order, self.strands, self.pruner.unrelated
+    def patterns(self, order: int, phrased: bool = False) -> Patterns:
+        if (order, phrased) not in self._patterns:
+            self._patterns[order, phrased] = Patterns.of(
+                self.codes, self.offsets, order, self.strands, self.pruner.unrelated, phrased
             )
-        return self._patterns[order]
+        return self._patterns[order, phrased]
 
     def without(self, masked: Bools) -> Self:
         """The same columns, where no site may touch a masked one."""
@@ -60,11 +63,11 @@ class Columns:
         other._set_rival(rival_logs)
         return other
 
-    def window_offsets(self, ends: Ints | slice, starts: Ints | slice) -> Floats:
-        """[age, window] log E less log L_flank, for windows by their last and first steps."""
-        restarts, cumulative = self.stream.restarts, self._cumulative
-        offsets: Floats = cumulative[:, starts] - cumulative[:, 1:][:, ends]
-        offsets += np.where(self.stream.is_reverse[ends], restarts[starts], restarts[ends])
+    def window_offsets(self, ends: Ints, width: int, dtype: DTypeLike) -> Floats:
+        """[age, window] log E less log L_flank; -inf where no window ends at the step."""
+        offsets = np.empty((len(self._cumulative), len(ends)), dtype)
+        _, is_reverse, _, restarts = self.stream
+        fill_offsets(self._cumulative, restarts, is_reverse, self.widest, ends, width, offsets)
         return offsets
 
     def fits(self, width: int) -> Bools:

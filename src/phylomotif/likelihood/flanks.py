@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.arrays import Bytes, Floats, Ints, log_sum_exp
+from phylomotif.kernels.evolution import Process
 from phylomotif.likelihood.patterns import Patterns, cut_contexts, merged
-from phylomotif.likelihood.pruning import Process, Pruner, every_cell
+from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
 from phylomotif.model.parameters import Flank
 
 
@@ -23,7 +24,7 @@ def flank_process(flank: Flank, pruner: Pruner) -> Process:
 def category_logs(flank: Flank, pruner: Pruner, words: Ints) -> Floats:
     """[age, category, pattern] the log likelihood under each rate, without its weight."""
     count = len(flank.rates)
-    logs = pruner.log_likelihoods(every_cell(words, count), flank_process(flank, pruner))
+    logs = log_likelihoods(every_cell(words, count), flank_process(flank, pruner).model)
     return np.ascontiguousarray(logs.reshape(len(logs), -1, count).transpose(0, 2, 1))
 
 

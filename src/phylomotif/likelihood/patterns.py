@@ -5,9 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from phylomotif.arrays import Bytes, Floats, Ints
+from phylomotif.alphabet import MISSING
+from phylomotif.arrays import Bools, Bytes, Floats, Ints
 from phylomotif.kernels.patterns import WORDS, merge_columns, merge_rows, spell_words
-from phylomotif.kernels.windows import sum_entries
+from phylomotif.kernels.register import Terms
+from phylomotif.kernels.shortlist import Entries, sum_entries
+
+_PHRASE = 3  # steps; longer phrases are so varied that their table leaves the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,45 +24,58 @@ class Patterns:
     """
 
     words: Ints  # [pattern, row]
-    firsts: Ints  # [step + 1] each step's first term
-    steps: Ints  # [term]
-    patterns: Ints  # [term]
-    multiplicities: Floats  # [term]
+    terms: Terms
 
     @classmethod
-    def of(cls, codes: Bytes, offsets: Ints, order: int, strands: int, unrelated: bool) -> Self:
-        count = strands * codes.shape[1]
-        words = np.empty((count, len(codes)), np.uint16)
+    def of(
+        cls,
+        codes: Bytes,
+        offsets: Ints,
+        order: int,
+        strands: int,
+        unrelated: bool,
+        phrased: bool = False,
+    ) -> Self:
+        """If `phrased`, each term covers several steps of a row, which halves their number."""
+        words = np.empty((strands * codes.shape[1], len(codes)), np.uint16)
         spell_words(codes, offsets, order, strands, words)
-        distinct: Ints
-        patterns: Ints
-        if unrelated:
-            terms, repeats = np.empty((2, words.size), np.uint16)
-            firsts = np.empty(count + 1, np.uint32)
-            merge_rows(words, terms, repeats, firsts)
-            terms, repeats = terms[: firsts[-1]], repeats[: firsts[-1]]
-            is_used = np.bincount(terms, minlength=WORDS) > 0
-            distinct = np.flatnonzero(is_used).astype(np.uint16)[:, None]
-            patterns = (np.cumsum(is_used) - 1).astype(np.uint32)[terms]
-            steps = np.repeat(np.arange(count, dtype=np.uint32), np.diff(firsts))
-        else:
-            distinct, patterns = merged(words)
-            repeats = np.ones(count, np.uint16)
-            firsts = np.arange(count + 1, dtype=np.uint32)
-            steps = firsts[:-1]
-        return cls(distinct, firsts, steps, patterns, repeats.astype(np.float32))
+        rows = len(codes) if unrelated else 1
+        distinct, numbers = merged(words.reshape(-1, len(codes) // rows))
+        numbers, is_blank = numbers.reshape(-1, rows), (distinct & 7 == MISSING).all(axis=1)
+        phrases: Ints = np.arange(len(distinct))[:, None]
+        if phrased:
+            whole = np.zeros((-(-len(numbers) // _PHRASE), _PHRASE, rows), np.uint16)
+            whole.reshape(-1, rows)[: len(numbers)] = numbers
+            phrases, numbers = merged(whole.transpose(0, 2, 1).reshape(-1, _PHRASE))
+            numbers, is_blank = numbers.reshape(-1, rows), is_blank[phrases].all(axis=1)
+        return cls(distinct, _terms(numbers, is_blank, phrases))
+
+    @property
+    def numbers(self) -> Ints:
+        """[term] its pattern; on a tree, that of each step."""
+        return self.terms.phrases
 
     @property
     def counts(self) -> Floats:
         """[pattern] how often each occurs."""
-        counts = np.bincount(self.patterns, self.multiplicities, len(self.words))
+        counts = np.bincount(self.numbers, self.terms.multiplicities, len(self.words))
         return counts.astype(np.float64)
 
     def by_step(self, logs: Floats) -> Floats:
         """[age, step] log likelihoods from those of [age, pattern]."""
-        sums = np.empty((len(logs), len(self.firsts) - 1))
-        sum_entries(self.firsts, self.patterns, self.multiplicities, logs, sums)
+        terms, sums = self.terms, np.empty((len(logs), len(self.terms.firsts) - 1))
+        sum_entries(Entries(terms.firsts, self.numbers, terms.multiplicities), logs, sums)
         return sums
+
+
+def _terms(numbers: Ints, is_blank: Bools, phrases: Ints) -> Terms:
+    """From the [group, row] numbers of [phrase, step] patterns."""
+    listed, repeats = np.empty(numbers.size, np.uint32), np.empty(numbers.size, np.float32)
+    firsts, stride = np.empty(len(numbers) + 1, np.uint32), phrases.shape[1]
+    merge_rows(numbers, is_blank, listed, repeats, firsts)
+    steps = np.repeat(np.arange(0, stride * len(numbers), stride, dtype=np.uint32), np.diff(firsts))
+    parts = tuple(part.astype(np.uint32) for part in phrases.T)
+    return Terms(firsts, steps, listed[: len(steps)], repeats[: len(steps)], parts)
 
 
 def cut_contexts(bases: int, order: int) -> Ints:

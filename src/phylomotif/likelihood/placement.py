@@ -9,7 +9,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, Ints, aligned_zeros
-from phylomotif.kernels.placement import LANES, mix_heights, sum_heights
+from phylomotif.kernels.placement import LANES, Bells, add_masses, mix_bells
 from phylomotif.model.parameters import SPREADS
 
 REACH = 256  # bases; beyond it every bell is flat
@@ -40,38 +40,26 @@ class Placement:
     """The priors of windows that are in the order of their regions."""
 
     def __init__(
-        self, bins: Ints, is_valid: Floats, bounds: Ints, among: "Placement | None" = None
+        self, bins: Ints, flat: Floats, bounds: Ints, among: "Placement | None" = None
     ) -> None:
-        """`is_valid` is 1 or 0. If these are not all the windows, `among` has them all."""
-        self.bins, self._is_valid, self._bounds = bins, is_valid, bounds.astype(np.uint32)
+        """`flat` is 0 for an invalid window. If these are not all the windows, `among` has them."""
+        self.bins, self._flat, self._bounds = bins, flat, bounds.astype(np.uint32)
         self._among = among
         self._masses: dict[float, Floats] = {}
 
     def priors(self, spread_weights: Floats, offset: float) -> Floats:
         """[window] the probability that a region's site is here."""
-        priors = self._is_valid.copy()
-        scales = self._scales(spread_weights, offset)
-        mix_heights(_table(offset), self.bins, scales, self._bounds, priors)
+        priors = np.empty_like(self._flat)
+        mix_bells(self.bells(offset), spread_weights.copy(), self._flat, priors)
         return priors
 
-    def sites_by_spread(self, spread_weights: Floats, offset: float, ratios: Floats) -> Floats:
-        """[spread] how many sites each bell explains, given each window's posterior over prior."""
-        counts = self._sums(offset, ratios) * self._scales(spread_weights, offset)
-        sites: Floats = counts.sum(axis=0)[: len(SPREADS)]
-        return sites
-
-    def _scales(self, spread_weights: Floats, offset: float) -> Floats:
-        whole = self._among or self
+    def bells(self, offset: float) -> Bells:
+        whole, table = self._among or self, _table(offset)
         if offset not in whole._masses:
-            whole._masses[offset] = np.maximum(whole._sums(offset, whole._is_valid), _TAIL)
-        weights = np.zeros(LANES)
-        weights[: len(SPREADS)] = spread_weights
-        return weights / whole._masses[offset]
-
-    def _sums(self, offset: float, weights: Floats) -> Floats:
-        sums = np.zeros((len(self._bounds) - 1, LANES))
-        sum_heights(_table(offset), self.bins, weights, self._bounds, sums)
-        return sums
+            masses = np.zeros((len(self._bounds) - 1, LANES))
+            add_masses(Bells(table, whole.bins, whole._bounds, masses), whole._flat)
+            whole._masses[offset] = np.maximum(masses, _TAIL)
+        return Bells(table, self.bins, self._bounds, whole._masses[offset])
 
 
 @lru_cache(maxsize=128)

@@ -8,6 +8,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
+from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.flanks import pattern_logs
 from phylomotif.likelihood.patterns import Patterns
@@ -24,8 +25,7 @@ _BATCH_TILES = 4
 
 class RegionScores(NamedTuple):
     log_ratios: Floats  # [region] against no site
-    windows: Floats  # [strand, column] log ratios, by leftmost column; -inf where no site can be
-    posteriors: Floats  # [strand, column]
+    posteriors: Floats  # [strand, column] by the site's leftmost column
 
 
 def tiles(
@@ -64,19 +64,16 @@ def window_scores(
 def weigh_windows(motif: Motif, alignments: Alignments, scores: Floats) -> RegionScores:
     """Zero or one site a region, given [strand, column] window scores."""
     strands, logs = len(scores), scores.T.ravel()  # in the order of the regions
-    bounds, is_valid = strands * alignments.offsets, np.isfinite(logs)
+    bounds, is_valid = (strands * alignments.offsets).astype(np.uint32), np.isfinite(logs)
     centres = np.arange(scores.shape[1]) + motif.width / 2
     distances = centres - np.repeat(summits(alignments), alignments.lengths)
     bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
     placement = Placement(bins, is_valid.astype(float), bounds)
     priors = placement.priors(motif.spread_weights, motif.summit_offset)
-
-    peaks = np.maximum(np.maximum.reduceat(logs, bounds[:-1]), 0.0)
-    joint = motif.site_probability * priors * np.exp(logs - np.repeat(peaks, np.diff(bounds)))
-    no_site = 1 - motif.site_probability * np.logical_or.reduceat(is_valid, bounds[:-1])
-    totals = np.add.reduceat(joint, bounds[:-1]) + no_site * np.exp(-peaks)
-    joint /= np.repeat(totals, np.diff(bounds))
-    return RegionScores(peaks + np.log(totals), scores, joint.reshape(-1, strands).T)
+    regions = Regions(bounds, np.logical_or.reduceat(is_valid, bounds[:-1]), logs[None])
+    found = Posterior.blank(regions, np.zeros((1, len(logs))), priors)
+    weigh(regions, np.ones(1), motif.site_probability, found)
+    return RegionScores(found.log_ratios, found.windows.reshape(-1, strands).T)
 
 
 def batches(alignments: Alignments) -> Iterator[tuple[int, Alignments]]:

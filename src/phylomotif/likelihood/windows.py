@@ -7,43 +7,22 @@ They differ only in how they add cells up to windows.
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Floats, Ints, aligned_zeros, log_sum_exp
-from phylomotif.kernels import windows as kernels
-from phylomotif.kernels.pruning import RUN, Cells
-from phylomotif.kernels.windows import LANES
+from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
+from phylomotif.kernels.em import Expectation, Listing
+from phylomotif.kernels.evolution import Events, Process
+from phylomotif.kernels.placement import NO_BELLS, count_by_bell
+from phylomotif.kernels.pruning import RUN, Cells, Gradient
+from phylomotif.kernels.register import LANES, SPARE, Rows, spread_all_windows, sum_all_windows
+from phylomotif.kernels.shortlist import Entries, list_cells, spread_entries, sum_entries
+from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.columns import Columns
+from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import Placement, distance_bins
-from phylomotif.likelihood.pruning import Events, Process, every_cell
+from phylomotif.likelihood.pruning import every_cell, expected_events, log_likelihoods
 from phylomotif.model.parameters import Motif
-
-
-class Posterior(NamedTuple):
-    log_ratios: Floats  # [region] against no site; 0 for a region that has no valid window
-    windows: Floats  # [age, window] the probability of a site
-    ages: Floats  # [age] expected sites
-    priors: Floats  # [window]
-
-    @property
-    def log_ratio(self) -> float:
-        return float(self.log_ratios.sum())
-
-    @property
-    def by_window(self) -> Floats:
-        """[window] the probability of a site of any age."""
-        sites: Floats = self.windows.sum(axis=0)
-        return sites
-
-
-class Expectation(NamedTuple):
-    posterior: Posterior
-    events: Events
-    spreads: Floats  # [spread] expected sites
-    exposure: Floats  # [position] hits expected at rate 1
-    regions: int  # that could hold a site
 
 
 class Windows(ABC):
@@ -52,28 +31,33 @@ class Windows(ABC):
     columns: Columns
     width: int
     _bounds: Ints  # [region + 1] each region's first window
-    _open: Ints  # the regions that have a valid window
-    _offsets: Floats  # [age, window] the ratio's terms that no motif changes; -inf if not valid
+    _is_open: Bools  # [region] whether it has a valid window
+    _open_regions: int
     _flat: Floats  # [window] the prior of each where sites lie anywhere
 
     @property
     @abstractmethod
     def placement(self) -> Placement: ...
 
+    @property
+    @abstractmethod
+    def _regions(self) -> Regions: ...
+
     @abstractmethod
     def _cells(self, order: int) -> Cells: ...
 
     @abstractmethod
     def _sum(self, logs: Floats, order: int) -> Floats:
-        """[age, window] sums of [age, cell] logs."""
+        """[age, window] sums of [age, cell] logs, and perhaps spare values after them."""
 
     @abstractmethod
     def _spread(self, weights: Floats, order: int) -> Floats:
-        """[age, cell] sums of [age, window] weights."""
+        """[age, cell] sums of weights that are shaped as those of `_sum`."""
 
     def age_logs(self, motif: Motif) -> Floats:
         """[age, window] the log ratio of a site of each age, without the age's weight."""
-        return self._age_logs(motif.order, self._process(motif))
+        sums = self._motif_logs(motif.order, self._process(motif))
+        return sums[:, : len(self._flat)] + self._regions.offsets
 
     def log_ratios(self, motif: Motif) -> Floats:
         """[window] the log likelihood ratio of a site; -inf where none can be."""
@@ -84,139 +68,128 @@ class Windows(ABC):
     def posterior(self, motif: Motif) -> Posterior:
         return self._posterior(motif, self._process(motif))
 
+    def expectation(self, motif: Motif) -> Expectation:
+        process, spreads = self._process(motif), np.zeros(len(motif.spread_weights))
+        posterior = self._posterior(motif, process)
+        weights, timed = self._spread(posterior.windows, motif.order), self.columns.flank.has_ages
+        events = expected_events(self._cells(motif.order), process, weights, timed)
+        if motif.is_centred:
+            bells = self.placement.bells(motif.summit_offset)
+            count_by_bell(bells, motif.spread_weights.copy(), posterior, spreads)
+        return Expectation(posterior, events, spreads, self._open_regions)
+
     def _posterior(self, motif: Motif, process: Process) -> Posterior:
-        weights = self._age_logs(motif.order, process)
-        age_logs = np.log(motif.age_weights)
-        peaks = np.zeros(len(self._bounds) - 1)
-        if len(self._filled):
-            tops = np.maximum.reduceat(weights, self._bounds[self._filled], axis=1)
-            peaks[self._filled] = np.maximum((tops + age_logs[:, None]).max(axis=0), -1e30)
-        kernels.lower_by_region(weights, self._bounds, age_logs, peaks)
-        np.exp(weights, out=weights)
-        logs, ages = np.empty(len(peaks)), np.zeros(len(weights))
-        priors = self._flat
+        sums, priors = self._motif_logs(motif.order, process), self._flat
         if motif.is_centred:
             priors = self.placement.priors(motif.spread_weights, motif.summit_offset)
-        kernels.zoops_posteriors(
-            weights, priors, self._bounds, peaks, motif.site_probability, logs, ages
-        )
-        log_ratios = np.zeros(len(peaks))
-        log_ratios[self._open] = logs[self._open]
-        return Posterior(log_ratios, weights, ages, priors)
-
-    def expectation(self, motif: Motif) -> Expectation:
-        pruner, process = self.columns.pruner, self._process(motif)
-        posterior = self._posterior(motif, process)
-        weights = self._spread(posterior.windows, motif.order)
-        has_rates = self.columns.flank.has_ages
-        events = pruner.events(self._cells(motif.order), process, weights, timed=has_rates)
-        spreads = motif.spread_weights * posterior.ages.sum()
-        if motif.is_centred:
-            ratios = posterior.by_window / np.maximum(posterior.priors, 1e-30)
-            spreads = self.placement.sites_by_spread(
-                motif.spread_weights, motif.summit_offset, ratios
-            )
-        exposure = events.trials @ pruner.times
-        return Expectation(posterior, events, spreads, exposure, len(self._open))
+        posterior = Posterior.blank(self._regions, sums, priors)
+        weigh(self._regions, motif.age_weights.copy(), motif.site_probability, posterior)
+        return posterior
 
     def _process(self, motif: Motif) -> Process:
         return self.columns.pruner.process(motif.probabilities, motif.rates)
 
-    def _age_logs(self, order: int, process: Process) -> Floats:
-        logs = self._sum(self.columns.pruner.log_likelihoods(self._cells(order), process), order)
-        logs += self._offsets
-        return logs
-
-    @cached_property
-    def _filled(self) -> Ints:
-        return np.flatnonzero(np.diff(self._bounds))
+    def _motif_logs(self, order: int, process: Process) -> Floats:
+        return self._sum(log_likelihoods(self._cells(order), process.model), order)
 
 
 class AllWindows(Windows):
-    """One window a step. With `single` precision, a search runs about twice as fast."""
+    """One window a step."""
 
-    def __init__(self, columns: Columns, width: int, single: bool = False) -> None:
+    def __init__(self, columns: Columns, width: int, searching: bool = False) -> None:
+        """A search makes many passes: they are in single precision, and by phrases if possible."""
         self.columns, self.width = columns, width
-        self._dtype = np.float32 if single else np.float64
+        self._dtype = np.float32 if searching else np.float64
+        self._phrased = searching and columns.has_separate_rows
         self.count = len(columns.widest)
         self._bounds = (columns.strands * columns.offsets).astype(np.uint32)
-        self._is_valid: Floats = (columns.widest >= width).astype(self._dtype)
-        counts = np.add.reduceat(self._is_valid, self._bounds[:-1], dtype=np.float64)
-        self._open = np.flatnonzero(counts)
+        is_valid = columns.widest >= width
+        counts = np.add.reduceat(is_valid, self._bounds[:-1], dtype=np.int32)
+        self._is_open, self._open_regions = counts > 0, int(np.count_nonzero(counts))
         shares = (1 / np.maximum(counts, 1)).astype(self._dtype)
-        self._flat = self._is_valid * np.repeat(shares, np.diff(self._bounds))
-        self._cached_cells: dict[int, Cells] = {}
+        self._flat = np.repeat(shares, np.diff(self._bounds))
+        self._flat *= is_valid
 
     @cached_property
-    def _offsets(self) -> Floats:  # type: ignore[override]
-        count, skipped = self.count, min(self.width - 1, self.count)
-        offsets = np.empty((len(self.columns.rival_logs), count), self._dtype)
-        offsets[:, skipped:] = self.columns.window_offsets(
-            slice(skipped, count), slice(count - skipped)
-        )
-        np.copyto(offsets, -np.inf, where=self._is_valid == 0)
-        return offsets
+    def _regions(self) -> Regions:
+        offsets = self.columns.window_offsets(np.arange(self.count), self.width, self._dtype)
+        return Regions(self._bounds, self._is_open, offsets)
 
     @cached_property
     def placement(self) -> Placement:
         bins = distance_bins(self.columns.stream.distances - (self.width - 1) / 2)
-        return Placement(bins, self._is_valid, self._bounds)
+        return Placement(bins, self._flat, self._bounds)
+
+    def _patterns(self, order: int) -> Patterns:
+        return self.columns.patterns(order, self._phrased)
 
     def _cells(self, order: int) -> Cells:
-        if order not in self._cached_cells:
-            self._cached_cells[order] = every_cell(self.columns.patterns(order).words, self.width)
-        return self._cached_cells[order]
+        return every_cell(self._patterns(order).words, self.width)
+
+    def _rows(self, order: int) -> Rows:
+        patterns = self._patterns(order)
+        return Rows.blank(len(patterns.words), patterns.terms, self._dtype)
+
+    def _passes(self, order: int) -> list[tuple[int, int]]:
+        """Runs of positions that fit a register, last first. Only very wide motifs have several."""
+        span = LANES + 1 - len(self._patterns(order).terms.parts)
+        return [(max(stop - span, 0), stop) for stop in range(self.width, 0, -span)]
 
     def _sum(self, logs: Floats, order: int) -> Floats:
-        stream = self.columns.patterns(order)
-        terms = (stream.steps, stream.patterns, stream.multiplicities)
-        sums = np.empty((len(logs), self.count), self._dtype)
-        backwards = logs.reshape(len(logs), -1, self.width)[:, :, ::-1]
-        for delay in range(0, self.width, LANES):  # more than once only for very wide motifs
-            table = aligned_zeros((len(stream.words), LANES), self._dtype)
-            for age, block in enumerate(backwards[:, :, delay : delay + LANES]):
-                table[:, : block.shape[1]] = block
-                part = np.empty_like(sums[age]) if delay else sums[age]
-                kernels.sum_all_windows(*terms, table, part)
-                if delay:
-                    sums[age, delay:] += part[:-delay]
+        terms, by_position = self._patterns(order).terms, logs.reshape(len(logs), -1, self.width)
+        sums = np.zeros((len(logs), self.count + SPARE), self._dtype)
+        for first, stop in self._passes(order):
+            delay = self.width - stop
+            part = np.zeros_like(sums) if delay else sums
+            sum_all_windows(terms, by_position, first, stop, self._rows(order), part)
+            if delay:
+                sums[:, delay:] += part[:, :-delay]
         return sums
 
     def _spread(self, weights: Floats, order: int) -> Floats:
-        stream = self.columns.patterns(order)
-        terms = (stream.firsts, stream.steps, stream.patterns, stream.multiplicities)
-        totals = np.empty((len(weights), len(stream.words), self.width))
+        patterns = self._patterns(order)
+        totals = np.empty((len(weights), len(patterns.words), self.width))
         least = 100 * float(np.finfo(self._dtype).eps)
-        for delay in range(0, self.width, LANES):
-            for age, block in enumerate(totals[:, :, ::-1][:, :, delay : delay + LANES]):
-                table = aligned_zeros((len(stream.words), LANES), self._dtype)
-                padded = np.concatenate([weights[age, delay:], np.zeros(LANES, self._dtype)])
-                kernels.spread_all_windows(*terms, padded, block.shape[1], least, table)
-                block[:] = table[:, : block.shape[1]]
+        for first, stop in self._passes(order):
+            delay = self.width - stop
+            # No valid window ends so early, so zeros come round to the end.
+            earlier = np.roll(weights, -delay, axis=1) if delay else weights
+            spread_all_windows(
+                patterns.terms, earlier, first, stop, least, self._rows(order), totals
+            )
         return totals.reshape(len(weights), -1)
-
-
-class _Entries(NamedTuple):
-    firsts: Ints  # [window + 1]
-    cells: Ints  # [entry]
-    multiplicities: Floats  # [entry]
 
 
 class Shortlist(Windows):
     def __init__(self, source: AllWindows, steps: Ints) -> None:
         """Of the windows with these ascending numbers, those that are valid."""
-        self.columns, self.width, self._open = source.columns, source.width, source._open
+        self.columns, self.width = source.columns, source.width
+        self._is_open, self._open_regions = source._is_open, source._open_regions
         self.steps: Ints = steps[source._flat[steps] > 0]
         self._among = source.placement
         self._bounds = np.searchsorted(self.steps, source._bounds).astype(np.uint32)
-        self._offsets = self.columns.window_offsets(self.steps, self.steps + 1 - self.width)
         self._flat = source._flat[self.steps].astype(np.float64)
-        self._lists: dict[int, tuple[Cells, _Entries]] = {}
+        self._lists: dict[int, tuple[Cells, Entries]] = {}
+
+    @cached_property
+    def _regions(self) -> Regions:
+        offsets = self.columns.window_offsets(self.steps, self.width, np.float64)
+        return Regions(self._bounds, self._is_open, offsets)
 
     @cached_property
     def placement(self) -> Placement:
-        whole = self._among
-        return Placement(whole.bins[self.steps], np.ones(len(self.steps)), self._bounds, whole)
+        return Placement(self._among.bins[self.steps], self._flat, self._bounds, self._among)
+
+    def workspace(self, motif: Motif, process: Process) -> tuple[Listing, Expectation]:
+        """What a kernel reads and fills in E-steps of this motif, and of those fitted from it."""
+        bells = self.placement.bells(motif.summit_offset) if motif.is_centred else NO_BELLS
+        (cells, entries), ages = self._listed(motif.order), len(motif.age_weights)
+        by_cell = np.empty((ages, len(cells.patterns) * RUN))
+        gradient = Gradient.blank(process.model, timed=self.columns.flank.has_ages)
+        listing = Listing(cells, entries, self._regions, self._flat, bells, by_cell, gradient)
+        sums, spreads = np.empty((ages, len(self.steps))), np.zeros(len(motif.spread_weights))
+        posterior = Posterior.blank(self._regions, sums, self._flat.copy())
+        return listing, Expectation(posterior, Events.blank(process), spreads, self._open_regions)
 
     def covered(self) -> Ints:
         """[window, position] the column that each position of the motif lies on."""
@@ -226,8 +199,8 @@ class Shortlist(Windows):
 
     def position_ratios(self, motif: Motif, posterior: Posterior) -> Floats:
         """[position] the expected log likelihood ratio that each position of the sites adds."""
-        pruner, cells = self.columns.pruner, self._cells(motif.order)
-        logs = pruner.log_likelihoods(cells, self._process(motif))
+        cells = self._cells(motif.order)
+        logs = log_likelihoods(cells, self._process(motif).model)
         weighted = (logs * self._spread(posterior.windows, motif.order)).sum(axis=0)
         rival_logs = self.columns.rival_logs.take(self.covered(), axis=1)
         rivals = np.einsum("aw,awp->p", posterior.windows, rival_logs)
@@ -235,19 +208,18 @@ class Shortlist(Windows):
         ratios: Floats = np.bincount(positions, weighted, self.width)[: self.width] - rivals
         return ratios
 
-    def _listed(self, order: int) -> tuple[Cells, _Entries]:
+    def _listed(self, order: int) -> tuple[Cells, Entries]:
         if order not in self._lists:
-            stream = self.columns.patterns(order)
-            sizes = stream.firsts[self.steps + 1] - stream.firsts[self.steps + 1 - self.width]
-            firsts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32)
-            size = int(firsts[-1])
-            entries = _Entries(firsts, np.empty(size, np.uint32), np.empty(size, np.float32))
-            slots = np.zeros((len(stream.words), -(-self.width // RUN)), np.uint32)
-            cells = np.empty((2, size), np.uint32)
-            terms = (stream.firsts, stream.patterns, stream.multiplicities)
-            count = kernels.list_cells(*terms, self.steps, self.width, slots, *entries[1:], cells)
-            patterns, positions = cells[:, :count].copy()
-            self._lists[order] = Cells(stream.words, patterns, positions, RUN), entries
+            patterns, starts = self.columns.patterns(order), self.steps + 1 - self.width
+            terms, firsts = patterns.terms, np.zeros(len(starts) + 1, np.uint32)
+            np.cumsum(terms.firsts[self.steps + 1] - terms.firsts[starts], out=firsts[1:])
+            size = firsts[-1]
+            entries = Entries(firsts, np.empty(size, np.uint32), np.empty(size, np.float32))
+            slots = np.zeros((len(patterns.words), -(-self.width // RUN)), np.uint32)
+            runs = np.empty((2, min(size, slots.size)), np.uint32)
+            count = list_cells(terms, starts, entries, slots, *runs)
+            numbers, positions = runs[:, :count].copy()
+            self._lists[order] = Cells(patterns.words, numbers, positions, RUN), entries
         return self._lists[order]
 
     def _cells(self, order: int) -> Cells:
@@ -255,11 +227,11 @@ class Shortlist(Windows):
 
     def _sum(self, logs: Floats, order: int) -> Floats:
         sums = np.empty((len(logs), len(self.steps)))
-        kernels.sum_entries(*self._listed(order)[1], logs, sums)
+        sum_entries(self._listed(order)[1], logs, sums)
         return sums
 
     def _spread(self, weights: Floats, order: int) -> Floats:
         cells, entries = self._listed(order)
-        totals = np.zeros((len(weights), len(cells.patterns) * RUN))
-        kernels.spread_entries(*entries, weights, totals)
+        totals = np.empty((len(weights), len(cells.patterns) * RUN))
+        spread_entries(entries, weights, totals)
         return totals

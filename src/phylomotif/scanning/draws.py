@@ -8,8 +8,8 @@ import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
 from phylomotif.kernels.null import CHOICES, Processes, draw_spans
-from phylomotif.kernels.pruning import Cells
-from phylomotif.likelihood.pruning import Process, Pruner
+from phylomotif.kernels.pruning import Cells, Evolution
+from phylomotif.likelihood.pruning import Pruner, log_likelihoods
 from phylomotif.model.chain import reverse_complemented
 from phylomotif.model.parameters import Flank, Motif
 from phylomotif.scanning.proposals import BY_COLUMN, FLANK_ALONE, Mixture, processes_of, walks_of
@@ -81,7 +81,11 @@ class _Ratios:
     """Of each proposal to the flank, for [column, draw, row] words from the window's start on."""
 
     def __init__(self, pruner: Pruner, processes: Processes, words: Ints) -> None:
-        self._pruner, self._processes, self._words = pruner, processes, words
+        self._processes, self._words = processes, words
+        positions, tables = len(processes.tables), processes.tables.T
+        self._model = Evolution.blank(positions, len(tables), pruner.nodes, pruner.clades)
+        self._model.tables[:, :positions] = tables
+        self._model.gammas[:, :positions] = processes.gammas.T
         self._flank = self._logs(words, np.zeros(len(words), np.int64), processes.categories)
         self._by_process: dict[int, Floats] = {}
 
@@ -112,10 +116,7 @@ class _Ratios:
         patterns = np.arange(columns * draws, dtype=np.uint32)
         firsts = positions.astype(np.uint32).repeat(draws)
         cells = Cells(words.reshape(-1, rows), patterns, firsts, categories)
-        tables, gammas, weights, *_ = self._processes
-        logs = self._pruner.log_likelihoods(
-            cells, Process(np.empty(0), np.empty(0), tables, gammas)
-        )
+        logs, weights = log_likelihoods(cells, self._model), self._processes.weights
         logs = logs.reshape(len(logs), columns, draws, categories)
         if categories == 1:
             return logs[..., 0]

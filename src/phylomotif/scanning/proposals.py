@@ -16,6 +16,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from phylomotif.arrays import Floats, Ints, normalised
+from phylomotif.kernels.evolution import Process
 from phylomotif.kernels.null import Processes, Walks
 from phylomotif.likelihood.patterns import cut_contexts
 from phylomotif.likelihood.pruning import Pruner
@@ -45,6 +46,16 @@ FLANK_ALONE = Mixture(np.array([0.0, 1.0]), np.ones(2), np.zeros(1, np.int64))
 BY_COLUMN = Mixture(np.array([0, 0.5, 0.8, 1]), np.ones(4), np.repeat(np.arange(4), [1, 2, 3, 4]))
 
 
+class _Positions(NamedTuple):
+    tables: Floats  # [position, word]
+    gammas: Floats  # [position, node]
+
+    @classmethod
+    def of(cls, process: Process) -> Self:
+        count, model = len(process.rates), process.model
+        return cls(model.tables.T[:count].copy(), model.gammas.T[:count].copy())
+
+
 def lead_in(flank: Flank) -> int:
     """How many columns are drawn before a window. After it come as many as the flank's order."""
     return flank.order + _BURN_IN if flank.order else 0
@@ -54,8 +65,8 @@ def processes_of(flank: Flank, motif: Motif, pruner: Pruner, mixture: Mixture) -
     """The flank's positions, and then for each β those of the motif and the restarted flank."""
     order, categories = max(flank.order, motif.order), len(flank.rates)
     around = np.repeat(raised(flank.probabilities, order)[None], categories, axis=0)
-    plain = pruner.process(around, flank.rates)
-    site = pruner.process(raised(motif.probabilities, order), motif.rates)
+    plain = _Positions.of(pruner.process(around, flank.rates))
+    site = _Positions.of(pruner.process(raised(motif.probabilities, order), motif.rates))
     words = plain.tables.shape[1]
     restarted = [plain.tables[:, cut_contexts(n, order)[:words]] for n in range(flank.order)]
     own = np.vstack([site.tables, *restarted]).reshape(-1, words // 8, 8)[:, :, :4]

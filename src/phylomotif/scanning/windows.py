@@ -12,7 +12,7 @@ import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
 from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows, sum_windows
-from phylomotif.likelihood.pruning import Pruner, every_cell
+from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
 from phylomotif.model.parameters import Flank, Motif
 from phylomotif.scanning.tiles import Reading, Tile, lanes_a_search
 
@@ -85,7 +85,7 @@ class Finder:
                     probabilities[::-1, :, :: 1 if motif.order else -1],
                     rates[::-1],
                 )
-            flat = self._pruner.log_likelihoods(cells, self._pruner.process(probabilities, rates))
+            flat = log_likelihoods(cells, self._pruner.process(probabilities, rates).model)
             logs.append(flat.reshape(len(flat), -1, width))
         floors = np.array([search.floor for search in group])
         lanes = [

@@ -32,9 +32,10 @@ from phylomotif.scanning.scanner import Scanner
 from phylomotif.simulation.models import UNIFORM, flank_of, random_chain
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.simulation.shuffling import shuffle_columns
-from phylomotif.workflows.inputs import Source, read_alignments
+from phylomotif.workflows.inputs import read_alignments
 from phylomotif.workflows.scan import ScanOptions, scan
 from phylomotif.workflows.scan_input import Genome
+from phylomotif.workflows.source import Source
 
 LEVELS = (1e-3, 1e-4, 1e-5, 1e-6)
 REFERENCE = "sacCer3"

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from phylomotif.simulation.recipe import Simulation
     from phylomotif.tree import Tree
     from phylomotif.workflows.export import export
-    from phylomotif.workflows.inputs import Source, read_alignments
+    from phylomotif.workflows.inputs import read_alignments
+    from phylomotif.workflows.source import Source
 else:
     _HOMES = {
         "alignment": "Alignments",
@@ -44,7 +45,8 @@ else:
         "simulation.recipe": "Simulation",
         "tree": "Tree",
         "workflows.export": "export",
-        "workflows.inputs": "Source read_alignments",
+        "workflows.inputs": "read_alignments",
+        "workflows.source": "Source",
     }
 
     def __getattr__(name):

@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around."""
+"""The array types that the package passes around, and a few operations that NumPy lacks."""
 
 from math import prod
 from typing import Any, TypeVar
@@ -33,6 +33,12 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Floa
     spare = np.zeros(size + 16, dtype)
     skip = -spare.ctypes.data % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges of these starts and lengths, one after the other."""
+    result: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return result + np.arange(len(result))
 
 
 def normalised(weights: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The errors that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -17,7 +18,7 @@ class PhylomotifError(Exception):
         super().__init__(problem, remedy, path, line)
         self.problem, self.remedy, self.path, self.line = problem, remedy, path, line
 
-    def at(self, path: str | PathLike[str], line: int | None = None) -> "PhylomotifError":
+    def at(self, path: str | PathLike[str] | None, line: int | None = None) -> "PhylomotifError":
         """The same error, placed in a file by a caller that knows which one."""
         return PhylomotifError(self.problem, self.remedy, self.path or path, self.line or line)
 
@@ -25,6 +26,15 @@ class PhylomotifError(Exception):
         place = "" if self.path is None else f"{self.path}"
         place += f", line {self.line}" if place and self.line else ""
         return f"{place + ': ' if place else ''}{self.problem}. {self.remedy}".strip()
+
+
+@contextmanager
+def in_file(path: str | PathLike[str] | None) -> Iterator[None]:
+    """Errors that are raised meanwhile, and name no file, are about this one, if there is one."""
+    try:
+        yield
+    except PhylomotifError as error:
+        raise error.at(path) from error.__cause__
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:

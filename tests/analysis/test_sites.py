@@ -13,9 +13,16 @@ from phylomotif.model.information import model_profile
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.simulation.example import example_model
 from phylomotif.simulation.models import random_motif
-from phylomotif.simulation.sampling import sample_sites
+from phylomotif.simulation.sampling import sample_alignments
 
 EXAMPLE = example_model()
+
+
+def sample_sites(flank, motif, count, random):
+    """[site, species, position] aligned sites alone, as `Findings.site_codes` gives them."""
+    certain = replace(motif, site_probability=1.0)
+    sample = sample_alignments(flank, certain, count, motif.width, random, both_strands=False)
+    return sample.alignments.codes().reshape(-1, count, motif.width).transpose(1, 0, 2)
 
 
 def picked_sites(seed, count, width=10):

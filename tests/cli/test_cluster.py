@@ -14,8 +14,8 @@ import pytest
 from phylomotif import cluster
 from phylomotif.errors import PhylomotifError
 from phylomotif.scanning import tiles
-from phylomotif.workflows.inputs import Source
 from phylomotif.workflows.scan import ScanOptions, scan_to_file
+from phylomotif.workflows.source import Source
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

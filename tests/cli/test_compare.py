@@ -51,4 +51,4 @@ def test_what_cannot_be_compared_or_would_harm_the_result_is_refused(run, exampl
     assert (
         "two runs" in run("compare", found, found, "--all-pairs", "-o", tmp_path, status=2).output
     )
-    assert "replace this input" in run("compare", found, "-o", found, "--force", status=1).output
+    assert "result of discover" in run("compare", found, "-o", found, "--force", status=1).output

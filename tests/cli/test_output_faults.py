@@ -84,3 +84,12 @@ saving.write_run = lambda *_: signal.raise_signal(signal.{name})
 """
     assert rerun(tmp_path, prelude).returncode == status
     assert visible(tmp_path) == before
+
+
+@pytest.mark.parametrize("force", [(), ("--force",)])
+def test_another_commands_result_is_never_replaced(run, earlier, force):
+    before = visible(earlier / "out")
+    for command in (("simulate",), ("evaluate", earlier / "in.fa")):
+        refused = run(*command, "-o", earlier / "out", *force, status=1)
+        assert "holds a result of discover" in refused.output
+    assert visible(earlier / "out") == before

@@ -21,8 +21,9 @@ from phylomotif.model.settings import Settings
 from phylomotif.scanning import tiles
 from phylomotif.simulation.sampling import sample_alignments
 from phylomotif.workflows import scan_input
-from phylomotif.workflows.inputs import Source, read_alignments
+from phylomotif.workflows.inputs import read_alignments
 from phylomotif.workflows.scan import ScanOptions, scan
+from phylomotif.workflows.source import Source
 
 JASPAR = """>M1 Abc
 A [ 20 1 0 2 18 5 0 ]

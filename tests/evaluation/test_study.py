@@ -16,7 +16,7 @@ from phylomotif.model.matrices import similarity
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
 from phylomotif.workflows.evaluate import evaluate, read_study
-from phylomotif.workflows.inputs import Source
+from phylomotif.workflows.source import Source
 
 TREE = parse_tree("((species1:0.1,species2:0.1):0.1,species3:0.2);")
 QUICK = Study(models=["independent"], orders=[0], width=6, restarts=1, repeats=2)

@@ -125,7 +125,7 @@ def test_all_that_is_written_is_read(tmp_path_factory, name, species, locus, sum
     rows = {species: b"AcN", species + "2": b"A-T"}
     before = Alignments.from_rows([(Region(name, locus, summit, strength), rows)], species)
     stream = io.StringIO()
-    write_fasta(before, stream, [{"note": "a; gene=b"}])
+    write_fasta(before, stream)
     path = written(tmp_path_factory.mktemp("fasta") / "out.fa", stream.getvalue())
     assert contents(read_alignments(path)) == contents(before)
 

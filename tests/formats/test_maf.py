@@ -16,7 +16,8 @@ from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
 from phylomotif.workflows.genome import stream_maf
-from phylomotif.workflows.inputs import Source, read_alignments
+from phylomotif.workflows.inputs import read_alignments
+from phylomotif.workflows.source import Source
 
 SIZE = 60
 SMALL = (

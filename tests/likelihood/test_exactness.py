@@ -304,3 +304,19 @@ def test_site_ages_follow_the_twin_and_name_the_smallest_clade():
     second = np.array([second[0], second[1] + second[2], 0])
     np.testing.assert_allclose(found.posteriors, [first / first.sum(), second / second.sum()])
     assert found.clades[1] == [("a",), ("a", "b")][second.argmax()]
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_base_or_age_that_a_motif_forbids_rules_out_only_its_own_windows(setting):
+    random = np.random.default_rng(0)
+    flank = random_flank(random, setting, 1)
+    table = np.tile([0.0, 0.2, 0.3, 0.5], (3, 1, 1))
+    motif = replace(random_motif(random, flank, 3, 0), probabilities=table)
+    motif = replace(motif, age_weights=np.eye(len(motif.age_weights))[-1])
+    blocks = [random_codes(random, len(flank.species), 40, gaps=0.3) for _ in range(4)]
+    blocks[0][:, 0] = 0
+    expected = np.log([twin.region_ratio(flank, motif, codes) for codes in blocks])
+    scored = region_log_ratios(
+        Model(setting, flank, (motif,)), alignments_of(flank.species, blocks)
+    )
+    np.testing.assert_allclose(scored, expected, atol=1e-9)

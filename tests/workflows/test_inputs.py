@@ -5,12 +5,12 @@ from saved import contents, written
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
 from phylomotif.workflows.controls import traits
+from phylomotif.workflows.input_summary import summary_lines
 from phylomotif.workflows.inputs import (
     Source,
     read_alignments,
     read_datasets,
     read_with_control,
-    summary_lines,
 )
 
 DATA = {
@@ -158,3 +158,9 @@ def test_a_hard_masked_control_region_is_no_evidence():
 def test_a_control_of_other_species_is_named_as_the_cause():
     with pytest.raises(PhylomotifError, match=r"the control has no rows .* a \(it has b\)"):
         read_with_control({"r": {"a": "ACGT"}}, {"r": {"b": "ACGT"}})
+
+
+def test_control_peaks_without_a_maf_are_refused_by_name(tmp_path):
+    (tmp_path / "control.bed").write_text("chr1\t0\t100\n")
+    with pytest.raises(PhylomotifError, match=r"control\.bed: control peaks are cut from a genome"):
+        read_with_control({"peak": "ACGT"}, tmp_path / "control.bed")

@@ -13,6 +13,7 @@ against those that a regression on the other positions predicts, and only the re
 
 import numpy as np
 
+from phylomotif.alphabet import MISSING
 from phylomotif.analysis.site_counts import base_counts, base_probabilities
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.results import SIGNIFICANCE_LEVEL
@@ -31,8 +32,8 @@ def balance_p_values(first: Bytes, second: Bytes) -> Floats:
     """
     # Lost sites blur a species' motif, so changes are counted from the sharper one.
     source, target = sorted((first, second), key=_entropy)
-    changes = np.stack([base_counts(np.where(source == a, target, 4)) for a in range(4)], axis=1)
-    changes *= _CHANGES
+    became = [base_counts(np.where(source == base, target, MISSING)) for base in range(4)]
+    changes = np.stack(became, axis=1) * _CHANGES
     causes = _causes(source, changes)
     gains, slopes = _net_gains(changes), _net_gains(causes)
 
@@ -79,7 +80,7 @@ def _causes(bases: Bytes, changes: Floats) -> Floats:
         counts[:, :, None] * _CHANGES * (1 - _IS_GC),
         counts[:, :, None] * _CHANGES * _IS_GC,
         counts[:, :, None] * _TRANSITIONS,
-        base_counts(np.where(in_cpg, bases, 4))[:, :, None] * _TRANSITIONS,
+        base_counts(np.where(in_cpg, bases, MISSING))[:, :, None] * _TRANSITIONS,
         counts[:, :, None] * shares[:, None] * worsening,
         (changes + changes.swapaxes(1, 2)) * (_IS_GC - _IS_GC[:, None]) / 2,
     ]

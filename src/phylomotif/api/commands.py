@@ -30,7 +30,7 @@ from phylomotif.workflows import discover as discovering
 from phylomotif.workflows import evaluate as evaluating
 from phylomotif.workflows import scan as scanning
 from phylomotif.workflows import score as scoring
-from phylomotif.workflows.inputs import Control, Input, Source, control_files
+from phylomotif.workflows.inputs import Control, Input, control_files, options_of
 from phylomotif.workflows.motif_input import Motifs, Wanted, motif_file
 from phylomotif.workflows.tree import read_for_tree
 
@@ -225,8 +225,7 @@ def _record(
     other_files: Iterable[Path | None] = (),
 ) -> Run:
     """What is `given` in memory is noted as such; files get their checksums."""
-    sources = [Source(Path(i)) if isinstance(i, str | os.PathLike) else i for i in inputs]
-    files = [file for source in sources if isinstance(source, Source) for file in source.files]
+    files = [file for source in inputs for file in options_of(source).files]
     noted = {
         name: value if isinstance(value, str | os.PathLike | None) else "in memory"
         for name, value in given.items()

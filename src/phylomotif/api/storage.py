@@ -9,8 +9,8 @@ from phylomotif.formats.findings_folder import read_findings
 from phylomotif.formats.hits import WRITERS, format_of
 from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import format_tree
-from phylomotif.formats.output import output_file, output_folder
-from phylomotif.formats.run_file import write_run
+from phylomotif.formats.output import output_file
+from phylomotif.formats.run_file import result_folder, write_run
 from phylomotif.formats.simulation_folder import SIMULATION_FILES, write_simulation
 from phylomotif.formats.text import AnyPath, write_text
 from phylomotif.model.hits import Scan
@@ -32,17 +32,17 @@ def save(
     """Write what the command would: a folder or, for a scan, a model or a tree, a file."""
     if isinstance(result, DiscoveryResult):
         inputs = [file.path for file in result.run.inputs]
-        with output_folder(path, DISCOVERY_FILES, force, inputs) as folder:
+        with result_folder(path, "discover", DISCOVERY_FILES, force, inputs) as folder:
             save_findings(result, folder, result.run, report)
     elif isinstance(result, EvaluationResult):
         inputs = [file.path for file in result.run.inputs]
-        with output_folder(path, STUDY_FILES, force, inputs) as folder:
+        with result_folder(path, "evaluate", STUDY_FILES, force, inputs) as folder:
             write_evaluation(folder, result)
             write_run(folder / "run.json", result.run)
             if report:
                 draw_report(folder)
     elif isinstance(result, Simulation):
-        with output_folder(path, (*SIMULATION_FILES, "run.json"), force) as folder:
+        with result_folder(path, "simulate", SIMULATION_FILES, force) as folder:
             write_simulation(folder, result)
     elif isinstance(result, Scan):
         with output_file(path, force) as file:

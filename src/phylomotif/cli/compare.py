@@ -4,21 +4,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
-from phylomotif.cli.model_options import quiet_option, seed_option, threads_option
+from phylomotif.cli.model_options import is_given, quiet_option, seed_option, threads_option
 from phylomotif.cli.output_options import command_line, force_option, output_folder_option
+from phylomotif.cli.paths import FILE_OR_FOLDER
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from phylomotif.analysis.comparison import MotifComparison, SpeciesComparison
 
-_EXISTING = click.Path(exists=True, path_type=Path)
 _MOST_LINES = 10
 
 
 @click.command("compare", short_help="Compare motifs between species, or between runs.")
-@click.argument("result", type=_EXISTING)
+@click.argument("result", type=FILE_OR_FOLDER)
 @click.argument("other", type=click.Path(path_type=Path), required=False)
 @output_folder_option
 @click.option(
@@ -64,7 +63,7 @@ def command(
         lines = _species_lines(comparison)
     else:
         for name in ("all_pairs", "seed"):
-            if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            if is_given(name):
                 raise click.UsageError(f"--{name.replace('_', '-')} does not apply to two runs.")
         lines = _match_lines(
             runs_to_folder(

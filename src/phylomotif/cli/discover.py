@@ -85,7 +85,7 @@ def command(
 
 
 def _input_lines(result: "Discovery", has_tree: bool) -> list[str]:
-    from phylomotif.workflows.inputs import summary_lines
+    from phylomotif.workflows.input_summary import summary_lines
 
     reason = f"the {result.model.name} model does not read them"
     lines = summary_lines(result.alignments.keep_species(result.model.flank.species, reason))

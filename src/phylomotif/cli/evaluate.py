@@ -138,7 +138,7 @@ def command(
 def _announce(datasets: Sequence["Classes"], study: "Study", saved: int) -> None:
     from tqdm import tqdm
 
-    from phylomotif.workflows.inputs import summary_lines
+    from phylomotif.workflows.input_summary import summary_lines
 
     lines = []
     for classes in datasets:

@@ -8,6 +8,7 @@ import click
 from phylomotif.cli.input_options import control_option, input_options
 from phylomotif.cli.model_options import quiet_option
 from phylomotif.cli.output_options import force_option, output_file_option
+from phylomotif.cli.paths import FILE
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @input_options()
 @click.option(
     "--tree",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Newick or phast .mod tree. Its leaves name the species, which may then hold dots.",
 )
 @control_option
@@ -45,7 +46,7 @@ def command(
     without reading the genome again. Given INPUT in place of peaks, this converts and filters it.
     """
     from phylomotif.workflows.extract import extract
-    from phylomotif.workflows.inputs import summary_lines
+    from phylomotif.workflows.input_summary import summary_lines
 
     if seed is not None and control != "matched":
         raise click.UsageError("--seed applies only to --control matched.")

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from phylomotif.cli.lists import list_option
+from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 
 if TYPE_CHECKING:
     from phylomotif.workflows.source import Source
 
 _Command = Callable[..., Any]
-_EXISTING = click.Path(exists=True, path_type=Path)
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _renaming(pairs: Sequence[str]) -> dict[str, str]:
@@ -42,16 +40,16 @@ def amount(_: click.Context, __: click.Parameter, text: str | None) -> float | N
 def _control(context: click.Context, option: click.Parameter, text: str | None) -> object:
     if text is None or text.lower() in ("between", "matched"):
         return text and text.lower()
-    return _EXISTING.convert(text, option, context)
+    return FILE_OR_FOLDER.convert(text, option, context)
 
 
 _OPTIONS = (
     click.option(
-        "--peaks", type=_FILE, multiple=True,
+        "--peaks", type=FILE, multiple=True,
         help="BED, narrowPeak or broadPeak file, to cut from --maf in place of INPUT.",
     ),
     click.option(
-        "--maf", type=_EXISTING, multiple=True,
+        "--maf", type=FILE_OR_FOLDER, multiple=True,
         help="Genome alignment: MAF, gzipped MAF or bigMaf. Several files, or a folder of them.",
     ),
     click.option(
@@ -95,31 +93,31 @@ control_option = click.option(
 
 
 def input_options(
-    *, several: bool = False, whole_maf: bool = False, required: bool = True
+    *, several: bool = False, whole_maf: bool = False
 ) -> Callable[[_Command], _Command]:
     """Add INPUT and the options above to a command, which gets them as one `source`.
 
     With `several` it gets `sources`, one for each INPUT and --peaks. `whole_maf` allows --maf
-    without --peaks. Where input is not `required` and none is given, `source` is None.
+    without --peaks.
     """
 
     def decorate(command: _Command) -> _Command:
         @wraps(command)
         def with_source(*args: Any, **options: Any) -> Any:
             sources = _take_sources(options, whole_maf)
-            if not sources and required:
+            if not sources:
                 raise click.UsageError("Give INPUT, or --peaks with --maf and --reference.")
             if several:
                 return command(*args, sources=sources, **options)
             if len(sources) > 1:
                 given = ", ".join(str(s.path or s.peaks or s.maf[0]) for s in sources[:3])
                 raise click.UsageError(f"Give one INPUT or one --peaks, not several ({given}).")
-            return command(*args, source=sources[0] if sources else None, **options)
+            return command(*args, source=sources[0], **options)
 
         for option in reversed(_OPTIONS):
             option(with_source)
         metavar = "[INPUT]..." if several else "[INPUT]"
-        return click.argument("inputs", metavar=metavar, nargs=-1, type=_EXISTING)(with_source)
+        return click.argument("inputs", metavar=metavar, nargs=-1, type=FILE_OR_FOLDER)(with_source)
 
     return decorate
 
@@ -141,6 +139,4 @@ def _take_sources(options: dict[str, Any], whole_maf: bool) -> tuple["Source", .
     sources = [Source(path, **shared) for path in inputs]
     if maf or peaks:
         sources += [Source(None, path, maf, window=window, **shared) for path in peaks or [None]]
-    if not sources and (idle := [name for name in names if shared[name]]):
-        raise click.UsageError(f"--{idle[0].replace('_', '-')} needs INPUT or --peaks.")
     return tuple(sources)

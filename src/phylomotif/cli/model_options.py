@@ -1,10 +1,8 @@
 """Options that mean the same in every command that fits a model."""
 
-from pathlib import Path
-
 import click
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from phylomotif.cli.paths import FILE
 
 model_option = click.option(
     "--model",
@@ -19,7 +17,7 @@ gamma_option = click.option(
 )
 tree_option = click.option(
     "--tree",
-    type=_FILE,
+    type=FILE,
     help="Newick or phast .mod tree. Missing lengths are fitted.  [default: fitted to the data]",
 )
 gamma_lengths_option = click.option(

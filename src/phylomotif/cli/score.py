@@ -28,7 +28,7 @@ def command(model: str, source: "Source", output: str, quiet: bool, **options: A
     The score is the natural log of how much likelier the region is if it may hold a site than if
     it holds none.
     """
-    from phylomotif.workflows.inputs import summary_lines
+    from phylomotif.workflows.input_summary import summary_lines
     from phylomotif.workflows.score import score_to_file
 
     with progress_bar(quiet) as progress:

@@ -8,8 +8,7 @@ import click
 from phylomotif.cli.lists import list_option
 from phylomotif.cli.model_options import gamma_lengths_option, quiet_option, seed_option
 from phylomotif.cli.output_options import command_line, force_option, output_folder_option
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 
 
 @click.command("simulate", short_help="Simulate alignments with known sites.")
@@ -19,13 +18,13 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option(
     "--from-model",
-    type=click.Path(exists=True, path_type=Path),
+    type=FILE_OR_FOLDER,
     help="A result of discover, or its model.json: its tree, flanks and first motif.",
 )
 @click.option("--positives", type=int, help="Regions that may hold a site.  [default: 750]")
 @click.option("--negatives", type=int, help="Regions without one.  [default: 1000]")
 @click.option("--length", type=int, help="Bases in each region.  [default: 300]")
-@click.option("--tree", type=_FILE, help="Newick or phast .mod tree.  [default: a star]")
+@click.option("--tree", type=FILE, help="Newick or phast .mod tree.  [default: a star]")
 @gamma_lengths_option
 @click.option("--reference", metavar="NAME", help="A leaf of --tree.  [default: the first]")
 @click.option("--leaves", type=int, help="Species in the star.  [default: 5]")

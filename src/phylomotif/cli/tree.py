@@ -8,6 +8,7 @@ import click
 from phylomotif.cli.input_options import input_options
 from phylomotif.cli.model_options import quiet_option
 from phylomotif.cli.output_options import force_option, output_file_option
+from phylomotif.cli.paths import FILE
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @input_options()
 @click.option(
     "--tree",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Keep this tree's shape and root, and fit its lengths.  [default: neighbour joining]",
 )
 @force_option
@@ -29,7 +30,7 @@ def command(source: "Source", output: str, tree: Path | None, force: bool, quiet
 
     The result is Newick, in substitutions per site. A fitted topology is rooted at its midpoint.
     """
-    from phylomotif.workflows.inputs import summary_lines
+    from phylomotif.workflows.input_summary import summary_lines
     from phylomotif.workflows.tree import tree_to_file
 
     with progress_bar(quiet) as progress:

@@ -43,11 +43,9 @@ def evidence(fit: Peak) -> float:
     total += _cost(ages, motif.age_weights, 1.0) + _cost(regions, np.array([share, 1 - share]), 1.0)
     if motif.is_centred:
         total += _cost(expected.spreads, motif.spread_weights, 0.5) + offset_cost(fit)
-    centred_or_not, width = (
-        np.log(0.5),
-        np.log(1 - _WIDER) + max(motif.width - 6, 0) * np.log(_WIDER),
-    )
-    return float(total + centred_or_not + width)
+    total += np.log(0.5)  # the prior of being centred, or not
+    total += np.log(1 - _WIDER) + max(motif.width - 6, 0) * np.log(_WIDER)
+    return float(total)
 
 
 def position_evidence(fit: Peak) -> Floats:

@@ -63,11 +63,8 @@ def _separation(candidate: Candidate) -> float:
 
 
 def _judged(settings: Settings, control: Alignments | None, candidate: Candidate) -> Ranked:
-    motif, evidence, columns = (
-        candidate.motif,
-        candidate.evidence,
-        candidate.fit.windows.columns,
-    )
+    motif, evidence = candidate.motif, candidate.evidence
+    columns = candidate.fit.windows.columns
     if settings.model != "turnover" and len(columns.codes) > 1:
         # These models misjudge how alike species are, and would take each copy as new evidence.
         alone = reference_landscape(columns, settings)

@@ -105,16 +105,9 @@ class Landscape:
 
         On a tree, a chain fits better one way round than the other.
         """
-        motif = fit.motif
         if self.columns.strands == 1 or self.is_cheap(1):
             return [fit]
-        turned = replace(
-            motif,
-            probabilities=motif.probabilities[::-1, :, ::-1],
-            rates=motif.rates[::-1],
-            summit_offset=-motif.summit_offset,
-        )
-        return [fit, self.climb(turned, rounds=1)]
+        return [fit, self.climb(fit.motif.turned(), rounds=1)]
 
     def at_order(self, fit: Peak, order: int, shrinkage: bool) -> Peak:
         """The fit at an order no lower than its own."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.alignment import Alignments, Region
-from phylomotif.arrays import Ints
+from phylomotif.arrays import Ints, ranges
 from phylomotif.likelihood.placement import summits
 
 _LEAST_REGIONS = 20  # no region may take more than this share of a sample that is too small for all
@@ -25,7 +25,7 @@ def sample(alignments: Alignments, columns: int, seed: int) -> tuple[Alignments,
     begins, ends = alignments.offsets[chosen], alignments.offsets[chosen + 1]
     starts = np.clip(centres - lengths // 2, begins, ends - lengths)
     offsets = np.concatenate([[0], np.cumsum(lengths)])
-    taken = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    taken = ranges(starts, lengths)
     regions = tuple(
         alignments.regions[index]
         if length == end - begin

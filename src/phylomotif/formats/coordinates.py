@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from phylomotif.arrays import Ints
+from phylomotif.arrays import Ints, ranges
 
 CHROMOSOME_SPAN = 1 << 40  # above any coordinate that the readers accept
 
@@ -65,12 +65,6 @@ class Intervals:
 
     def _candidates(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         return np.searchsorted(self._reach, starts, "right"), np.searchsorted(self._starts, ends)
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges of these starts and lengths, one after the other."""
-    result: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-    return result + np.arange(len(result))
 
 
 class Claims:

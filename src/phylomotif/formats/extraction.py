@@ -8,8 +8,8 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Locus, Region
 from phylomotif.alphabet import GAP
-from phylomotif.arrays import Bytes, Ints
-from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals, ranges
+from phylomotif.arrays import Bytes, Ints, ranges
+from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals
 from phylomotif.formats.maf import MafReader
 from phylomotif.parallel import Progress
 

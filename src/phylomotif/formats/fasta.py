@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.entries import UNNAMED, Entry, dna, refuse_loose_rows
 from phylomotif.formats.text import AnyPath, numbered_lines
 
@@ -31,12 +31,10 @@ def read_fasta(path: AnyPath, known_species: Iterable[str] = ()) -> list[Entry]:
     records = parse_records(numbered_lines(path), path)
     first = next(records)
     records = chain([first], records)
-    try:
+    with in_file(path):
         if first.header.startswith(">"):
             return _motevo(records, path, [name for name in known_species if "_" in name])
         return (_phyfoo if "species" in _pairs(first.header) else _plain)(records, path)
-    except PhylomotifError as error:
-        raise error.at(path) from error
 
 
 def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[Record]:
@@ -63,13 +61,11 @@ def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[R
     yield Record(header, b"".join(parts), start)
 
 
-def write_fasta(
-    alignments: Alignments, stream: TextIO, extra: Sequence[Mapping[str, object]] | None = None
-) -> None:
-    """PhyFoo's dialect, with all that is known of each region, and its `extra` pairs if any."""
+def write_fasta(alignments: Alignments, stream: TextIO) -> None:
+    """PhyFoo's dialect, with all that is known of each region."""
     labels = {species: _format_pairs({"species": species}) for species in alignments.species}
     for index, region in enumerate(alignments.regions):
-        details = _format_pairs({**_details(region), **(extra[index] if extra else {})})
+        details = _format_pairs(_details(region))
         gene = _format_pairs({"gene": region.name}).lstrip()
         rows = alignments.rows(index).items()
         stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))

@@ -68,9 +68,9 @@ def _belong_together(findings: Findings) -> bool:
 
     def is_its_site(aligned: AlignedSite) -> bool:
         rows = aligned.rows.split(",")
-        return sequences.get(aligned.motif, [])[aligned.rank - 1 : aligned.rank] == rows[:1] and [
-            len(row) for row in rows
-        ] == [len(rows[0])] * len(model.flank.species)
+        listed = sequences.get(aligned.motif, [])[aligned.rank - 1 : aligned.rank]
+        is_block = len(rows) == len(model.flank.species) and len(set(map(len, rows))) == 1
+        return is_block and listed == rows[:1]
 
     return (
         [(row.motif, row.width, row.sites) for row in findings.motifs]

@@ -24,16 +24,8 @@ def write_fimo(path: Path, hits: Iterable[Hit]) -> None:
 
     def row(hit: Hit) -> tuple[object, ...]:
         chrom, start, end, strand = _place(hit)
-        place = (chrom, start + 1, end, strand)
-        return (
-            hit.motif,
-            hit.name,
-            *place,
-            hit.score / log(2),
-            hit.p_value,
-            hit.q_value,
-            hit.sequence,
-        )
+        numbers = hit.score / log(2), hit.p_value, hit.q_value
+        return hit.motif, hit.name, chrom, start + 1, end, strand, *numbers, hit.sequence
 
     write_table(path, _FIMO_COLUMNS, map(row, hits))
 

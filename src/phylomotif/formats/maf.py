@@ -11,7 +11,7 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP
 from phylomotif.arrays import Bytes, Ints
-from phylomotif.errors import PhylomotifError, listing
+from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.bigmaf import BigMaf, is_bigmaf
 from phylomotif.formats.coordinates import Axis, Intervals
 from phylomotif.formats.entries import LETTERS, not_dna
@@ -114,19 +114,16 @@ class MafReader:
             yield from map(self._placed, self._indexed(stream.read, path, first_line=1))
 
     def _bigmaf(self, path: Path, wanted: Intervals | None) -> Iterator[Blocks]:
-        try:
-            with BigMaf(path) as file:
-                sample = next(self._indexed(file.reader(file.first_block()), path, None))
-                # The index serves only the species that the file was built on.
-                if wanted is not None and self._placed(sample)._anchors[:1].tolist() == [0]:
-                    self.chromosomes |= file.chromosomes
-                    self.skipped_blocks = True
-                    records = file.overlapping(wanted, self.axis)
-                else:
-                    records = file.every_block()
-                yield from map(self._placed, self._indexed(file.reader(records), path, None))
-        except PhylomotifError as error:
-            raise error.at(path) from error
+        with in_file(path), BigMaf(path) as file:
+            sample = next(self._indexed(file.reader(file.first_block()), path, None))
+            # The index serves only the species that the file was built on.
+            if wanted is not None and self._placed(sample)._anchors[:1].tolist() == [0]:
+                self.chromosomes |= file.chromosomes
+                self.skipped_blocks = True
+                records = file.overlapping(wanted, self.axis)
+            else:
+                records = file.every_block()
+            yield from map(self._placed, self._indexed(file.reader(records), path, None))
 
     def _indexed(
         self, read: Callable[[int], bytes], path: Path, first_line: int | None

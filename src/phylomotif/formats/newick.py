@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.text import AnyPath, read_text
 from phylomotif.tree import Tree
 
@@ -28,10 +28,8 @@ class _Node(NamedTuple):
 
 
 def read_tree(path: AnyPath) -> Tree:
-    try:
+    with in_file(path):
         return parse_tree(read_text(path))
-    except PhylomotifError as error:
-        raise error.at(path) from error
 
 
 def parse_tree(text: str) -> Tree:

@@ -3,7 +3,8 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import fields, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from phylomotif.errors import PhylomotifError
 from phylomotif.formats.document import read_document, write_document
+from phylomotif.formats.output import output_folder
 from phylomotif.formats.text import AnyPath
 
 _LARGEST_READ_WHOLE = 1 << 30
@@ -56,6 +59,24 @@ def read_run(path: Path) -> Run:
         run = Run._make(content[field] for field in Run._fields)
         inputs = tuple(InputFile(**file) for file in content["inputs"])
         return run._replace(options=dict(run.options), inputs=inputs)
+
+
+def result_folder(
+    path: AnyPath,
+    command: str,
+    names: Sequence[str],
+    force: bool,
+    inputs: Iterable[AnyPath | None] = (),
+) -> AbstractContextManager[Path]:
+    """An `output_folder` for these files and run.json, which must not be another command's."""
+    try:
+        owner = read_run(Path(path, "run.json")).command
+    except PhylomotifError:  # absent or not ours, and so a file like any other
+        owner = command
+    if owner != command:
+        problem = f"this folder holds a result of {owner}, which needs its run.json"
+        raise PhylomotifError(problem, "Choose another -o, or delete that result.", path)
+    return output_folder(path, (*names, "run.json"), force, inputs)
 
 
 def _plain(value: object) -> Any:

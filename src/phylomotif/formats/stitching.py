@@ -13,8 +13,8 @@ import numpy as np
 
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import GAP
-from phylomotif.arrays import Bools, Bytes, Ints
-from phylomotif.formats.coordinates import Claims, ranges
+from phylomotif.arrays import Bools, Bytes, Ints, ranges
+from phylomotif.formats.coordinates import Claims
 from phylomotif.formats.maf import MafReader
 from phylomotif.parallel import Progress
 

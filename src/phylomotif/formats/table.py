@@ -18,16 +18,12 @@ _Row = TypeVar("_Row", bound=NamedTuple)
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)", re.DOTALL)
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> int:
-    """Write the rows as they come, and return how many there were. None is an empty cell."""
-    count = 0
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write the rows as they come. None is an empty cell."""
     with create_text(path) as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(cell, columns))
-        for row in rows:
-            writer.writerow(map(cell, row))
-            count += 1
-    return count
+        writer.writerows(map(cell, row) for row in rows)
 
 
 def cell(value: object) -> str:
@@ -67,13 +63,9 @@ def read_table(path: Path, row_type: type[_Row]) -> Iterator[_Row]:
 
 def _parser(hint: Any) -> Callable[[str], object]:
     kinds = get_args(hint) or (hint,)
-    known: dict[object, Callable[[str], object]] = {int: int, float: float, bool: _truth}
+    known: dict[object, Callable[[str], object]] = {int: int, float: float}
     parse = known.get(kinds[0], _text)
     return (lambda text: parse(text) if text else None) if type(None) in kinds else parse
-
-
-def _truth(text: str) -> bool:
-    return bool(["false", "true"].index(text.lower()))
 
 
 def _text(text: str) -> str:

@@ -30,18 +30,14 @@ def mark_copies(bases: Bytes, offsets: Ints, regions: Ints, slots: Ints, copied:
             if known < WORD:
                 continue
             word, first = min(forward, backward), column + 1 - WORD
-            slot = np.int64(word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & (
-                len(slots) - 1
-            )
+            digest = word * np.uint64(0x9E3779B97F4A7C15)
+            slot = np.int64(digest >> np.uint64(32)) & (len(slots) - 1)
             while slots[slot] >= 0 and words[slot] != word:
                 slot = (slot + 1) & (len(slots) - 1)
             if slots[slot] < 0:
                 if (first - start) % STRIDE == 0:
-                    slots[slot], words[slot], stored_reversed[slot] = (
-                        first,
-                        word,
-                        backward < forward,
-                    )
+                    slots[slot], words[slot] = first, word
+                    stored_reversed[slot] = backward < forward
             elif slots[slot] < start and column >= resume:
                 # Column u here is column origin + direction × u there.
                 flipped = stored_reversed[slot] != (backward < forward)

@@ -100,11 +100,8 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
             while byte(at) > _SPACE:
                 bases += byte(at) != GAP
                 at += 1
-            rows[count, TEXT], rows[count, WIDTH], rows[count, BASE_COUNT] = (
-                first,
-                at - first,
-                bases,
-            )
+            rows[count, TEXT], rows[count, WIDTH] = first, at - first
+            rows[count, BASE_COUNT] = bases
             if not valid or at == first or byte(skip_blanks(at)) > _SPACE:
                 return count, last_block, last_line, line, False
             count += 1

@@ -1,9 +1,9 @@
 """Draw short alignments, column by column, from the proposals of scanning/proposals.py.
 
 With probability θ a column is special: within the clade of the draw's age it evolves by a process
-of its own, and the other species are flank given that clade. Any other column is flank. `tables`,
-`gammas`, `nodes` and words are those of kernels/pruning.py. Each process has its own position in
-them, or several in a row if it has rate categories.
+of its own, and the other species are flank given that clade. Any other column is flank. Nodes and
+words are those of kernels/pruning.py. Each process has its own position in `tables` and `gammas`,
+or several in a row if it has rate categories.
 """
 
 from typing import NamedTuple
@@ -13,10 +13,10 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.pruning import OBSERVED
 from phylomotif.kernels.vectors import load, store, total
 
 CHOICES = 3  # random numbers that a column takes beyond one a node
-_OBSERVED = np.vstack([np.eye(4), np.ones(4)])
 
 
 class Processes(NamedTuple):
@@ -75,7 +75,7 @@ def draw_spans(
                             node = steps[age, inner, 0]
                             word = words[column, draw, nodes[node, 2]]
                             if node < rows:
-                                partial = load(_OBSERVED, 4 * (word & 7), 4)
+                                partial = load(OBSERVED, 4 * (word & 7), 4)
                             else:
                                 partial = load(messages, 4 * nodes[node, 0], 4)
                                 partial = partial * load(messages, 4 * nodes[node, 1], 4)

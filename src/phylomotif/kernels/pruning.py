@@ -25,7 +25,7 @@ from phylomotif.kernels.vectors import clear, load, not_negative, store
 RUN = 8  # positions in one vector
 _RESCALE = 2.0**200
 _LOG_RESCALE = np.log(_RESCALE)
-_OBSERVED = np.vstack([np.eye(4), np.ones(4)])  # a leaf's partial likelihoods, by its base
+OBSERVED = np.vstack([np.eye(4), np.ones(4)])  # a leaf's partial likelihoods, by its base
 
 # Scratch space is [node, field, lane]. Messages and outsides have one field for each base.
 _MESSAGE, _OUTSIDE, _MARGINAL, _FACTOR, _RESCALINGS, _FIELDS = 0, 4, 8, 9, 10, 11
@@ -81,7 +81,7 @@ def _upward(words: Ints, pattern: int, position: int, model: Evolution) -> bool:
         marginal = load(tables, stride * word + position, RUN)
         store(work, _at(leaf, _MARGINAL), marginal)
         for base in range(4):
-            message = (1.0 - gamma) * _OBSERVED[word & 7, base] + gamma * marginal
+            message = (1.0 - gamma) * OBSERVED[word & 7, base] + gamma * marginal
             store(work, _at(leaf, _MESSAGE + base), message)
     for node in range(words.shape[1], len(nodes)):
         left, right, row = nodes[node, 0], nodes[node, 1], nodes[node, 2]

@@ -69,7 +69,7 @@ def _run_registers(terms: Terms, table: Floats, sums: Floats) -> None:
     third = firsts[steps[2 * len(steps) // 3] // len(parts)]
     starts = (0, np.int64(second), np.int64(third), len(steps))
     count = min(starts[1], starts[2] - starts[1], starts[3] - starts[2])
-    one = two = three = load(table, 0, LANES) * 0.0
+    one = two = three = load(sums, 0, LANES)  # zeros
     at_one, at_two, at_three = steps[0], steps[second], steps[third]
     for term in range(np.uint64(count)):
         one, at_one = _advanced(one, at_one, term, terms, table, sums)

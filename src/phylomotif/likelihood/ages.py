@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import MISSING
-from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
+from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp, ranges
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.windows import AllWindows, Shortlist
 from phylomotif.model.parameters import Flank, Motif
@@ -31,7 +31,7 @@ def site_ages(
     region_starts = alignments.offsets[np.searchsorted(alignments.offsets, starts, "right") - 1]
     before = np.minimum(starts - region_starts, flank.order)  # the flank's context
     offsets = np.concatenate([[0], np.cumsum(before + motif.width)])
-    taken = np.arange(offsets[-1]) + np.repeat(starts - before - offsets[:-1], np.diff(offsets))
+    taken = ranges(starts - before, before + motif.width)
     sites = Alignments(
         alignments.species, (Region(""),) * len(starts), offsets, alignments.letters[:, taken]
     )
@@ -40,7 +40,7 @@ def site_ages(
     steps = columns.steps(lefts, is_reverse, motif.width)
     logs = Shortlist(AllWindows(columns, motif.width), steps).age_logs(motif).T
     aligned = (columns.codes[:, lefts[:, None] + np.arange(motif.width)] != MISSING).any(axis=2).T
-    posteriors = age_posteriors(flank, logs + np.log(motif.age_weights), aligned)
+    posteriors = age_posteriors(flank, logs + motif.log_age_weights, aligned)
     species = np.array(flank.species, object)
     sharing = aligned & flank.age_members[posteriors.argmax(axis=1)]
     return SiteAges(posteriors, [tuple(species[row]) for row in sharing])

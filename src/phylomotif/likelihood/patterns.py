@@ -37,8 +37,7 @@ class Patterns:
         phrased: bool = False,
     ) -> Self:
         """If `phrased`, each term covers several steps of a row, which halves their number."""
-        words = np.empty((strands * codes.shape[1], len(codes)), np.uint16)
-        spell_words(codes, offsets, order, strands, words)
+        words = spelled(codes, offsets, order, strands)
         rows = len(codes) if unrelated else 1
         distinct, numbers = merged(words.reshape(-1, len(codes) // rows))
         numbers, is_blank = numbers.reshape(-1, rows), (distinct & 7 == MISSING).all(axis=1)
@@ -76,6 +75,13 @@ def _terms(numbers: Ints, is_blank: Bools, phrases: Ints) -> Terms:
     steps = np.repeat(np.arange(0, stride * len(numbers), stride, dtype=np.uint32), np.diff(firsts))
     parts = tuple(part.astype(np.uint32) for part in phrases.T)
     return Terms(firsts, steps, listed[: len(steps)], repeats[: len(steps)], parts)
+
+
+def spelled(codes: Bytes, offsets: Ints, order: int, strands: int) -> Ints:
+    """[step, row] words: each base with its context."""
+    words = np.empty((strands * codes.shape[1], len(codes)), np.uint16)
+    spell_words(codes, offsets, order, strands, words)
+    return words
 
 
 def cut_contexts(bases: int, order: int) -> Ints:

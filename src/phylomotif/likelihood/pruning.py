@@ -12,6 +12,7 @@ from phylomotif.model.parameters import Flank
 
 # On a branch of length zero, one mismatch would make an alignment impossible under any model.
 _LEAST_GAMMA = 1e-9
+_LEAST_PARAMETER = 1e-30  # a rate or probability of 0 would do the same to a window
 
 
 def every_cell(words: Ints, positions: int) -> Cells:
@@ -56,7 +57,10 @@ class Pruner:
     def process(self, probabilities: Floats, rates: Floats) -> Process:
         mixing = missing_context_weights(order_of(probabilities))
         model = Evolution.blank(len(rates), 8 * len(mixing), self.nodes, self.clades)
-        process = Process(probabilities.copy(), rates.copy(), mixing, self.times, model)
+        probabilities, rates = (
+            np.maximum(x, _LEAST_PARAMETER, order="C") for x in (probabilities, rates)
+        )
+        process = Process(probabilities, rates, mixing, self.times, model)
         update_model(process)
         return process
 

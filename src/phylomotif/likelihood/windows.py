@@ -61,7 +61,7 @@ class Windows(ABC):
 
     def log_ratios(self, motif: Motif) -> Floats:
         """[window] the log likelihood ratio of a site; -inf where none can be."""
-        logs = self.age_logs(motif) + np.log(motif.age_weights)[:, None]
+        logs = self.age_logs(motif) + motif.log_age_weights[:, None]
         is_valid = self._flat > 0
         return np.where(is_valid, log_sum_exp(np.where(is_valid, logs, 0.0), 0), -np.inf)
 

@@ -113,6 +113,11 @@ class Motif:
         return consensus(self.matrix)
 
     @property
+    def log_age_weights(self) -> Floats:
+        """Finite even for an age that a simulation leaves out."""
+        return np.log(np.maximum(self.age_weights, 1e-300))
+
+    @property
     def is_centred(self) -> bool:
         return bool(self.spread_weights[1:].any())
 
@@ -122,6 +127,11 @@ class Motif:
 
     def at_order_0(self) -> Self:
         return replace(self, probabilities=self.matrix[:, None])
+
+    def turned(self) -> Self:
+        """The reverse complement of an order-0 motif."""
+        table, rates = self.probabilities[::-1, :, ::-1], self.rates[::-1]
+        return replace(self, probabilities=table, rates=rates, summit_offset=-self.summit_offset)
 
     def placed_anywhere(self) -> Self:
         """The same motif with no preference for the summit."""

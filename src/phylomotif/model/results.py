@@ -52,7 +52,5 @@ class Discovery:
     sites: tuple[Site, ...]  # by motif, best first
     places: tuple[SitePlace, ...]  # one for each site
     alignments: Alignments  # the regions used; it records the regions and species dropped
-    fitted_regions: (
-        int  # how many of them the parameters were fitted to; all are searched for sites
-    )
+    fitted_regions: int  # how many of them the motifs were fitted to; all are searched for sites
     control: Alignments | None = None

@@ -126,10 +126,9 @@ def _curves(
     page: Page, evaluation: Evaluation, dataset: DatasetRow, rows: Sequence[SummaryRow], judge: str
 ) -> Picture:
     points: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    classifier = "motif" if judge else "papers"
     for point in evaluation.curves:
-        if point.dataset == dataset.dataset and point.classifier == (
-            "motif" if judge else "papers"
-        ):
+        if (point.dataset, point.classifier) == (dataset.dataset, classifier):
             points.setdefault((point.curve, point.setting), []).append((point.x, point.y))
 
     def lines(curve: str) -> list[Series]:

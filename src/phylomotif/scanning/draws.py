@@ -32,8 +32,7 @@ def other_strand(flank: Flank, motif: Motif) -> tuple[Flank, Motif]:
     """
     if motif.order:
         return replace(flank, probabilities=reverse_complemented(flank.probabilities)), motif
-    turned = motif.probabilities[::-1, :, ::-1]
-    return flank, replace(motif, probabilities=turned, rates=motif.rates[::-1])
+    return flank, motif.turned()
 
 
 class Sampler:
@@ -73,7 +72,7 @@ class Sampler:
             ratios = _Ratios(self._pruner, processes, words[processes.window[0] :])
             with np.errstate(over="ignore"):  # such a draw has weight 0
                 mixed = np.einsum("p,a,pad->d", uses, age_shares, list(map(ratios.of, proposals)))
-            logs = ratios.column_logs(-1).sum(axis=1) + np.log(age_weights)[:, None]
+            logs = ratios.column_logs(-1).sum(axis=1) + self._motif.log_age_weights[:, None]
             yield Draws(log_sum_exp(logs, 0), count / mixed, words & 7)
 
 

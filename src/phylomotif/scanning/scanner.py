@@ -114,7 +114,7 @@ class Scanner:
         columns = found.starts[:, None] + np.arange(motif.width)
         bases = (tile.codes[:, columns] != MISSING).sum(axis=2).T
         p_values = null.p_values(found.scores, self._coverage.sizes(bases, motif.width))
-        logs = found.age_logs + np.log(motif.age_weights)
+        logs = found.age_logs + motif.log_age_weights
         ages = age_posteriors(flank, logs, bases > 0).argmax(axis=1)
         clades = np.packbits((bases > 0) & flank.age_members[ages], axis=1)
         letters = piece.alignments.letters[0, columns]

@@ -9,11 +9,10 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
-from phylomotif.arrays import Bools, Bytes, Floats, Ints
-from phylomotif.kernels.patterns import spell_words
+from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.scan import AGES, BLOCK, LANES
 from phylomotif.likelihood.flanks import pattern_logs, restart_logs
-from phylomotif.likelihood.patterns import merged
+from phylomotif.likelihood.patterns import merged, spelled
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.scoring import tiles
 from phylomotif.model.parameters import Flank, Motif
@@ -64,7 +63,7 @@ class Tile:
         self._readings: dict[tuple[int, bool], Reading] = {}
         self._runs = _runs(self.codes[0] != MISSING, owned, self._offsets)
 
-        words, self.flank_patterns = _patterns(self.codes, self._offsets, flank.order)
+        words, self.flank_patterns = merged(spelled(self.codes, self._offsets, flank.order, 1))
         self.flank_logs = pattern_logs(flank, Pruner.of_whole_columns(flank), words)
         whole_tree = Pruner.of_whole_columns(flank, root_only=True)
         self._changes = restart_logs(flank, whole_tree, words, self.flank_logs[-1])
@@ -119,23 +118,16 @@ class Tile:
                 patterns += row
         elif backwards:
             turned = COMPLEMENT_CODES.take(codes[:, ::-1])
-            words, patterns = _patterns(turned, offsets[-1] - offsets[::-1], order)
+            words, patterns = merged(spelled(turned, offsets[-1] - offsets[::-1], order, 1))
             patterns = patterns[::-1].copy()
         else:
-            words, patterns = _patterns(codes, offsets, order)
+            words, patterns = merged(spelled(codes, offsets, order, 1))
         stride = max(int(np.log(_MOST_KEYS) / np.log(max(len(words), 4))), 1)
         keys = np.zeros(len(patterns) + _PADDING, np.uint32)
         for later in range(stride):
             keys[: len(patterns[later:])] += patterns[later:]
             keys *= len(words) if later < stride - 1 else LANES
         return Reading(words, patterns, keys, stride, is_complete)
-
-
-def _patterns(codes: Bytes, offsets: Ints, order: int) -> tuple[Ints, Ints]:
-    """The distinct [pattern, row] words, and the pattern of each column."""
-    words = np.empty(codes.shape[::-1], np.uint16)
-    spell_words(codes, offsets, order, 1, words)
-    return merged(words)
 
 
 def _runs(is_known: Bools, owned: Bools | bool, offsets: Ints) -> Ints:

@@ -80,11 +80,9 @@ class Finder:
         cells, logs = every_cell(reading.words, width), []
         for _, motif, is_reverse, _ in group:
             probabilities, rates = motif.probabilities, motif.rates
-            if is_reverse:
-                probabilities, rates = (
-                    probabilities[::-1, :, :: 1 if motif.order else -1],
-                    rates[::-1],
-                )
+            if is_reverse:  # with contexts, it is the columns that are complemented
+                rates = rates[::-1]
+                probabilities = probabilities[::-1] if motif.order else motif.turned().probabilities
             flat = log_likelihoods(cells, self._pruner.process(probabilities, rates).model)
             logs.append(flat.reshape(len(flat), -1, width))
         floors = np.array([search.floor for search in group])
@@ -116,7 +114,7 @@ class Finder:
 def _scored(tile: Tile, reading: Reading, search: _Search, logs: Floats, starts: Ints) -> Found:
     sums = np.repeat(tile.restarts(starts + search.motif.width)[None], len(logs), axis=0)
     sum_windows(starts, reading.patterns, logs, tile.flank_patterns, tile.flank_logs, sums)
-    scores = log_sum_exp(sums + np.log(search.motif.age_weights)[:, None], 0).round(_DECIMALS)
+    scores = log_sum_exp(sums + search.motif.log_age_weights[:, None], 0).round(_DECIMALS)
     kept = np.flatnonzero(scores >= search.floor)
     return Found(starts[kept], np.full(len(kept), search.is_reverse), scores[kept], sums.T[kept])
 

@@ -114,9 +114,8 @@ class Recipe:
 
 
 def simulate(recipe: Recipe) -> Simulation:
-    for_model, for_positives, for_negatives, for_genome = np.random.default_rng(recipe.seed).spawn(
-        4
-    )
+    generators = np.random.default_rng(recipe.seed).spawn(4)
+    for_model, for_positives, for_negatives, for_genome = generators
     model = _model(recipe, for_model)
     positives = recipe.positives or (example.REGIONS if recipe.example else _POSITIVES)
     negatives = example.REGIONS if recipe.example else _NEGATIVES

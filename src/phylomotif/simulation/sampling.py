@@ -1,6 +1,5 @@
 """Alignments drawn from a model, with the sites that were put in them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,13 +75,6 @@ def sample_alignments(
     offsets = np.arange(regions + 1) * length
     alignments = Alignments(flank.species, tuple(map(Region, names)), offsets, letters)
     return Sample(alignments, _true_sites(flank, planted, names, length) if planted else ())
-
-
-def sample_sites(flank: Flank, motif: Motif, count: int, random: np.random.Generator) -> Bytes:
-    """[site, species, position] aligned sites alone, as `Findings.site_codes` gives them."""
-    certain = replace(motif, site_probability=1.0)
-    sample = sample_alignments(flank, certain, count, motif.width, random, both_strands=False)
-    return sample.alignments.codes().reshape(-1, count, motif.width).transpose(1, 0, 2)
 
 
 def _plant(

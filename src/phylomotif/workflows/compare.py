@@ -17,8 +17,8 @@ from phylomotif.analysis.species import difference_heights
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.findings_folder import read_findings
 from phylomotif.formats.meme import write_meme
-from phylomotif.formats.output import output_folder, safe_name
-from phylomotif.formats.run_file import record_run, write_run
+from phylomotif.formats.output import safe_name
+from phylomotif.formats.run_file import record_run, result_folder, write_run
 from phylomotif.formats.table import write_table
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.report.files import FIGURE_FORMATS
@@ -26,7 +26,7 @@ from phylomotif.workflows.motif_input import known_motifs, motif_file
 
 _FILES = (
     "species_motifs.meme", "species_pairs.tsv", "profiles.tsv", "matches.tsv", "differences.tsv",
-    "run.json", *(f"figures/*.difference.{ending}" for ending in FIGURE_FORMATS),
+    *(f"figures/*.difference.{ending}" for ending in FIGURE_FORMATS),
 )  # fmt: skip
 
 
@@ -49,7 +49,7 @@ def species_to_folder(
             "Give the folder that discover wrote, or two results or motif files to compare.",
             result,
         )
-    with output_folder(output, _FILES, force, [*read, result / "run.json"]) as folder:
+    with result_folder(output, "compare", _FILES, force, read) as folder:
         findings = read_findings(result)
         if not findings.aligned_sites:
             raise PhylomotifError("the motifs have no sites", "Give another result.", result)
@@ -78,8 +78,7 @@ def runs_to_folder(
 ) -> MotifComparison:
     """Each is a folder that `discover` wrote, or anything else that `scan` takes as motifs."""
     files = [file for file in map(motif_file, (first, second)) if file]
-    kept = [*files, *(file.with_name("run.json") for file in files)]
-    with output_folder(output, _FILES, force, kept) as folder:
+    with result_folder(output, "compare", _FILES, force, files) as folder:
         ours, theirs = known_motifs(first), known_motifs(second)
         limits.COMPARED_MOTIFS.check(len(ours))
         comparison = compare_motifs(ours, theirs)

@@ -8,17 +8,16 @@ from phylomotif import limits
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.output import output_folder
-from phylomotif.formats.run_file import record_run
+from phylomotif.formats.run_file import record_run, result_folder
 from phylomotif.model.findings import findings_of
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.results import Discovery
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.workflows.inputs import Control, Input, Source, control_files, read_with_control
+from phylomotif.workflows.inputs import Control, Input, control_files, read_with_control
 from phylomotif.workflows.motif_input import Motifs, known_motifs, motif_file
 from phylomotif.workflows.saving import DISCOVERY_FILES, save_findings
-from phylomotif.workflows.source import DEFAULT_WINDOW
+from phylomotif.workflows.source import DEFAULT_WINDOW, Source
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
 
@@ -80,7 +79,7 @@ def discover_to_folder(
 ) -> Discovery:
     motif_files = [motif_file(motifs) for motifs in (start, known) if motifs is not None]
     inputs = [*source.files, *control_files(control), tree_file, *motif_files]
-    with output_folder(output, DISCOVERY_FILES, force, inputs) as folder:
+    with result_folder(output, "discover", DISCOVERY_FILES, force, inputs) as folder:
         with local_workers(threads) as workers:
             result = discover(
                 source, settings, control=control, start=start, known=known, workers=workers,

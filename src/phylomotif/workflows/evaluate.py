@@ -1,7 +1,6 @@
 """`evaluate`: compare models by repeated splits into training and test regions."""
 
 import hashlib
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from phylomotif import limits
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
 from phylomotif.evaluation.tables import describe, tabulate
@@ -19,15 +18,22 @@ from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.evaluation_folder import EVALUATION_FILES, write_evaluation
 from phylomotif.formats.journal import JOURNAL_FILE, Journal
 from phylomotif.formats.newick import format_tree, read_tree
-from phylomotif.formats.output import output_folder
-from phylomotif.formats.run_file import Run, record_run, write_run
+from phylomotif.formats.run_file import Run, record_run, result_folder, write_run
 from phylomotif.model.evaluation import MEAN, Evaluation
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.report.files import REPORT_FILES
-from phylomotif.workflows.inputs import Control, Input, Source, control_files, read_datasets
+from phylomotif.workflows.inputs import (
+    Control,
+    Input,
+    as_source,
+    control_files,
+    options_of,
+    read_datasets,
+)
 from phylomotif.workflows.preparation import prepare
+from phylomotif.workflows.source import Source
 
-STUDY_FILES = (*EVALUATION_FILES, "run.json", *REPORT_FILES)
+STUDY_FILES = (*EVALUATION_FILES, *REPORT_FILES)
 
 
 def evaluate(
@@ -63,7 +69,7 @@ def evaluate_to_folder(
     Before the fits start, `announce` is told the data, the resolved study, and how many are saved.
     """
     files = [*(file for source in sources for file in source.files), *control_files(control), tree]
-    with output_folder(output, STUDY_FILES, force, files) as folder:
+    with result_folder(output, "evaluate", STUDY_FILES, force, files) as folder:
         study = study if tree is None else replace(study, tree=read_tree(tree))
         datasets, study = read_study(sources, study, control, None, progress, tree)
         options = {**vars(study), "tree": study.tree and format_tree(study.tree)}
@@ -94,10 +100,10 @@ def read_study(
 ) -> tuple[list[Classes], Study]:
     """The prepared data sets, and the study with nothing left open."""
     resolved = study.resolved()
-    inputs = [Source(Path(i)) if isinstance(i, str | os.PathLike) else i for i in inputs]
+    inputs = list(map(as_source, inputs))
     if study.protocol == "dependencies":
         inputs = [_whole_peaks(source) for source in inputs]
-    sources = [source if isinstance(source, Source) else Source() for source in inputs]
+    sources = list(map(options_of, inputs))
     if study.protocol == "dependencies" and control is None and study.negatives is None:
         control = "between" if all(source.maf for source in sources) else None
     resolved = _with_negatives(resolved, control is not None, len(inputs))
@@ -113,10 +119,8 @@ def read_study(
     for classes in datasets:
         describe(classes, resolved)  # fails now if a class is too small to split
         if study.tree is not None:
-            try:
+            with in_file(tree_file):
                 study.tree.pruned(classes.positives.species)
-            except PhylomotifError as error:
-                raise error.at(tree_file) if tree_file else error from None
     return datasets, resolved
 
 

@@ -3,13 +3,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.newick import read_tree
 from phylomotif.formats.output import output_file
 from phylomotif.formats.text import AnyPath, create_text
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.workflows.inputs import Control, Dataset, Source, control_files, read_with_control
+from phylomotif.workflows.inputs import Control, Dataset, control_files, read_with_control
+from phylomotif.workflows.source import Source
 
 
 def extract(
@@ -40,11 +41,9 @@ def extract(
         dataset = read_with_control(
             source, control, known_species=known, seed=seed, progress=progress
         )
-        if leaves and tree:
-            try:
+        if leaves:
+            with in_file(tree):
                 leaves.pruned(dataset.alignments.species)
-            except PhylomotifError as error:
-                raise error.at(tree) from None
         for path, alignments in zip(staged, filter(None, dataset), strict=True):
             with create_text(path) as stream:
                 write_fasta(alignments, stream)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.maf import MafReader
 from phylomotif.formats.maf_species import MafSpecies
 from phylomotif.formats.stitching import Chunk, stitch
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.workflows.selection import check_names, list_species, species_order
 from phylomotif.workflows.source import Source
-
-__all__ = ["Chunk", "check_species", "open_maf", "stream_maf"]
 
 
 def stream_maf(
@@ -49,7 +47,5 @@ def check_species(reader: MafReader, source: Source) -> None:
     if reader.skipped_blocks:  # they may have the species; here it is dropped for having no bases
         for name in {*source.species, *source.rename} - {*reader.species.names}:
             reader.species.row(name)
-    try:
+    with in_file(source.maf[0]):
         check_names(source, reader.species.found)
-    except PhylomotifError as error:
-        raise error.at(source.maf[0]) from None

@@ -1,33 +1,30 @@
 """Read the alignments that a command works on, and their controls."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phylomotif.alignment import Alignments, Dropped
-from phylomotif.errors import PhylomotifError, listing
+from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.entries import UNNAMED, Entry
 from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_folder
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.text import AnyPath, numbered_lines
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.workflows.input_summary import dropped_by_reason, summary_lines
+from phylomotif.workflows.input_summary import dropped_by_reason
 from phylomotif.workflows.selection import filtered, gather, list_species, well_covered
 from phylomotif.workflows.source import Source
-
-__all__ = [
-    "Control", "Dataset", "Input", "Source", "control_files", "read_alignments", "read_datasets",
-    "read_with_control", "summary_lines",
-]  # fmt: skip
 
 Input = Source | AnyPath | Alignments | InMemory
 Control = AnyPath | Alignments | InMemory
 """Alignments in any form, a peak file to cut from the input's MAF, "between" or "matched"."""
 
 _DRAWN_CONTROLS = ("between", "matched")
+_PEAK_SUFFIX = re.compile(r"\.(bed|narrowPeak|broadPeak)(\.gz)?$", re.IGNORECASE)
 
 
 class Dataset(NamedTuple):
@@ -111,7 +108,7 @@ def read_datasets(
     datasets = []
     controls: dict[Source, Alignments] = {}
     for source in sources:
-        settings = _settings(source)
+        settings = options_of(source)
         if settings.maf:
             alignments, negatives = cuts[settings]
         elif isinstance(source, Alignments):
@@ -146,9 +143,14 @@ def control_files(control: Control | None) -> tuple[Path, ...]:
     return ()
 
 
-def _settings(source: Input) -> Source:
-    if isinstance(source, str | os.PathLike):
-        return Source(Path(source))
+def as_source(source: Input) -> Source | Alignments | InMemory:
+    """The input, with a bare path as a `Source`."""
+    return Source(Path(source)) if isinstance(source, str | os.PathLike) else source
+
+
+def options_of(source: Input) -> Source:
+    """What is in memory has the default options."""
+    source = as_source(source)
     return source if isinstance(source, Source) else Source()
 
 
@@ -164,6 +166,12 @@ def _control_to_cut(control: Control | None, every_input_has_maf: bool) -> str |
             )
         return control
     path = Path(control)
+    if not every_input_has_maf and _PEAK_SUFFIX.search(path.name):
+        raise PhylomotifError(
+            "control peaks are cut from a genome alignment, and the input has none",
+            "Give the input as --peaks with --maf, or cut the control first with `extract`.",
+            path,
+        )
     if not every_input_has_maf or path.is_dir():
         return None
     if path.exists() and not path.is_file():  # looking into a pipe would use up its first lines
@@ -198,10 +206,8 @@ def _read(
                 "Give regions of the same species. --reference names that of a plain FASTA.",
                 path,
             )
-    try:
+    with in_file(path):
         alignments = gather(entries, source)
-    except PhylomotifError as error:
-        raise error.at(path) if path else error from None
     return replace(
         alignments,
         dropped=(*dropped, *alignments.dropped),

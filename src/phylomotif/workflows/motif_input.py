@@ -15,7 +15,8 @@ from phylomotif.formats.text import AnyPath, open_text
 from phylomotif.model.findings import Findings
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model, Motif
-from phylomotif.workflows.inputs import Input, Source, read_alignments
+from phylomotif.workflows.inputs import Input, as_source, read_alignments
+from phylomotif.workflows.source import Source
 
 Motifs = Findings | Model | Motif | KnownMotif | Sequence[KnownMotif] | AnyPath
 """A path is a model.json or its folder, a file in a format of `read_motifs`, or "jaspar"."""
@@ -62,8 +63,7 @@ def load_motifs(
 
 def for_model(source: Input, model: Model | None) -> Input:
     """The input, with the model's reference unless it names its own."""
-    if isinstance(source, str | os.PathLike):
-        source = Source(Path(source))
+    source = as_source(source)
     if model is None or len(model.flank.species) == 1 or isinstance(source, Alignments):
         return source
     species = model.flank.species

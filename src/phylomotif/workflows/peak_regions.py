@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
-from phylomotif.errors import PhylomotifError, listing
+from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.coordinates import chromosome_key
 from phylomotif.formats.extraction import Extraction
 from phylomotif.formats.maf import MafReader
@@ -86,10 +86,8 @@ def _windows(peaks: list[Region], window: int | None, top: float | None, path: P
         summit = locus.start + (offset or 0)
         if size:
             locus = locus._replace(start=max(summit - size // 2, 0), end=summit - size // 2 + size)
-        try:
+        with in_file(path):
             limits.REGION_LENGTH.check(locus.end - locus.start)
-        except PhylomotifError as error:
-            raise error.at(path) from None
         if locus.start < locus.end:
             regions.append(Region(name, locus, summit - locus.start, strength))
         else:

@@ -9,7 +9,7 @@ from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.files import REPORT_FILES
 from phylomotif.workflows.report import draw_report
 
-DISCOVERY_FILES = (*FINDINGS_FILES, "run.json", *REPORT_FILES)
+DISCOVERY_FILES = (*FINDINGS_FILES, *REPORT_FILES)
 
 
 def save_findings(
@@ -19,7 +19,7 @@ def save_findings(
     report: bool = True,
     progress: Progress = no_progress,
 ) -> None:
-    """Fill a folder that `output_folder(..., DISCOVERY_FILES)` has staged."""
+    """Fill a folder that was staged for DISCOVERY_FILES."""
     write_findings(folder, findings)
     write_run(folder / "run.json", run)
     if report:

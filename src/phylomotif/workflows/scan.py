@@ -24,7 +24,7 @@ from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.scanning.ages import with_fitted_ages
 from phylomotif.scanning.ranking import hits, ranked
 from phylomotif.scanning.scanner import Scanner, record_type
-from phylomotif.workflows.inputs import Input, Source, read_alignments
+from phylomotif.workflows.inputs import Input, read_alignments
 from phylomotif.workflows.motif_input import (
     Motifs,
     Wanted,
@@ -34,6 +34,7 @@ from phylomotif.workflows.motif_input import (
     motif_file,
 )
 from phylomotif.workflows.scan_input import Genome, Regions, ScanInput
+from phylomotif.workflows.source import Source
 
 _GC_TOLERANCE = 0.02
 _FLANK_OPTIONS = ("model", "tree", "gamma", "gamma_lengths", "refit_tree", "flank_order")

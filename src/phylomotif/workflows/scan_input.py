@@ -11,14 +11,15 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from phylomotif.alignment import Alignments, Locus, Region
-from phylomotif.arrays import Ints
+from phylomotif.arrays import Ints, ranges
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.sampling import sample
-from phylomotif.formats.coordinates import CHROMOSOME_SPAN, ranges
+from phylomotif.formats.coordinates import CHROMOSOME_SPAN
+from phylomotif.formats.stitching import Chunk
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.scanning.scanner import Piece
 from phylomotif.tree import Tree
-from phylomotif.workflows.genome import Chunk, stream_maf
+from phylomotif.workflows.genome import stream_maf
 from phylomotif.workflows.input_summary import summary_lines
 from phylomotif.workflows.source import Source
 

@@ -12,15 +12,14 @@ from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.findings import Findings
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.workflows.inputs import Input, Source, read_alignments
+from phylomotif.workflows.inputs import Input, read_alignments
 from phylomotif.workflows.motif_input import for_model, load_motifs, matched, motif_file
+from phylomotif.workflows.source import Source
 
 
 class RegionScore(NamedTuple):
     region: str
-    score: (
-        float  # the natural log of P(region | the motif may have a site) / P(region | it has none)
-    )
+    score: float  # the natural log of P(region | it may hold a site) / P(region | it holds none)
 
 
 class Scores(NamedTuple):

@@ -42,7 +42,7 @@ def gather(entries: Sequence[Entry], source: Source) -> Alignments:
     try:
         alignments = Alignments.from_rows(rows(), reference)
     except PhylomotifError as error:
-        raise error.at(current.path, current.line) if current.path else error from None
+        raise error.at(current.path, current.line) from None
     unwanted = [Dropped(new, NOT_CHOSEN) for new in sorted(set(names.values()) - wanted)]
     return replace(alignments, dropped=(*weak, *alignments.dropped), dropped_species=(*unwanted,))
 
@@ -66,7 +66,8 @@ def check_names(source: Source, found: Collection[str]) -> None:
         if absent := [name for name in asked if name not in present]:
             raise PhylomotifError(
                 f"the input has no species {listing(absent)} (it has {list_species(present)})",
-                f"Give {option} the name as the input spells it.",
+                f"Give {option} the name as the input spells it."
+                + " If the name is a model's, match it with --rename." * (option == "--reference"),
             )
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.newick import read_tree
-from phylomotif.formats.output import output_folder
-from phylomotif.formats.run_file import record_run, write_run
+from phylomotif.formats.run_file import record_run, result_folder, write_run
 from phylomotif.formats.simulation_folder import SIMULATION_FILES, write_simulation
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
@@ -30,7 +29,7 @@ def simulate_to_folder(
     inputs = [tree, *(motif_file(path) for path in (motif, from_model) if path)]
     if motif_name is not None and not (motif or from_model):
         raise PhylomotifError("--motif-name needs a file", "Add --motif or --from-model.")
-    with output_folder(output, (*SIMULATION_FILES, "run.json"), force, inputs) as folder:
+    with result_folder(output, "simulate", SIMULATION_FILES, force, inputs) as folder:
         read: dict[str, Any] = {"tree": tree and read_tree(tree)}
         if motif:
             given = _one_motif(motif, motif_name)

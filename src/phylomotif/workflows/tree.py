@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from phylomotif.alignment import Alignments
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.fitting.flanks import fit_tree
 from phylomotif.formats.newick import format_tree, read_tree
 from phylomotif.formats.output import output_file
 from phylomotif.formats.text import AnyPath, write_text
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.tree import Tree
-from phylomotif.workflows.inputs import Input, Source, read_alignments
+from phylomotif.workflows.inputs import Input, read_alignments
+from phylomotif.workflows.source import Source
 
 
 def read_for_tree(
@@ -39,11 +40,9 @@ def tree_to_file(
     with output_file(output, force, [*source.files, topology]) as staged:
         shape = None if topology is None else read_tree(topology)
         alignments = read_for_tree(source, shape, progress)
-        if shape is not None and topology is not None:
-            try:
+        if shape is not None:
+            with in_file(topology):
                 shape = shape.pruned(alignments.species)
-            except PhylomotifError as error:
-                raise error.at(topology) from None
         progress("Fitting the tree", 0, 0)
         tree = fit_tree(alignments, shape)
         write_text(staged, format_tree(tree) + "\n")

@@ -315,7 +315,8 @@ def test_a_base_or_age_that_a_motif_forbids_rules_out_only_its_own_windows(setti
     motif = replace(motif, age_weights=np.eye(len(motif.age_weights))[-1])
     blocks = [random_codes(random, len(flank.species), 40, gaps=0.3) for _ in range(4)]
     blocks[0][:, 0] = 0
-    expected = np.log([twin.region_ratio(flank, motif, codes) for codes in blocks])
+    nearly = replace(motif, probabilities=table + 1e-14)  # the twin skips windows of ratio 0
+    expected = np.log([twin.region_ratio(flank, nearly, codes) for codes in blocks])
     scored = region_log_ratios(
         Model(setting, flank, (motif,)), alignments_of(flank.species, blocks)
     )

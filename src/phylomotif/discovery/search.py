@@ -130,7 +130,9 @@ class _Hunt:
     def _starts(self, stage: str) -> list[Candidate]:
         landscape, settings = self._terrain.search, self._settings
         self._progress(stage, 0, _SEEDS)
-        seeds = [] if settings.restarts else best_seeds(landscape.columns, _SEEDS, settings)
+        seeds = []
+        if not settings.restarts:
+            seeds = best_seeds(landscape.columns, _SEEDS, settings, self._workers)
         if not seeds:
             width = settings.width or (None if settings.restarts else NARROWEST)
             plain = replace(settings, order=0, width=width, seed=settings.seed + len(self._found))

@@ -17,6 +17,7 @@ from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.placement import Placement, distance_bins, summits
 from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 from phylomotif.model.settings import Settings
+from phylomotif.parallel import SERIAL, Workers
 
 _SHAPES = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
     (block, gap, block) for block in (3, 4) for gap in range(1, 19 - 2 * block + 1)
@@ -50,7 +51,9 @@ class Seed(NamedTuple):
         return False
 
 
-def best_seeds(columns: Columns, count: int, settings: Settings) -> list[Seed]:
+def best_seeds(
+    columns: Columns, count: int, settings: Settings, workers: Workers = SERIAL
+) -> list[Seed]:
     """The best words, no two of them alike."""
     sizes = {size for left, _, right in _SHAPES for size in (left, right)}
     gains = _consensus_gains(columns)
@@ -60,11 +63,10 @@ def best_seeds(columns: Columns, count: int, settings: Settings) -> list[Seed]:
     spreads = FIRST_SPREADS if settings.centring else np.eye(len(FIRST_SPREADS))[0]
     priors = placement.priors(spreads, 0.0) / columns.strands
     ends = columns.offsets[1:][columns.regions] - np.arange(len(columns.usable))
-    seeds = []
-    for left, gap, right in _SHAPES:
-        width, letters = left + gap + right, left + right
-        if width > (settings.width or width):
-            continue
+
+    def of_shape(shape: tuple[int, int, int]) -> list[Seed]:
+        left, gap, right = shape
+        width, letters = sum(shape), left + right
         first, second = blocks[left].words, np.roll(blocks[right].words, -(left + gap))
         words = first * 4**right + second
         if columns.strands == 2:
@@ -80,12 +82,21 @@ def best_seeds(columns: Columns, count: int, settings: Settings) -> list[Seed]:
         logs = scores[seen] + np.log(factors[seen]) + len(columns.alignments) * np.log1p(-_SHARES)
         best = reduce(np.maximum, logs.T)
         top = np.argpartition(best, -_EACH_SHAPE)[-_EACH_SHAPE:] if len(best) > _EACH_SHAPE else ...
-        for word, log_ratio in zip(seen[top].tolist(), best[top], strict=True):
-            text = "".join(BASES[word >> 2 * place & 3] for place in reversed(range(letters)))
+        return [
             # Longer words, and those with a spacer, had more chances to score by luck.
-            score = log_ratio - letters * np.log(4) - (2.0 if gap else 0.0)
-            seeds.append(Seed(float(score), text[:left] + "N" * gap + text[left:]))
+            Seed(float(ratio - letters * np.log(4) - (2.0 if gap else 0.0)), _spelt(word, shape))
+            for word, ratio in zip(seen[top].tolist(), best[top], strict=True)
+        ]
+
+    shapes = [shape for shape in _SHAPES if sum(shape) <= (settings.width or sum(shape))]
+    seeds = [seed for some in workers.map(of_shape, shapes) for seed in some]
     return _distinct(sorted(seeds, reverse=True), count)
+
+
+def _spelt(word: int, shape: tuple[int, int, int]) -> str:
+    left, gap, right = shape
+    text = "".join(BASES[word >> 2 * place & 3] for place in reversed(range(left + right)))
+    return text[:left] + "N" * gap + text[left:]
 
 
 class _Block(NamedTuple):

@@ -1,7 +1,7 @@
 """How every kernel is compiled: serial, without the interpreter lock, and cached on disk.
 
-Kernels fill arrays that their callers make. That halves the time to compile them, and NumPy gets
-large arrays from the system faster than numba does.
+Kernels fill arrays that their callers make. They compile faster so, and NumPy gets large arrays
+from the system faster than numba does.
 """
 
 from collections.abc import Callable, Iterator
@@ -37,12 +37,12 @@ def kernel(function: _Function) -> _Function:
 
 
 def part(function: _Function) -> _Function:
-    """A function of scalars that kernels call in many places."""
+    """A short function that kernels call in several places. It is compiled once for all."""
     return cast(_Function, register_jitable(**_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
-    """A short part of kernels, which is compiled only as a part of them."""
+    """A step of one kernel. Compiled by itself, it would be optimised twice."""
     return cast(_Function, numba.njit(inline="always")(function))
 
 

@@ -2,7 +2,10 @@
 
 A window is known by its last step. A shift register holds the sums of the windows that overlap the
 current step: lane j is the window that ends j steps on. So a table row lists a pattern's motif
-positions backwards, and a phrase's row is the sum of its patterns' rows, each one lane later.
+positions backwards.
+
+A phrase is the patterns of a few successive steps, or of just one. Its row is the sum of their
+rows, each one lane later than the last, and the register moves on by a whole phrase at a time.
 """
 
 from typing import Any, NamedTuple, Self
@@ -15,6 +18,7 @@ from phylomotif.kernels.vectors import clear, head, load, shifted_if, store, tot
 
 LANES = 32
 SPARE = 2 * LANES  # values that arrays of windows have past their last
+_ONE_LANE = (0,)
 _TOGETHER = 8  # windows that are passed over, or not, as one
 
 
@@ -44,9 +48,9 @@ class Rows(NamedTuple):
 def sum_all_windows(
     terms: Terms, logs: Floats, first: int, stop: int, scratch: Rows, sums: Floats
 ) -> None:
-    """Fill zeros `sums[age, step]` from `logs[age, pattern, position]`, of a run of positions.
+    """Fill `sums[age, step]`, which start as zeros, from `logs[age, pattern, first:stop]`.
 
-    A phrase must still lie within LANES when it is added to the run's length less one.
+    The positions and the parts of a phrase may together number LANES + 1.
     """
     parts, (rows, table) = terms.parts, scratch
     for age in range(len(logs)):
@@ -75,6 +79,7 @@ def _run_registers(terms: Terms, table: Floats, sums: Floats) -> None:
         one, at_one = _advanced(one, at_one, term, terms, table, sums)
         two, at_two = _advanced(two, at_two, term + second, terms, table, sums)
         three, at_three = _advanced(three, at_three, term + third, terms, table, sums)
+    # Sums are linear, so what each register still holds, and its last terms, are simply added.
     for index, (register, step) in enumerate(((one, at_one), (two, at_two), (three, at_three))):
         _add(sums, step + len(parts), shifted_if(True, register, parts))
         for term in range(starts[index] + count, starts[index + 1]):
@@ -89,9 +94,8 @@ def _advanced(
     """The register, which stands at a step, after one more term; and the step where it then is."""
     reached = terms.steps[term]
     register = shifted_if(reached != step, register, terms.parts)
-    register = (
-        register + load(table, LANES * terms.phrases[term], LANES) * terms.multiplicities[term]
-    )
+    row = load(table, LANES * terms.phrases[term], LANES)
+    register = register + row * terms.multiplicities[term]
     store(sums, reached, head(register, terms.parts))
     return register, reached
 
@@ -129,7 +133,7 @@ def spread_all_windows(
             row = load(table, LANES * phrase, LANES)
             for step in range(stride):
                 _add(rows, LANES * parts[step][phrase], row)
-                row = shifted_if(True, row, (0,))
+                row = shifted_if(True, row, _ONE_LANE)
         for pattern in range(totals.shape[1]):
             for lane in range(stop - first):
                 totals[age, pattern, stop - 1 - lane] = rows[pattern, lane]

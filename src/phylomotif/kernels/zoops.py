@@ -53,7 +53,10 @@ def fill_offsets(
     width: int,
     offsets: Floats,
 ) -> None:
-    """For the windows that end at these steps, from the arrays of likelihood/columns.py."""
+    """Fill `Regions.offsets` for the windows that end at these steps.
+
+    `cumulative[age, step]` sums the flank's logs before a step. The others have a value a step.
+    """
     for age in range(len(offsets)):
         for window in range(len(ends)):
             end, start = np.uint64(ends[window]), np.uint64(ends[window] + 1 - width)

@@ -10,6 +10,11 @@ SIZES = (  # regions, length, species
     (100_000, 200, 10), (10_000, 200, 10), (10_000, 2_000, 10), (5_000, 200, 100), (5_000, 200, 10),
 )  # fmt: skip
 LONG = 1_000_000
+# The random motif has 5 bits, too few to stand out among 4,000 windows. This one has 13.
+SHARP = ">sharp\n" + "".join(
+    f"{base} {' '.join('88' if letter == base else '4' for letter in 'TGACGCAAGC')}\n"
+    for base in "ACGT"
+)
 
 
 def random_tree(species: int) -> str:
@@ -33,21 +38,28 @@ def main() -> None:
         def run(title):
             words = ["discover", data, "--no-report", "-o", folder / "out", "--force"]
             usage = measure("-m", "phylomotif", *words)
-            consensus = (folder / "out/motifs.tsv").read_text().splitlines()[1].split("\t")[1]
+            first = (folder / "out/motifs.tsv").read_text().splitlines()[1].split("\t")
             numbers = f"{usage.cpu_seconds:>8.0f}{usage.wall_seconds:>9.0f}{usage.megabytes:>9.0f}"
-            print(f"{title:<44}{numbers}  {consensus}", flush=True)
+            print(f"{title:<44}{numbers}  {first[1]}, p = {first[5]}", flush=True)
 
-        for regions, length, species in SIZES:
+        def simulate(regions, length, species, *options):
             (folder / "tree").write_text(random_tree(species))
             measure(
                 "-m", "phylomotif", "simulate", "--tree", folder / "tree", "--positives", regions,
-                "--negatives", 0, "--length", length, "--missing", 0.1, "-o", data.parent,
-                "--force",
+                "--negatives", 0, "--length", length, "--missing", 0.1, *options,
+                "-o", data.parent, "--force",
             )  # fmt: skip
-            run(f"{regions:,} × {length:,} × {species}")
+            return f"{regions:,} × {length:,} × {species}"
+
+        (folder / "sharp.jaspar").write_text(SHARP)
+        run(simulate(10_000, 2_000, 10, "--motif", folder / "sharp.jaspar") + ", a sharp motif")
+        for size in SIZES:
+            run(simulate(*size))
         row = "".join(random.Random(2).choices("ACGT", k=LONG))
         with data.open("a") as file:
-            file.writelines(f">gene=long; species=s{number};\n{row}\n" for number in range(species))
+            file.writelines(
+                f">gene=long; species=s{number};\n{row}\n" for number in range(SIZES[-1][2])
+            )
         run(f"the same, and one region of {LONG:,}")
 
 

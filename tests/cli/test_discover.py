@@ -238,3 +238,11 @@ def test_the_default_thread_count_follows_cpu_affinity():
     finally:
         os.sched_setaffinity(0, allowed)
     assert available_cores() == len(allowed)
+
+
+@pytest.mark.parametrize(("width", "order"), [(1, 1), (2, 3), (1, None)])
+def test_a_motif_may_be_no_wider_than_its_order(run, tmp_path, width, order):
+    run("simulate", "--positives", 30, "--negatives", 0, "--length", 60, "-o", tmp_path / "data")
+    options = ["--width", width, *(("--order", order) if order else ("--model", "independent"))]
+    run("discover", tmp_path / "data/positives.fa", *options, "--motifs", 1, "-o", tmp_path / "out")
+    assert read_model(tmp_path / "out/model.json").motifs[0].width == width

@@ -93,3 +93,12 @@ def test_another_commands_result_is_never_replaced(run, earlier, force):
         refused = run(*command, "-o", earlier / "out", *force, status=1)
         assert "holds a result of discover" in refused.output
     assert visible(earlier / "out") == before
+
+
+def test_a_result_of_a_newer_version_is_never_replaced(run, earlier, tmp_path):
+    newer = shutil.copytree(earlier / "out", tmp_path / "newer")
+    (newer / "run.json").write_text('{"format_version": 99}')
+    before = visible(newer)
+    refused = run("compare", newer, newer, "-o", newer, "--force", status=1)
+    assert "format version 99" in refused.output
+    assert visible(newer) == before

@@ -37,7 +37,7 @@ def evidence(fit: Peak) -> float:
     """A lower bound on the log Bayes factor."""
     motif, expected = fit.motif, fit.expectation
     ages, share = expected.posterior.ages, motif.site_probability
-    regions = np.array([ages.sum(), max(expected.regions - ages.sum(), 0.0)])
+    regions = np.array([ages.sum(), max(expected.open_regions - ages.sum(), 0.0)])
     total = min(expected.posterior.log_ratio, _gain_by_bases(fit)) / _redundancy(fit)
     total += _position_costs(fit).sum()
     total += _cost(ages, motif.age_weights, 1.0) + _cost(regions, np.array([share, 1 - share]), 1.0)
@@ -82,7 +82,8 @@ def _position_costs(fit: Peak) -> Floats:
     kinds = np.vstack([_FLANK_LIKE * flank.composition, _KINDS])
     costs = log_sum_exp(_log_marginal(lowered(draws, 0), kinds) + np.log(_KIND_WEIGHTS))
     costs -= (draws * np.log(motif.probabilities)).sum(axis=(1, 2))
-    for order in range(1, motif.order + 1):  # add what each order explains beyond the one below
+    # Add what each order explains beyond the one below, at the positions that have such a context.
+    for order in range(1, min(motif.order + 1, motif.width)):
         counts = lowered(draws[order:], order)
         prior = shrinking_pseudocounts(counts, flank.composition)
         gains = _log_marginal(counts, prior) - (counts * np.log(normalised(prior))).sum(axis=2)

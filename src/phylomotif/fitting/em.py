@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.fitting.shrinkage import flat_pseudocounts
-from phylomotif.kernels.em import Expectation, Parameters, Prior, climb, log_prior, maximise
+from phylomotif.kernels.em import Expectation, Parameters, Prior, log_prior, maximise, run_listed
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.windows import Shortlist, Windows
 from phylomotif.model.parameters import Flank, Motif
@@ -57,7 +57,7 @@ def run_em(
     at_once = _UNINTERRUPTED // (1 + len(listing.cells.patterns) * len(parameters.process.times))
     while True:
         most = min(iterations, at_once)
-        objective, is_level = climb(
+        objective, is_level = run_listed(
             listing, parameters, prior, expected, objective, most, tolerance
         )
         if is_level or most == iterations:
@@ -67,8 +67,8 @@ def run_em(
 
 
 def _maximise(parameters: Parameters, prior: Prior, expected: Expectation) -> None:
-    posterior, events, spreads, regions = expected
-    maximise(parameters, prior, events, posterior.ages, spreads, regions)
+    posterior, events, spreads, open_regions = expected
+    maximise(parameters, prior, events, posterior.ages, spreads, open_regions)
 
 
 def _prior(motif: Motif, flank: Flank, pseudocounts: Floats | None) -> Prior:

@@ -20,7 +20,7 @@ from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 DEFAULT_WIDTH = 20
 DEFAULT_RESTARTS = 20
 _START_WEIGHT = 0.25  # of the window that a start leans towards
-_FIRST_ITERATIONS, _FIRST_ROUNDS = 3, 10  # on all windows, while too flat for a shortlist
+_FIRST_ITERATIONS, _FIRST_ROUNDS = 3, 10
 
 
 def fit_motif(
@@ -74,15 +74,23 @@ def best_restart(
 
 
 def _restart(landscape: Landscape, width: int, order: int, random: np.random.Generator) -> Peak:
-    columns, windows = landscape.columns, landscape.all_windows(width)
+    columns = landscape.columns
     start = random.choice(np.flatnonzero(columns.fits(width)))
     bases = columns.codes[0, start : start + width]
     matrix = (1 - _START_WEIGHT) * columns.flank.composition + _START_WEIGHT * np.eye(4)[bases]
     motif = Motif.from_matrix(matrix, len(columns.flank.age_nodes))
-    fits = islice(iterate(windows, motif), _FIRST_ITERATIONS, None, _FIRST_ITERATIONS)
-    for fit in islice(fits, _FIRST_ROUNDS if landscape.is_cheap(0) else 0):
-        motif = fit.motif
-        if landscape.suits_a_shortlist(fit.expectation.posterior):
-            break
+    if landscape.is_cheap(0):
+        motif = _sharpened(landscape, motif)
     motif = replace(motif, probabilities=raised(motif.probabilities, order))
     return landscape.climb(motif, rounds=12)
+
+
+def _sharpened(landscape: Landscape, motif: Motif) -> Motif:
+    """After EM on all windows, for as long as the posterior is too flat for a shortlist."""
+    fits = iterate(landscape.all_windows(motif.width), motif)
+    fit = next(fits)
+    for _ in range(_FIRST_ROUNDS):
+        fit = list(islice(fits, _FIRST_ITERATIONS))[-1]
+        if landscape.suits_a_shortlist(fit.expectation.posterior):
+            break
+    return fit.motif

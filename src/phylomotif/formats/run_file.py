@@ -69,13 +69,14 @@ def result_folder(
     inputs: Iterable[AnyPath | None] = (),
 ) -> AbstractContextManager[Path]:
     """An `output_folder` for these files and run.json, which must not be another command's."""
+    record, remedy = Path(path, "run.json"), "Choose another -o, or delete that result."
     try:
-        owner = read_run(Path(path, "run.json")).command
-    except PhylomotifError:  # absent or not ours, and so a file like any other
-        owner = command
+        owner = read_run(record).command if record.is_file() else command
+    except PhylomotifError as error:
+        problem = f"this folder holds a run.json that cannot be read ({error.problem})"
+        raise PhylomotifError(problem, remedy, path) from error
     if owner != command:
-        problem = f"this folder holds a result of {owner}, which needs its run.json"
-        raise PhylomotifError(problem, "Choose another -o, or delete that result.", path)
+        raise PhylomotifError(f"this folder holds a result of {owner}", remedy, path)
     return output_folder(path, (*names, "run.json"), force, inputs)
 
 

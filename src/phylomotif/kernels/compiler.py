@@ -1,7 +1,8 @@
 """How every kernel is compiled: serial, without the interpreter lock, and cached on disk.
 
 Kernels fill arrays that their callers make. They compile faster so, and NumPy gets large arrays
-from the system faster than numba does.
+from the system faster than numba does. A read-only array is a type of its own, for which a kernel
+would be compiled again, so callers pass copies of a model's small arrays.
 """
 
 from collections.abc import Callable, Iterator

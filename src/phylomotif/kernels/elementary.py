@@ -70,6 +70,8 @@ def exp(_: Any, vector: Any) -> Any:
 @typed
 def log(_: Any, vector: Any) -> Any:
     """For double-precision values that are normal and positive, or zero."""
+    if vector.dtype.bitwidth != 64:
+        return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes, value = _Lanes(builder, vector), arguments[0]

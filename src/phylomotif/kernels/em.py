@@ -37,14 +37,14 @@ class Prior(NamedTuple):
     fastest: float
     spread_pseudocount: float
     learns_rates: bool
-    learns_spreads: bool
+    is_centred: bool
 
 
 class Expectation(NamedTuple):
     posterior: Posterior
     events: Events
     spreads: Floats  # [bell] expected sites, if the motif is centred
-    regions: int  # that could hold a site
+    open_regions: int  # that could hold a site
 
 
 class Listing(NamedTuple):
@@ -60,7 +60,7 @@ class Listing(NamedTuple):
 
 
 @kernel
-def climb(
+def run_listed(
     listing: Listing,
     motif: Parameters,
     prior: Prior,
@@ -71,7 +71,8 @@ def climb(
 ) -> tuple[float, bool]:
     """Take at most so many M-steps, between E-steps. Give the objective, and whether it is level.
 
-    `before` is the objective of the motif that this one came from, or -inf.
+    `before` is the objective of the motif that this one came from, or -inf. The E-step is that of
+    `Windows.expectation`.
     """
     cells, entries, regions, flat, bells, by_cell, gradient = listing
     process, posterior = motif.process, expected.posterior
@@ -79,20 +80,22 @@ def climb(
         update_model(process)
         clade_logs(cells, process.model, by_cell)
         sum_entries(entries, by_cell, posterior.windows)
-        if prior.learns_spreads:
+        if prior.is_centred:
             mix_bells(bells, motif.spread_weights, flat, posterior.priors)
         weigh(regions, motif.age_weights, motif.site_probability[0], posterior)
         spread_entries(entries, posterior.windows, by_cell)
         find_gradient(cells, process.model, by_cell, gradient)
         count_events(process, gradient, expected.events)
-        if prior.learns_spreads:
+        if prior.is_centred:
             count_by_bell(bells, motif.spread_weights, posterior, expected.spreads)
 
         objective = _sum(posterior.log_ratios) + log_prior(motif, prior)
         is_level = objective - before < tolerance + _RELATIVE_TOLERANCE * abs(before)
         if is_level or not most:
             return objective, is_level
-        maximise(motif, prior, expected.events, posterior.ages, expected.spreads, expected.regions)
+        maximise(
+            motif, prior, expected.events, posterior.ages, expected.spreads, expected.open_regions
+        )
         before, most = objective, most - 1
 
 
@@ -111,7 +114,7 @@ def maximise(
         rates[position] = min(hits / exposure, prior.fastest)
     motif.site_probability[0] = (_sum(ages) + 1) / (regions + 2)
     _fill_shares(ages, 1.0, motif.age_weights)
-    if prior.learns_spreads:
+    if prior.is_centred:
         _fill_shares(spreads, prior.spread_pseudocount, motif.spread_weights)
 
 
@@ -146,7 +149,7 @@ def log_prior(motif: Parameters, prior: Prior) -> float:
         value += prior.rate_strength * (np.log(rate) - rate + 1)
     for weight in motif.age_weights:
         value += np.log(weight)
-    if prior.learns_spreads:
+    if prior.is_centred:
         for weight in motif.spread_weights:
             value += prior.spread_pseudocount * np.log(weight)
     return value

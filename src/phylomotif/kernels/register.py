@@ -18,12 +18,11 @@ from phylomotif.kernels.vectors import clear, head, load, shifted_if, store, tot
 
 LANES = 32
 SPARE = 2 * LANES  # values that arrays of windows have past their last
-_ONE_LANE = (0,)
 _TOGETHER = 8  # windows that are passed over, or not, as one
 
 
 class Terms(NamedTuple):
-    """Columns as a stream. Steps come in groups, as many as a phrase has parts."""
+    """Columns as a stream. Steps come in groups, as many as a phrase has parts; each has a term."""
 
     firsts: Ints  # [group + 1] each group's first term
     steps: Ints  # [term] the first of its group
@@ -33,14 +32,14 @@ class Terms(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Scratch space, all zeros at first."""
+    """Scratch space. Loads that start a lane or two off a row read on into a spare row of zeros."""
 
     by_pattern: Floats  # [1 + pattern, lane]
-    by_phrase: Floats  # [phrase, lane]
+    by_phrase: Floats  # [phrase + 1, lane]
 
     @classmethod
     def blank(cls, patterns: int, terms: Terms, dtype: type[np.floating[Any]]) -> Self:
-        both = aligned_zeros((1 + patterns + len(terms.parts[0]), LANES), dtype)
+        both = aligned_zeros((patterns + len(terms.parts[0]) + 2, LANES), dtype)
         return cls(both[: 1 + patterns], both[1 + patterns :])
 
 
@@ -50,14 +49,15 @@ def sum_all_windows(
 ) -> None:
     """Fill `sums[age, step]`, which start as zeros, from `logs[age, pattern, first:stop]`.
 
-    The positions and the parts of a phrase may together number LANES + 1.
+    The positions and the parts of a phrase may together number LANES + 1. So a row has zeros at its
+    end, and a load that starts on those of the row before finds it moved to later lanes.
     """
     parts, (rows, table) = terms.parts, scratch
     for age in range(len(logs)):
         for pattern in range(logs.shape[1]):
             for lane in range(stop - first):
                 rows[pattern + 1, lane] = logs[age, pattern, stop - 1 - lane]
-        for phrase in range(len(table)):
+        for phrase in range(len(parts[0])):
             row = load(rows, 0, LANES)
             for step in range(len(parts)):
                 row = row + load(rows, LANES * (parts[step][phrase] + 1) - step, LANES)
@@ -67,7 +67,10 @@ def sum_all_windows(
 
 @inlined
 def _run_registers(terms: Terms, table: Floats, sums: Floats) -> None:
-    """Three registers take a third of the terms each, as one would wait on its own last result."""
+    """Three registers take a third of the terms each, as one would wait on its own last result.
+
+    A register overwrites the sums of its group, so each third starts on a group's first term.
+    """
     firsts, steps, phrases, multiplicities, parts = terms
     second = firsts[steps[len(steps) // 3] // len(parts)]
     third = firsts[steps[2 * len(steps) // 3] // len(parts)]
@@ -129,11 +132,10 @@ def spread_all_windows(
                     added = load(weights, ahead + steps[term], LANES) * multiplicities[term]
                     _add(table, LANES * phrases[term], added)
         clear(rows)
-        for phrase in range(len(table)):
-            row = load(table, LANES * phrase, LANES)
+        for phrase in range(len(parts[0])):
             for step in range(stride):
-                _add(rows, LANES * parts[step][phrase], row)
-                row = shifted_if(True, row, _ONE_LANE)
+                row = load(table, LANES * phrase + step, LANES)
+                _add(rows, LANES * (parts[step][phrase] + 1), row)
         for pattern in range(totals.shape[1]):
             for lane in range(stop - first):
-                totals[age, pattern, stop - 1 - lane] = rows[pattern, lane]
+                totals[age, pattern, stop - 1 - lane] = rows[pattern + 1, lane]

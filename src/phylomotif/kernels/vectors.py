@@ -122,7 +122,7 @@ def repeated(_: Any, vector: Any, lanes: Any) -> Any:
 
 @typed
 def head(_: Any, vector: Any, places: Any) -> Any:
-    """The first lanes, as many as the tuple has places."""
+    """The first lanes, as many as the tuple has places: a number that is known when compiling."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _shuffled(builder, arguments[0], list(range(len(places))))

@@ -10,7 +10,7 @@ from phylomotif.kernels.elementary import exp
 from phylomotif.kernels.vectors import clear, larger, load, store
 
 _LANES = 16
-_NEGLIGIBLE = -60.0  # a log weight whose exponential is still a normal single-precision number
+_LEAST_LOG = -60.0  # a log weight whose exponential is still a normal single-precision number
 _HOPELESS = 1e-9  # a region's posterior, below which its windows' could be subnormal and slow
 
 
@@ -29,7 +29,8 @@ class Posterior(NamedTuple):
     priors: Floats  # [window]
 
     @classmethod
-    def blank(cls, regions: Regions, sums: Floats, priors: Floats) -> Self:
+    def around(cls, sums: Floats, priors: Floats, regions: Regions) -> Self:
+        """For `weigh` to fill. The sums become its windows."""
         return cls(np.empty(len(regions.is_open)), sums, np.empty(len(sums)), priors)
 
     @property
@@ -71,12 +72,15 @@ def fill_offsets(
 def weigh(
     regions: Regions, age_weights: Floats, site_probability: float, posterior: Posterior
 ) -> None:
-    """Fill a posterior that has its priors, and the motif's log likelihoods as its `windows`."""
-    bounds, (log_ratios, sums, sites, priors) = regions.bounds, posterior
-    ages, peaks, masses = len(sums), log_ratios, np.empty(len(sums))
+    """Fill a posterior that has its priors, and the motif's log likelihoods in its `windows`.
+
+    Those are turned into probabilities in place, to stay in the processor's cache.
+    """
+    bounds, (log_ratios, sums, sites_by_age, priors) = regions.bounds, posterior
+    ages, peaks, masses = len(sums), np.empty(len(log_ratios)), np.empty(len(sums))
     _lower_by_region(regions, sums, age_weights, peaks)
     _exponentiate(sums, len(priors))
-    clear(sites)
+    clear(sites_by_age)
     log_site, log_none = np.log(site_probability), np.log1p(-site_probability)
     for region in range(len(peaks)):
         mass = 0.0
@@ -96,7 +100,7 @@ def weigh(
         share = with_site / (with_site + without)
         scale = sums.dtype.type(share / mass if share > _HOPELESS else 0.0)
         for age in range(ages):
-            sites[age] += masses[age] * scale
+            sites_by_age[age] += masses[age] * scale
             for window in range(bounds[region], bounds[region + 1]):
                 sums[age, window] *= scale
 
@@ -120,7 +124,7 @@ def _lower_by_region(regions: Regions, sums: Floats, age_weights: Floats, peaks:
         for age in range(len(sums)):
             shift = real(age_logs[age] - peak)
             for window in range(bounds[region], bounds[region + 1]):
-                sums[age, window] = larger(sums[age, window] + shift, real(_NEGLIGIBLE))
+                sums[age, window] = larger(sums[age, window] + shift, real(_LEAST_LOG))
 
 
 @inlined

@@ -52,6 +52,7 @@ class Patterns:
     @property
     def numbers(self) -> Ints:
         """[term] its pattern; on a tree, that of each step."""
+        assert len(self.terms.parts) == 1, "a phrase is not one pattern"
         return self.terms.phrases
 
     @property

@@ -71,7 +71,7 @@ def weigh_windows(motif: Motif, alignments: Alignments, scores: Floats) -> Regio
     placement = Placement(bins, is_valid.astype(float), bounds)
     priors = placement.priors(motif.spread_weights, motif.summit_offset)
     regions = Regions(bounds, np.logical_or.reduceat(is_valid, bounds[:-1]), logs[None])
-    found = Posterior.blank(regions, np.zeros((1, len(logs))), priors)
+    found = Posterior.around(np.zeros((1, len(logs))), priors, regions)  # the offsets are all
     weigh(regions, np.ones(1), motif.site_probability, found)
     return RegionScores(found.log_ratios, found.windows.reshape(-1, strands).T)
 

@@ -69,6 +69,7 @@ class Windows(ABC):
         return self._posterior(motif, self._process(motif))
 
     def expectation(self, motif: Motif) -> Expectation:
+        """One E-step. kernels/em.py takes the same steps for whole runs on a shortlist."""
         process, spreads = self._process(motif), np.zeros(len(motif.spread_weights))
         posterior = self._posterior(motif, process)
         weights, timed = self._spread(posterior.windows, motif.order), self.columns.flank.has_ages
@@ -82,7 +83,7 @@ class Windows(ABC):
         sums, priors = self._motif_logs(motif.order, process), self._flat
         if motif.is_centred:
             priors = self.placement.priors(motif.spread_weights, motif.summit_offset)
-        posterior = Posterior.blank(self._regions, sums, priors)
+        posterior = Posterior.around(sums, priors, self._regions)
         weigh(self._regions, motif.age_weights.copy(), motif.site_probability, posterior)
         return posterior
 
@@ -188,7 +189,7 @@ class Shortlist(Windows):
         gradient = Gradient.blank(process.model, timed=self.columns.flank.has_ages)
         listing = Listing(cells, entries, self._regions, self._flat, bells, by_cell, gradient)
         sums, spreads = np.empty((ages, len(self.steps))), np.zeros(len(motif.spread_weights))
-        posterior = Posterior.blank(self._regions, sums, self._flat.copy())
+        posterior = Posterior.around(sums, self._flat.copy(), self._regions)
         return listing, Expectation(posterior, Events.blank(process), spreads, self._open_regions)
 
     def covered(self) -> Ints:

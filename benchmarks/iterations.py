@@ -41,7 +41,7 @@ MAMMALS = parse_tree(
 )
 ITERATIONS = 30
 TWIN_REGIONS = 10
-REPEATS = 5  # the median is shown
+REPEATS = 9  # the median is shown
 
 
 def time_iterations(name, alignments, settings):

@@ -1,5 +1,6 @@
 """The `phylomotif` command: finds the subcommand, and turns errors into one message."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -50,6 +51,7 @@ def phylomotif() -> None:
 def main() -> None:
     # The work is spread over our own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # importing and compiling make millions of objects that all stay
     try:
         phylomotif.main(standalone_mode=False)
     except click.ClickException as error:

@@ -10,6 +10,7 @@ import numpy as np
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints
 from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.vectors import byte
 
 # The columns of a row's index. SOURCE, DOT, SOURCE_END and TEXT are offsets into the text.
 (
@@ -28,8 +29,8 @@ _LOWER_CASE = 32
 
 def name_hash(name: str) -> int:
     value = int(_FNV_OFFSET)
-    for byte in name.encode():
-        value = (value ^ byte) * int(_FNV_PRIME) % 2**64
+    for code in name.encode():
+        value = (value ^ code) * int(_FNV_PRIME) % 2**64
     return value - 2**64 * (value >= 2**63)
 
 
@@ -43,11 +44,8 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
     """
 
     # Closures, since passing arrays to another kernel costs more than reading a field.
-    def byte(at: int) -> int:
-        return int(text[np.uint64(at)])  # unsigned, to spare the check for a negative index
-
     def skip_blanks(at: int) -> int:
-        while byte(at) <= _SPACE and byte(at) != _LF and byte(at) != _CR:
+        while byte(text, at) <= _SPACE and byte(text, at) != _LF and byte(text, at) != _CR:
             at += 1
         return at
 
@@ -56,15 +54,15 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
         rows[row, SOURCE], rows[row, DOT] = at, -1
         running = _FNV_OFFSET
         while True:
-            while byte(at) > _SPACE and byte(at) != _DOT:
-                running = (running ^ np.uint64(byte(at))) * _FNV_PRIME
+            while byte(text, at) > _SPACE and byte(text, at) != _DOT:
+                running = (running ^ np.uint64(byte(text, at))) * _FNV_PRIME
                 at += 1
             ends_species = rows[row, DOT] < 0
             for name in range(0 if ends_species else len(dotted_names)):
                 ends_species |= dotted_names[name] == np.int64(running)
             if ends_species:
                 rows[row, DOT], rows[row, SPECIES_HASH] = at, np.int64(running)
-            if byte(at) != _DOT:
+            if byte(text, at) != _DOT:
                 break
             running = (running ^ np.uint64(_DOT)) * _FNV_PRIME
             at += 1
@@ -76,7 +74,11 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
     while at < len(text):
         line_start = at
         at = skip_blanks(at)
-        kind = byte(at) | _LOWER_CASE if byte(at) > _SPACE and byte(at + 1) <= _SPACE else 0
+        kind = (
+            byte(text, at) | _LOWER_CASE
+            if byte(text, at) > _SPACE and byte(text, at + 1) <= _SPACE
+            else 0
+        )
         if kind == _A:
             block, last_block, last_line = block + 1, line_start, line
         elif kind == _S:
@@ -87,27 +89,27 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
                 at = first = skip_blanks(at)
                 value = 0
                 if field == REVERSED:
-                    value = int(byte(at) == _MINUS)
-                    at += (byte(at) == _MINUS) | (byte(at) == _PLUS)
+                    value = int(byte(text, at) == _MINUS)
+                    at += (byte(text, at) == _MINUS) | (byte(text, at) == _PLUS)
                 else:
-                    while _ZERO <= byte(at) < _ZERO + 10:
-                        value = 10 * value + byte(at) - _ZERO
+                    while _ZERO <= byte(text, at) < _ZERO + 10:
+                        value = 10 * value + byte(text, at) - _ZERO
                         at += 1
-                valid &= (at > first) & (at - first <= MOST_DIGITS) & (byte(at) <= _SPACE)
+                valid &= (at > first) & (at - first <= MOST_DIGITS) & (byte(text, at) <= _SPACE)
                 rows[count, field] = value
             at = first = skip_blanks(at)
             bases = 0
-            while byte(at) > _SPACE:
-                bases += byte(at) != GAP
+            while byte(text, at) > _SPACE:
+                bases += byte(text, at) != GAP
                 at += 1
             rows[count, TEXT], rows[count, WIDTH] = first, at - first
             rows[count, BASE_COUNT] = bases
-            if not valid or at == first or byte(skip_blanks(at)) > _SPACE:
+            if not valid or at == first or byte(text, skip_blanks(at)) > _SPACE:
                 return count, last_block, last_line, line, False
             count += 1
-        while byte(at) != _LF and byte(at) != _CR:
+        while byte(text, at) != _LF and byte(text, at) != _CR:
             at += 1
-        at += 2 if byte(at) == _CR and at + 1 < len(text) and byte(at + 1) == _LF else 1
+        at += 2 if byte(text, at) == _CR and at + 1 < len(text) and byte(text, at + 1) == _LF else 1
         line += 1
     return count, last_block, last_line, line, True
 

@@ -64,6 +64,18 @@ def load(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @typed
+def byte(_: Any, text: Any, at: Any) -> Any:
+    """`int(text[at])`, without the check for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        one = ir.VectorType(ir.IntType(8), 1)
+        value = builder.load(_address(context, builder, text, arguments[0], arguments[1], one))
+        return builder.zext(builder.extract_element(value, _INDEX(0)), ir.IntType(64))
+
+    return types.int64(text, types.intp), emit
+
+
+@typed
 def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data, index, value = arguments

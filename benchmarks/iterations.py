@@ -10,6 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 import sys
 from functools import partial
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
@@ -41,7 +42,7 @@ MAMMALS = parse_tree(
 )
 ITERATIONS = 30
 TWIN_REGIONS = 10
-REPEATS = 9  # the median is shown
+REPEATS, FITS = 41, 21
 
 
 def time_iterations(name, alignments, settings):
@@ -56,11 +57,11 @@ def time_iterations(name, alignments, settings):
     baseline = (process_time() - started) * len(alignments) / TWIN_REGIONS
 
     def report(kind, run):
-        count = ITERATIONS if settings.model != "turnover" else 3
+        count, repeats = (2, 5) if settings.model == "turnover" else (ITERATIONS, REPEATS)
         last = run(count)  # compiles
-        seconds = median(repeat(partial(run, count), timer=process_time, repeat=REPEATS, number=1))
-        seconds /= count + 1  # E-steps
-        print(f"{name:<38}{kind:<26}{1e3 * seconds:>8.2f}{baseline / seconds:>10,.0f}")
+        totals = repeat(partial(run, count), timer=process_time, repeat=repeats, number=1)
+        best, usual = (1e3 * seconds / (count + 1) for seconds in (min(totals), median(totals)))
+        print(f"{name:<34}{kind:<24}{usual:>10.2f}{best:>10.2f}{1e3 * baseline / usual:>10,.0f}")
         return last.motif
 
     def iterating(windows):
@@ -79,7 +80,7 @@ def main() -> None:
     paper = {"order": 2, "flank_order": 2, "width": 20, "shrinkage": False, "restarts": 100}
     star = Settings("tree", gamma=0.2, order=0, flank_order=0, width=15, both_strands=False)
 
-    print(f"{'one iteration':<38}{'windows':<26}{'CPU, ms':>8}{'× twin':>10}")
+    print(f"{'CPU, ms an iteration':<34}{'windows':<24}{'median':>10}{'best':>10}{'× twin':>10}")
     time_iterations("trees paper, tree", trees, star)
     time_iterations(
         "dependencies paper, independent", data.positives, Settings("independent", **paper)
@@ -96,13 +97,24 @@ def main() -> None:
             motif = fit_motif(data.positives, flank, settings, workers=workers)
         return perf_counter() - started, similarity(motif.matrix, data.model.motifs[0].matrix)[0]
 
-    match = whole_fit(2)[1]  # compiles
-    seconds = np.array([[whole_fit(threads)[0] for threads in (1, 2)] for _ in range(REPEATS)])
-    (one, two), gains = np.median(seconds, axis=0), seconds[:, 0] / seconds[:, 1]
-    print(f"one thread {one:.2f} s, two {two:.2f} s; similarity to the planted motif {match:.3f}")
-    print(
-        f"two threads are {median(gains):.2f} times faster ({min(gains):.2f} to {max(gains):.2f})"
-    )
+    def two_processes():
+        """What two cores of this machine can give at most."""
+        started = perf_counter()
+        both = [get_context("fork").Process(target=whole_fit, args=(1,)) for _ in range(2)]
+        for process in both:
+            process.start()
+        for process in both:
+            process.join()
+        return (perf_counter() - started) / 2
+
+    match = whole_fit(1)[1]  # compiles
+    seconds = np.array([[whole_fit(1)[0], whole_fit(2)[0], two_processes()] for _ in range(FITS)])
+    print(f"similarity to the planted motif: {match:.3f}")
+    print(f"one thread: {median(seconds[:, 0]):.2f} s")
+    for name, times in zip(("two threads", "two processes"), seconds.T[1:], strict=True):
+        low, middle, high = np.quantile(seconds[:, 0] / times, [0.25, 0.5, 0.75])
+        gain = f"{middle:.2f} times faster (quartiles {low:.2f}, {high:.2f})"
+        print(f"{name}: {median(times):.2f} s a fit, {gain}")
 
 
 if __name__ == "__main__":

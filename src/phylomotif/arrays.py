@@ -27,12 +27,18 @@ def read_only(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     return view
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Floats:
-    """Zeros that start on a cache line, so that no load of a whole row spans two."""
+def aligned_empty(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Floats:
+    """An array that starts on a cache line, so that no load of a whole row spans two."""
     size = prod(shape)
-    spare = np.zeros(size + 16, dtype)
+    spare = np.empty(size + 16, dtype)
     skip = -spare.ctypes.data % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Floats:
+    zeros = aligned_empty(shape, dtype)
+    zeros.fill(0)
+    return zeros
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

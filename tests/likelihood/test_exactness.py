@@ -10,6 +10,7 @@ import twin
 from tiny import FIVE, SETTINGS, THREE, alignments_of, random_codes, random_flank, random_motif
 
 from phylomotif.formats.newick import parse_tree
+from phylomotif.kernels.overlap import LANES
 from phylomotif.likelihood import scoring
 from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.columns import Columns
@@ -122,7 +123,7 @@ def test_all_alignments_sum_to_one(setting, order, missing):
     assert kernel_likelihoods(flank, motif, list(blocks)).sum() == pytest.approx(1, abs=1e-10)
 
 
-@pytest.mark.parametrize("width", [1, 9, 30, 31, 33, 70])
+@pytest.mark.parametrize("width", [1, 9, LANES - 2, LANES - 1, LANES, LANES + 1, 70])
 @pytest.mark.parametrize("order", [0, 2])
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_every_way_to_sum_windows_agrees_with_the_twin(setting, order, width):

@@ -6,8 +6,8 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.overlap import Terms
 from phylomotif.kernels.pruning import RUN
-from phylomotif.kernels.register import Terms
 from phylomotif.kernels.vectors import clear
 
 _NEGLIGIBLE = 1e-15

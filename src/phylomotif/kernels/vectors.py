@@ -133,30 +133,6 @@ def repeated(_: Any, vector: Any, lanes: Any) -> Any:
 
 
 @typed
-def head(_: Any, vector: Any, places: Any) -> Any:
-    """The first lanes, as many as the tuple has places: a number that is known when compiling."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _shuffled(builder, arguments[0], list(range(len(places))))
-
-    return Vector(vector.dtype, len(places))(vector, places), emit
-
-
-@typed
-def shifted_if(_: Any, condition: Any, vector: Any, places: Any) -> Any:
-    """If the condition holds, the vector without its `head`, and zeros after. It never branches."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flag, value, _ = arguments
-        bits = ir.IntType(vector.lanes)
-        mask = builder.bitcast(builder.sext(flag, bits), ir.VectorType(flag.type, vector.lanes))
-        lanes = [min(lane + len(places), vector.lanes) for lane in range(vector.lanes)]
-        return builder.select(mask, _shuffled(builder, value, lanes), value)
-
-    return vector(types.boolean, vector, places), emit
-
-
-@typed
 def larger(_: Any, one: Any, other: Any) -> Any:
     """Of two scalars that are not NaN. Unlike `max`, it leaves a loop free to be vectorised."""
 

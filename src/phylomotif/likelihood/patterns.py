@@ -1,14 +1,15 @@
 """Columns as a stream of terms that point to distinct patterns, so that each is pruned once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints
+from phylomotif.kernels.overlap import Terms, scheduled
 from phylomotif.kernels.patterns import WORDS, merge_columns, merge_rows, spell_words
-from phylomotif.kernels.register import Terms
 from phylomotif.kernels.shortlist import Entries, sum_entries
 
 _PHRASE = 3  # steps; longer phrases are so varied that their table leaves the processor's cache
@@ -60,6 +61,10 @@ class Patterns:
         """[pattern] how often each occurs."""
         counts = np.bincount(self.numbers, self.terms.multiplicities, len(self.words))
         return counts.astype(np.float64)
+
+    @cached_property
+    def schedule(self) -> Ints:
+        return scheduled(self.terms)
 
     def by_step(self, logs: Floats) -> Floats:
         """[age, step] log likelihoods from those of [age, pattern]."""

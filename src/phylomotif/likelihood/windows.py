@@ -13,9 +13,9 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
 from phylomotif.kernels.em import Expectation, Listing
 from phylomotif.kernels.evolution import Events, Process
+from phylomotif.kernels.overlap import LANES, SPARE, Rows, spread_all_windows, sum_all_windows
 from phylomotif.kernels.placement import NO_BELLS, count_by_bell
 from phylomotif.kernels.pruning import RUN, Cells, Gradient
-from phylomotif.kernels.register import LANES, SPARE, Rows, spread_all_windows, sum_all_windows
 from phylomotif.kernels.shortlist import Entries, list_cells, spread_entries, sum_entries
 from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.columns import Columns
@@ -132,17 +132,19 @@ class AllWindows(Windows):
         return Rows.blank(len(patterns.words), patterns.terms, self._dtype)
 
     def _passes(self, order: int) -> list[tuple[int, int]]:
-        """Runs of positions that fit a register, last first. Only very wide motifs have several."""
+        """Runs of positions that fit a row, last first. Only wide motifs have several."""
         span = LANES + 1 - len(self._patterns(order).terms.parts)
         return [(max(stop - span, 0), stop) for stop in range(self.width, 0, -span)]
 
     def _sum(self, logs: Floats, order: int) -> Floats:
-        terms, by_position = self._patterns(order).terms, logs.reshape(len(logs), -1, self.width)
-        sums = np.zeros((len(logs), self.count + SPARE), self._dtype)
+        patterns, by_position = self._patterns(order), logs.reshape(len(logs), -1, self.width)
+        sums = np.empty((len(logs), self.count + SPARE), self._dtype)
         for first, stop in self._passes(order):
             delay = self.width - stop
-            part = np.zeros_like(sums) if delay else sums
-            sum_all_windows(terms, by_position, first, stop, self._rows(order), part)
+            part = np.empty_like(sums) if delay else sums
+            sum_all_windows(
+                patterns.terms, patterns.schedule, by_position, first, stop, self._rows(order), part
+            )
             if delay:
                 sums[:, delay:] += part[:, :-delay]
         return sums

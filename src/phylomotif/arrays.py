@@ -28,7 +28,7 @@ def read_only(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: type[np.floating[Any]]) -> Floats:
-    """An array that starts on a cache line, so that no load of a whole row spans two."""
+    """An array that starts on a cache line, so that vector loads seldom span two."""
     size = prod(shape)
     spare = np.empty(size + 16, dtype)
     skip = -spare.ctypes.data % 64 // spare.itemsize

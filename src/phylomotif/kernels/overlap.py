@@ -47,7 +47,7 @@ class Rows(NamedTuple):
 
 
 def scheduled(terms: Terms) -> Ints:
-    """The groups in the order in which they are summed fastest. Any order gives the same sums.
+    """The groups in the order in which they are summed fastest. Order changes only the rounding.
 
     Those with equally many terms come together, so that the processor foresees where each ends.
     Neighbours come apart, since a load would wait for the store that it partly overlaps.

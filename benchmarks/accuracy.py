@@ -19,10 +19,10 @@ from processes import SHARED
 from sklearn.metrics import roc_auc_score
 
 from phylomotif.discovery.discover import discover_motifs
+from phylomotif.inputs.reading import read_alignments
 from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.shuffling import shuffle_columns
-from phylomotif.workflows.inputs import read_alignments
 
 PLAIN_FLANK = {
     "terrain.rate_logs": lambda columns: columns.flank_logs.columns,

@@ -19,8 +19,8 @@ PEAKS = 2000
 GENERATE = "from maf import generate; import sys; generate(sys.argv[1], int(sys.argv[2]))"
 PARSE = "import bx.align.maf, sys; sum(1 for _ in bx.align.maf.Reader(open(sys.argv[1])))"
 STREAM = """import sys
-from phylomotif.workflows.genome import stream_maf
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.source import Source
 sum(1 for _ in stream_maf(Source(maf=sys.argv[1], reference="species0"), 30))"""
 
 

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.formats.evaluation_folder import read_evaluation
 from phylomotif.formats.model_file import read_model
-from phylomotif.model.evaluation import MEAN
 from phylomotif.model.information import model_profile
 from phylomotif.model.matrices import similarity
+from phylomotif.results.evaluation import MEAN
+from phylomotif.storage.evaluation_folder import read_evaluation
 
 CTCF = "--protocol trees --width 20 --species hg18,rheMac2,canFam2,equCab1,bosTau3"
 

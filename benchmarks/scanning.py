@@ -22,9 +22,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 from phylomotif.alphabet import GAP, MISSING
+from phylomotif.commands.scan import ScanOptions, scan
 from phylomotif.fitting.flanks import fit_flank
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.newick import read_tree
+from phylomotif.inputs.reading import read_alignments
+from phylomotif.inputs.scan_input import Genome
+from phylomotif.inputs.source import Source
 from phylomotif.model.parameters import Model, Motif, gammas_of
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, no_progress
@@ -32,10 +36,6 @@ from phylomotif.scanning.scanner import Scanner
 from phylomotif.simulation.models import UNIFORM, flank_of, random_chain
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.simulation.shuffling import shuffle_columns
-from phylomotif.workflows.inputs import read_alignments
-from phylomotif.workflows.scan import ScanOptions, scan
-from phylomotif.workflows.scan_input import Genome
-from phylomotif.workflows.source import Source
 
 LEVELS = (1e-3, 1e-4, 1e-5, 1e-6)
 REFERENCE = "sacCer3"

@@ -8,7 +8,7 @@ from tiny import alignments_of, random_codes, random_flank, random_motif
 from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.alphabet import COMPLEMENT_CODES, decode
 from phylomotif.model.parameters import Model
-from phylomotif.model.results import Discovery, MotifRow, Site, SitePlace
+from phylomotif.results.discovery import Discovery, MotifRow, Site, SitePlace
 from phylomotif.tree import Tree
 
 LENGTH, WIDTH = 60, 9

@@ -19,17 +19,17 @@ if TYPE_CHECKING:
     from phylomotif.api.commands import discover, evaluate, fit_tree, scan, score, simulate
     from phylomotif.api.results import DiscoveryResult, EvaluationResult
     from phylomotif.api.storage import load, save
+    from phylomotif.commands.export import export
     from phylomotif.errors import PhylomotifError
     from phylomotif.formats.motifs import read_motifs
     from phylomotif.formats.newick import read_tree
-    from phylomotif.model.hits import Scan
+    from phylomotif.inputs.reading import read_alignments
+    from phylomotif.inputs.source import Source
     from phylomotif.model.matrices import KnownMotif
     from phylomotif.model.parameters import Model, Motif
+    from phylomotif.results.hits import Scan
     from phylomotif.simulation.recipe import Simulation
     from phylomotif.tree import Tree
-    from phylomotif.workflows.export import export
-    from phylomotif.workflows.inputs import read_alignments
-    from phylomotif.workflows.source import Source
 else:
     _HOMES = {
         "alignment": "Alignments",
@@ -39,14 +39,14 @@ else:
         "errors": "PhylomotifError",
         "formats.motifs": "read_motifs",
         "formats.newick": "read_tree",
-        "model.hits": "Scan",
+        "results.hits": "Scan",
         "model.matrices": "KnownMotif",
         "model.parameters": "Model Motif",
         "simulation.recipe": "Simulation",
         "tree": "Tree",
-        "workflows.export": "export",
-        "workflows.inputs": "read_alignments",
-        "workflows.source": "Source",
+        "commands.export": "export",
+        "inputs.reading": "read_alignments",
+        "inputs.source": "Source",
     }
 
     def __getattr__(name):

@@ -12,10 +12,10 @@ from threading import Timer
 import pytest
 
 from phylomotif import cluster
+from phylomotif.commands.scan import ScanOptions, scan_to_file
 from phylomotif.errors import PhylomotifError
+from phylomotif.inputs.source import Source
 from phylomotif.scanning import tiles
-from phylomotif.workflows.scan import ScanOptions, scan_to_file
-from phylomotif.workflows.source import Source
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

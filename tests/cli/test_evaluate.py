@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from phylomotif.formats.evaluation_folder import EVALUATION_FILES, read_evaluation
-from phylomotif.workflows import evaluate
+from phylomotif.commands import evaluate
+from phylomotif.storage.evaluation_folder import EVALUATION_FILES, read_evaluation
 
 STUDY = (
     "--model", "tree,reference", "--gamma", "0.2,1", "--order", "0", "--width", "6",
@@ -14,7 +14,7 @@ STUDY = (
 KILLED_IN_THE_FIFTH_FIT = """
 import os, signal
 from phylomotif.cli.main import main
-from phylomotif.workflows import evaluate
+from phylomotif.commands import evaluate
 
 def dying(datasets, study, trial, real=evaluate.run_trial):
     if trial[1:] == (1, 1):

@@ -1,7 +1,7 @@
 import pytest
 from saved import contents, written
 
-from phylomotif.workflows.inputs import read_alignments
+from phylomotif.inputs.reading import read_alignments
 
 MAF = "a\ns ref.chr{0} 0 8 + 8 ACGTACGT\ns dog.x 0 8 + 8 ACGTACGA\n"
 

@@ -78,7 +78,7 @@ def test_a_disk_that_fills_up_keeps_the_earlier_result(earlier, tmp_path):
 def test_a_signal_while_saving_keeps_the_earlier_result(earlier, tmp_path, name, status):
     before = visible(shutil.copytree(earlier, tmp_path, dirs_exist_ok=True))
     prelude = f"""
-import signal, phylomotif.workflows.saving as saving
+import signal, phylomotif.commands.saving as saving
 signal.signal(signal.SIGINT, signal.default_int_handler)
 saving.write_run = lambda *_: signal.raise_signal(signal.{name})
 """

@@ -13,17 +13,17 @@ from saved import written
 
 from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
+from phylomotif.commands.scan import ScanOptions, scan
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
+from phylomotif.inputs import scan_input
+from phylomotif.inputs.reading import read_alignments
+from phylomotif.inputs.source import Source
 from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.model.settings import Settings
 from phylomotif.scanning import tiles
 from phylomotif.simulation.sampling import sample_alignments
-from phylomotif.workflows import scan_input
-from phylomotif.workflows.inputs import read_alignments
-from phylomotif.workflows.scan import ScanOptions, scan
-from phylomotif.workflows.source import Source
 
 JASPAR = """>M1 Abc
 A [ 20 1 0 2 18 5 0 ]

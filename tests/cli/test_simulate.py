@@ -4,8 +4,8 @@ import pytest
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.newick import read_tree
 from phylomotif.formats.table import read_table
+from phylomotif.inputs.reading import read_alignments
 from phylomotif.simulation.sampling import TrueSite
-from phylomotif.workflows.inputs import read_alignments
 
 SMALL = ("--positives", 60, "--negatives", 5, "--length", 40)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from phylomotif.formats.newick import format_tree, parse_tree, read_tree
-from phylomotif.workflows.inputs import read_alignments
+from phylomotif.inputs.reading import read_alignments
 
 TRUE = "(((a:0.05,b:0.1):0.1,c:0.2):0.05,(d:0.15,e:0.05):0.1);"
 

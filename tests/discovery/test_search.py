@@ -13,10 +13,10 @@ from phylomotif.discovery.duplicates import copied_columns, overlapped_columns
 from phylomotif.discovery.labels import flags
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.newick import parse_tree
+from phylomotif.inputs.reading import read_alignments
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
-from phylomotif.workflows.inputs import read_alignments
 
 TREE = parse_tree("(((a:0.1,b:0.1):0.1,c:0.2):0.1,d:0.25);")
 WORD, OTHER = "TGCCAGTCA", "GATTCCGTAG"

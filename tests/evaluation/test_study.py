@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from phylomotif.alignment import Alignments, Locus, Region
+from phylomotif.commands.evaluate import evaluate, read_study
 from phylomotif.errors import PhylomotifError
 from phylomotif.evaluation import trial
 from phylomotif.evaluation.kinship import kin_groups
@@ -11,12 +12,11 @@ from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.formats.newick import parse_tree
-from phylomotif.model.evaluation import MEAN
+from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import similarity
 from phylomotif.model.settings import Settings
+from phylomotif.results.evaluation import MEAN
 from phylomotif.simulation.recipe import Recipe, simulate
-from phylomotif.workflows.evaluate import evaluate, read_study
-from phylomotif.workflows.source import Source
 
 TREE = parse_tree("((species1:0.1,species2:0.1):0.1,species3:0.2);")
 QUICK = Study(models=["independent"], orders=[0], width=6, restarts=1, repeats=2)

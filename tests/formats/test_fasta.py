@@ -13,7 +13,7 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.fasta import write_fasta
-from phylomotif.workflows.inputs import read_alignments
+from phylomotif.inputs.reading import read_alignments
 
 PHYFOO = (
     ">gene=one; species=human; MOTIF_POS=3;\nAC-gt\nN\n>gene=one; species=mouse;\nA-TGTR\n"

@@ -15,9 +15,9 @@ from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
-from phylomotif.workflows.genome import stream_maf
-from phylomotif.workflows.inputs import read_alignments
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.reading import read_alignments
+from phylomotif.inputs.source import Source
 
 SIZE = 60
 SMALL = (

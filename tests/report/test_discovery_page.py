@@ -8,10 +8,10 @@ from made_up import AWKWARD, made_up_discovery
 from pages import kinds, labels, words
 from playwright.sync_api import sync_playwright
 
-from phylomotif.formats.output import output_folder, safe_name
-from phylomotif.formats.run_file import record_run
-from phylomotif.model.findings import findings_of
-from phylomotif.workflows.saving import DISCOVERY_FILES, save_findings
+from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
+from phylomotif.results.findings import findings_of
+from phylomotif.storage.output import output_folder, safe_name
+from phylomotif.storage.run_file import record_run
 
 KINDS = {"logo", "logo-reverse", "profile", "ages", "positions", "species", "sites"}
 

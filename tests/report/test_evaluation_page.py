@@ -3,9 +3,9 @@ import shutil
 import pytest
 from pages import kinds, labels, words
 
-from phylomotif.formats.output import safe_name
 from phylomotif.formats.table import read_table
-from phylomotif.model.evaluation import MEAN, SummaryRow
+from phylomotif.results.evaluation import MEAN, SummaryRow
+from phylomotif.storage.output import safe_name
 
 QUICK = ("--repeats", 2, "--restarts", 2, "--width", 12, "--threads", 1)
 NAME = "=<b>$é'$"

@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control
 from tiny import FIVE, SETTINGS, THREE, alignments_of, random_flank, random_motif
 
 from phylomotif.alphabet import GAP
+from phylomotif.commands.scan import ScanOptions, scan
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.model.chain import reverse_complemented, stationary_joint
 from phylomotif.model.parameters import Model
@@ -20,7 +21,6 @@ from phylomotif.scanning.proposals import lead_in
 from phylomotif.scanning.ranking import q_values
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.tree import Tree
-from phylomotif.workflows.scan import ScanOptions, scan
 
 
 def sharpened(motif, power=2.0):

@@ -16,7 +16,7 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.analysis.site_counts import base_counts, base_probabilities
 from phylomotif.arrays import Bytes, Floats
-from phylomotif.model.results import SIGNIFICANCE_LEVEL
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
 _CHANGES = 1 - np.eye(4)  # [from, to]
 _TRANSITIONS = np.roll(np.eye(4), 2, axis=1)

@@ -17,11 +17,11 @@ from phylomotif.analysis.species import (
     species_matrix,
 )
 from phylomotif.arrays import Floats
-from phylomotif.model.findings import Findings
 from phylomotif.model.information import PROFILE_ORDERS, model_profile
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.parameters import Motif
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.results.findings import Findings
 
 FITTED_MODEL = "(model)"
 

@@ -14,25 +14,25 @@ from typing import Any
 from phylomotif.api.results import DiscoveryResult, EvaluationResult
 from phylomotif.arrays import Floats
 from phylomotif.cluster import open_workers
+from phylomotif.commands import discover as discovering
+from phylomotif.commands import evaluate as evaluating
+from phylomotif.commands import scan as scanning
+from phylomotif.commands import score as scoring
+from phylomotif.commands.tree import read_for_tree
 from phylomotif.evaluation.study import NegativeKind, Protocol, Study, TreeKind
 from phylomotif.fitting import flanks
 from phylomotif.formats.newick import format_tree, parse_tree, read_tree
-from phylomotif.formats.run_file import Run, record_run
 from phylomotif.formats.text import AnyPath
-from phylomotif.model.findings import findings_of
-from phylomotif.model.hits import Scan
+from phylomotif.inputs.motifs import Motifs, Wanted, motif_file
+from phylomotif.inputs.reading import Control, Input, control_files, options_of
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.results.findings import findings_of
+from phylomotif.results.hits import Scan
 from phylomotif.simulation import recipe
+from phylomotif.storage.run_file import Run, record_run
 from phylomotif.tree import Tree
-from phylomotif.workflows import discover as discovering
-from phylomotif.workflows import evaluate as evaluating
-from phylomotif.workflows import scan as scanning
-from phylomotif.workflows import score as scoring
-from phylomotif.workflows.inputs import Control, Input, control_files, options_of
-from phylomotif.workflows.motif_input import Motifs, Wanted, motif_file
-from phylomotif.workflows.tree import read_for_tree
 
 AnyTree = Tree | AnyPath
 """A tree, its file, or its Newick text."""

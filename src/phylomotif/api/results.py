@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.run_file import Run
-from phylomotif.model.evaluation import Evaluation
-from phylomotif.model.findings import Findings
 from phylomotif.model.parameters import Motif
+from phylomotif.results.evaluation import Evaluation
+from phylomotif.results.findings import Findings
+from phylomotif.storage.run_file import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,23 +3,23 @@
 from pathlib import Path
 
 from phylomotif.api.results import DiscoveryResult, EvaluationResult
+from phylomotif.commands.evaluate import STUDY_FILES
+from phylomotif.commands.report import draw_report, saved_run
+from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.evaluation_folder import read_evaluation, write_evaluation
-from phylomotif.formats.findings_folder import read_findings
 from phylomotif.formats.hits import WRITERS, format_of
 from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import format_tree
-from phylomotif.formats.output import output_file
-from phylomotif.formats.run_file import result_folder, write_run
-from phylomotif.formats.simulation_folder import SIMULATION_FILES, write_simulation
 from phylomotif.formats.text import AnyPath, write_text
-from phylomotif.model.hits import Scan
 from phylomotif.model.parameters import Model
+from phylomotif.results.hits import Scan
 from phylomotif.simulation.recipe import Simulation
+from phylomotif.storage.evaluation_folder import read_evaluation, write_evaluation
+from phylomotif.storage.findings_folder import read_findings
+from phylomotif.storage.output import output_file
+from phylomotif.storage.run_file import result_folder, write_run
+from phylomotif.storage.simulation_folder import SIMULATION_FILES, write_simulation
 from phylomotif.tree import Tree
-from phylomotif.workflows.evaluate import STUDY_FILES
-from phylomotif.workflows.report import draw_report, saved_run
-from phylomotif.workflows.saving import DISCOVERY_FILES, save_findings
 
 
 def save(

@@ -45,8 +45,8 @@ def command(
     profiles, and tests their differences. With OTHER, each motif of RESULT is set against its
     closest there; both may then also be a model.json or a file of motifs, and OTHER `jaspar`.
     """
+    from phylomotif.commands.compare import runs_to_folder, species_to_folder
     from phylomotif.parallel import local_workers
-    from phylomotif.workflows.compare import runs_to_folder, species_to_folder
 
     if other is None:
         with progress_bar(quiet) as progress, local_workers(threads) as workers:
@@ -81,7 +81,7 @@ def command(
 
 def _species_lines(comparison: "SpeciesComparison") -> list[str]:
     from phylomotif.errors import listing
-    from phylomotif.model.results import SIGNIFICANCE_LEVEL
+    from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
     lines = []
     for motif in dict.fromkeys(pair.motif for pair in comparison.pairs):

@@ -16,8 +16,8 @@ from phylomotif.cli.output_options import (
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from phylomotif.model.results import Discovery
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
+    from phylomotif.results.discovery import Discovery
 
 
 @click.command("discover", short_help="Find motifs. This is the main job.")
@@ -64,9 +64,9 @@ def command(
     No option is needed: with no --tree one is fitted, and with one species this is an ordinary
     motif finder.
     """
+    from phylomotif.commands.discover import discover_to_folder, motif_count
     from phylomotif.formats.newick import read_tree
     from phylomotif.model.settings import Settings
-    from phylomotif.workflows.discover import discover_to_folder, motif_count
 
     given = read_tree(tree) if tree else None
     fit["motifs"] = motif_count(motifs, start)
@@ -85,7 +85,7 @@ def command(
 
 
 def _input_lines(result: "Discovery", has_tree: bool) -> list[str]:
-    from phylomotif.workflows.input_summary import summary_lines
+    from phylomotif.inputs.summary import summary_lines
 
     reason = f"the {result.model.name} model does not read them"
     lines = summary_lines(result.alignments.keep_species(result.model.flank.species, reason))
@@ -101,7 +101,7 @@ def _input_lines(result: "Discovery", has_tree: bool) -> list[str]:
 
 def _motif_lines(result: "Discovery", wanted: int) -> list[str]:
     from phylomotif.discovery.evidence import SMALLEST_P_VALUE
-    from phylomotif.model.results import SIGNIFICANCE_LEVEL
+    from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
     lines, regions = [], len(result.alignments)
     if result.fitted_regions < regions:

@@ -20,8 +20,8 @@ from phylomotif.cli.progress import progress_bar
 if TYPE_CHECKING:
     from phylomotif.evaluation.splits import Classes
     from phylomotif.evaluation.study import Study
-    from phylomotif.model.evaluation import Evaluation
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
+    from phylomotif.results.evaluation import Evaluation
 
 
 def _choice(*names: str) -> Any:
@@ -113,8 +113,8 @@ def command(
     from negatives. If a run is cut short, the same command takes it up where it stopped.
     """
     from phylomotif.cluster import open_workers
+    from phylomotif.commands.evaluate import evaluate_to_folder
     from phylomotif.evaluation.study import Study
-    from phylomotif.workflows.evaluate import evaluate_to_folder
 
     with progress_bar(quiet) as progress, open_workers(threads, scheduler, progress) as workers:
         evaluation = evaluate_to_folder(
@@ -138,7 +138,7 @@ def command(
 def _announce(datasets: Sequence["Classes"], study: "Study", saved: int) -> None:
     from tqdm import tqdm
 
-    from phylomotif.workflows.input_summary import summary_lines
+    from phylomotif.inputs.summary import summary_lines
 
     lines = []
     for classes in datasets:

@@ -32,7 +32,7 @@ def command(
     MOTIFS is the model.json of `discover`, or its folder, or anything else that `scan` takes.
     Only bamm keeps the dependencies of a motif of order 1 or more.
     """
-    from phylomotif.workflows.export import export
+    from phylomotif.commands.export import export
 
     notes = export(motifs, output, file_format, wanted or (), force)
     if not quiet:

@@ -12,7 +12,7 @@ from phylomotif.cli.paths import FILE
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
 
 
 @click.command("extract", short_help="Cut peaks from a genome alignment, as FASTA.")
@@ -45,8 +45,8 @@ def command(
     Every other command reads that file as its INPUT, with the same result as on the peaks, and
     without reading the genome again. Given INPUT in place of peaks, this converts and filters it.
     """
-    from phylomotif.workflows.extract import extract
-    from phylomotif.workflows.input_summary import summary_lines
+    from phylomotif.commands.extract import extract
+    from phylomotif.inputs.summary import summary_lines
 
     if seed is not None and control != "matched":
         raise click.UsageError("--seed applies only to --control matched.")

@@ -10,7 +10,7 @@ from phylomotif.cli.lists import list_option
 from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 
 if TYPE_CHECKING:
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
 
 _Command = Callable[..., Any]
 
@@ -123,7 +123,7 @@ def input_options(
 
 
 def _take_sources(options: dict[str, Any], whole_maf: bool) -> tuple["Source", ...]:
-    from phylomotif.workflows.source import MAF_SUFFIX, Source
+    from phylomotif.inputs.source import MAF_SUFFIX, Source
 
     inputs, peaks, window = options.pop("inputs"), options.pop("peaks"), options.pop("window")
     # The shell turns `--maf chr*.maf.gz` into one option and many arguments.

@@ -19,7 +19,7 @@ def command(folder: Path, quiet: bool) -> None:
     DIR is a folder that discover or evaluate wrote. Its report.html and figures are drawn anew
     from the saved tables, which are not changed; the input data is not needed.
     """
-    from phylomotif.workflows.report import rebuild_report
+    from phylomotif.commands.report import rebuild_report
 
     with progress_bar(quiet) as progress:
         page = rebuild_report(folder, progress)

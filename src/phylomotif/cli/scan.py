@@ -12,8 +12,8 @@ from phylomotif.cli.output_options import force_option, output_file_option
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from phylomotif.model.hits import Scan
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
+    from phylomotif.results.hits import Scan
 
 _LISTED_MOTIFS = 30
 
@@ -79,9 +79,9 @@ def command(
     word jaspar, for all of JASPAR CORE. Each site gets a score, a p-value given the species that
     are present, a q-value, and an age: the clade that shares it.
     """
+    from phylomotif.commands.scan import ScanOptions, scan_to_file
     from phylomotif.formats.newick import read_tree
     from phylomotif.model.settings import Settings
-    from phylomotif.workflows.scan import ScanOptions, scan_to_file
 
     given = read_tree(tree) if tree else None
     settings = Settings(tree=given, both_strands=not forward_only, **flank)

@@ -10,7 +10,7 @@ from phylomotif.cli.output_options import force_option, output_file_option
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
 
 
 @click.command("score", short_help="Give each region a log likelihood ratio.")
@@ -28,8 +28,8 @@ def command(model: str, source: "Source", output: str, quiet: bool, **options: A
     The score is the natural log of how much likelier the region is if it may hold a site than if
     it holds none.
     """
-    from phylomotif.workflows.input_summary import summary_lines
-    from phylomotif.workflows.score import score_to_file
+    from phylomotif.commands.score import score_to_file
+    from phylomotif.inputs.summary import summary_lines
 
     with progress_bar(quiet) as progress:
         scores = score_to_file(model, source, output, progress=progress, **options)

@@ -77,7 +77,7 @@ def command(output: Path, quiet: bool, **options: Any) -> None:
     The defaults are the trees paper's recipe (Nettling et al. 2017). --example and --from-model
     bring their own.
     """
-    from phylomotif.workflows.simulate import simulate_to_folder
+    from phylomotif.commands.simulate import simulate_to_folder
 
     positives, negatives, model, sites = simulate_to_folder(
         output, command_line=command_line(), **options

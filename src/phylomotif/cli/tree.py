@@ -12,7 +12,7 @@ from phylomotif.cli.paths import FILE
 from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from phylomotif.workflows.source import Source
+    from phylomotif.inputs.source import Source
 
 
 @click.command("tree", short_help="Fit a tree to alignments.")
@@ -30,8 +30,8 @@ def command(source: "Source", output: str, tree: Path | None, force: bool, quiet
 
     The result is Newick, in substitutions per site. A fitted topology is rooted at its midpoint.
     """
-    from phylomotif.workflows.input_summary import summary_lines
-    from phylomotif.workflows.tree import tree_to_file
+    from phylomotif.commands.tree import tree_to_file
+    from phylomotif.inputs.summary import summary_lines
 
     with progress_bar(quiet) as progress:
         fitted, used = tree_to_file(source, output, topology=tree, force=force, progress=progress)

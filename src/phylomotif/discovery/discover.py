@@ -10,9 +10,9 @@ from phylomotif.discovery.search import search
 from phylomotif.discovery.sites import find_sites
 from phylomotif.errors import PhylomotifError
 from phylomotif.model.matrices import KnownMotif
-from phylomotif.model.results import Discovery, MotifRow
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.results.discovery import Discovery, MotifRow
 
 
 def discover_motifs(

@@ -15,7 +15,7 @@ from phylomotif.fitting.centring import offset_cost
 from phylomotif.fitting.climbing import Peak
 from phylomotif.fitting.em import RATE_STRENGTH
 from phylomotif.fitting.shrinkage import lowered, shrinking_pseudocounts
-from phylomotif.model.results import SIGNIFICANCE_LEVEL
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
 SMALLEST_P_VALUE = 1e-300
 SIGNIFICANT = float(-np.log(SIGNIFICANCE_LEVEL))

@@ -8,7 +8,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, encode
 from phylomotif.arrays import Floats
 from phylomotif.model.matrices import KnownMotif, similarity
-from phylomotif.model.results import Site, SitePlace
+from phylomotif.results.discovery import Site, SitePlace
 
 _LEAST_SIMILARITY, _MOST_MATCHES = 0.7, 3
 _PERIODIC = 0.75  # the correlation of a motif with itself, one period on

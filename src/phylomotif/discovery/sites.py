@@ -12,8 +12,8 @@ from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.placement import summits
 from phylomotif.likelihood.scoring import batches, weigh_windows, window_scores
 from phylomotif.model.parameters import Model
-from phylomotif.model.results import Site, SitePlace
 from phylomotif.parallel import Progress, Workers
+from phylomotif.results.discovery import Site, SitePlace
 
 LEAST_POSTERIOR = 0.5
 

@@ -13,7 +13,7 @@ from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.statistics import mean_and_error, paired_test, relative_increase
 from phylomotif.evaluation.study import Study
 from phylomotif.evaluation.trial import CURVES, Outcome, Trial
-from phylomotif.model.evaluation import (
+from phylomotif.results.evaluation import (
     MEAN,
     MEASURES,
     ComparisonRow,

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text
-from phylomotif.model.hits import Hit
+from phylomotif.results.hits import Hit
 
 _FIMO_COLUMNS = (
     "motif_id", "motif_alt_id", "sequence_name", "start", "stop", "strand", "score", "p-value",

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from phylomotif.errors import listing
-from phylomotif.formats.run_file import Run
-from phylomotif.model.findings import Findings, RegionRow
-from phylomotif.model.results import SIGNIFICANCE_LEVEL
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.ages import MOST_LEAVES
 from phylomotif.plots.canvas import print_style
 from phylomotif.plots.logos import logo_figure
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+from phylomotif.results.findings import Findings, RegionRow
+from phylomotif.storage.run_file import Run
 
 
 def discovery_report(

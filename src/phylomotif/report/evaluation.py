@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylomotif.arrays import Floats
-from phylomotif.formats.run_file import Run
-from phylomotif.model.evaluation import MEAN, ComparisonRow, DatasetRow, Evaluation, SummaryRow
-from phylomotif.model.results import SIGNIFICANCE_LEVEL
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.canvas import print_style
 from phylomotif.plots.comparisons import Panel, Series, dots_figure, lines_figure
 from phylomotif.report.page import Page, Picture
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+from phylomotif.results.evaluation import MEAN, ComparisonRow, DatasetRow, Evaluation, SummaryRow
+from phylomotif.storage.run_file import Run
 
 _MOST_SERIES = 6
 _CLASSIFIERS = {"": "the papers' classifier", "motif_": "the motif's ratio alone"}

@@ -10,9 +10,7 @@ from phylomotif.analysis.dependencies import site_profiles
 from phylomotif.analysis.multiple import holm
 from phylomotif.analysis.species import species_difference, species_matrix
 from phylomotif.arrays import Bytes, Ints
-from phylomotif.model.findings import BEST_SITES, Findings, Placement
 from phylomotif.model.parameters import Flank, Motif
-from phylomotif.model.results import SIGNIFICANCE_LEVEL, MotifRow, Site
 from phylomotif.plots.ages import ages_figure
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
 from phylomotif.plots.logos import logo_figure
@@ -20,6 +18,8 @@ from phylomotif.plots.positions import positions_figure
 from phylomotif.plots.profiles import Profile, profile_figure
 from phylomotif.plots.species import SpeciesLogo, species_figure
 from phylomotif.report.page import Page, Picture
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, MotifRow, Site
+from phylomotif.results.findings import BEST_SITES, Findings, Placement
 
 _MOST_ALIGNED_SPECIES = 12
 _MOST_SPECIES_LOGOS = 8

@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from phylomotif.formats.output import safe_name
 from phylomotif.plots.canvas import render
 from phylomotif.report.files import FIGURE_FORMATS, FigureKind
+from phylomotif.storage.output import safe_name
 
 _PIXELS_AN_INCH = 108
 

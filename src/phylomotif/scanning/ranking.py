@@ -7,7 +7,7 @@ import numpy as np
 
 from phylomotif.alignment import Region
 from phylomotif.arrays import Floats, Ints
-from phylomotif.model.hits import Hit
+from phylomotif.results.hits import Hit
 from phylomotif.scanning.scanner import Records
 
 _BATCH = 4096  # rows that are Python objects at one time

@@ -15,13 +15,13 @@ from phylomotif.arrays import Ints, ranges
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.sampling import sample
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN
-from phylomotif.formats.stitching import Chunk
+from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.source import Source
+from phylomotif.inputs.stitching import Chunk
+from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.scanning.scanner import Piece
 from phylomotif.tree import Tree
-from phylomotif.workflows.genome import stream_maf
-from phylomotif.workflows.input_summary import summary_lines
-from phylomotif.workflows.source import Source
 
 _STRETCH = 512  # the sample is made of stretches of at most so many columns
 _SAMPLE_BASES, _LEAST_SAMPLE, _MOST_SAMPLE = 2_000_000, 20_000, 500_000

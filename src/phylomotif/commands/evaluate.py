@@ -15,14 +15,9 @@ from phylomotif.evaluation.study import Study
 from phylomotif.evaluation.tables import describe, tabulate
 from phylomotif.evaluation.trial import Outcome, Trial, run_trial
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.evaluation_folder import EVALUATION_FILES, write_evaluation
-from phylomotif.formats.journal import JOURNAL_FILE, Journal
 from phylomotif.formats.newick import format_tree, read_tree
-from phylomotif.formats.run_file import Run, record_run, result_folder, write_run
-from phylomotif.model.evaluation import MEAN, Evaluation
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.report.files import REPORT_FILES
-from phylomotif.workflows.inputs import (
+from phylomotif.inputs.preparation import prepare
+from phylomotif.inputs.reading import (
     Control,
     Input,
     as_source,
@@ -30,8 +25,13 @@ from phylomotif.workflows.inputs import (
     options_of,
     read_datasets,
 )
-from phylomotif.workflows.preparation import prepare
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.source import Source
+from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.report.files import REPORT_FILES
+from phylomotif.results.evaluation import MEAN, Evaluation
+from phylomotif.storage.checkpoint import JOURNAL_FILE, Journal
+from phylomotif.storage.evaluation_folder import EVALUATION_FILES, write_evaluation
+from phylomotif.storage.run_file import Run, record_run, result_folder, write_run
 
 STUDY_FILES = (*EVALUATION_FILES, *REPORT_FILES)
 
@@ -83,7 +83,7 @@ def evaluate_to_folder(
         write_evaluation(folder, evaluation)
         write_run(folder / "run.json", run)
         if report:
-            from phylomotif.workflows.report import draw_report
+            from phylomotif.commands.report import draw_report
 
             draw_report(folder, progress)
     (output / JOURNAL_FILE).unlink(missing_ok=True)

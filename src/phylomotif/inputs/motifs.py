@@ -12,11 +12,11 @@ from phylomotif.formats.jaspar import jaspar_core
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.text import AnyPath, open_text
-from phylomotif.model.findings import Findings
+from phylomotif.inputs.reading import Input, as_source, read_alignments
+from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model, Motif
-from phylomotif.workflows.inputs import Input, as_source, read_alignments
-from phylomotif.workflows.source import Source
+from phylomotif.results.findings import Findings
 
 Motifs = Findings | Model | Motif | KnownMotif | Sequence[KnownMotif] | AnyPath
 """A path is a model.json or its folder, a file in a format of `read_motifs`, or "jaspar"."""

@@ -14,10 +14,10 @@ from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_folder
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.text import AnyPath, numbered_lines
+from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
+from phylomotif.inputs.source import Source
+from phylomotif.inputs.summary import dropped_by_reason
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.workflows.input_summary import dropped_by_reason
-from phylomotif.workflows.selection import filtered, gather, list_species, well_covered
-from phylomotif.workflows.source import Source
 
 Input = Source | AnyPath | Alignments | InMemory
 Control = AnyPath | Alignments | InMemory
@@ -102,7 +102,7 @@ def read_datasets(
     cut_control = _control_to_cut(control, every_input_has_maf=len(on_maf) == len(sources))
     cuts = {}
     if on_maf:
-        from phylomotif.workflows.peak_regions import cut_peaks  # loads the compiler
+        from phylomotif.inputs.peak_regions import cut_peaks  # loads the compiler
 
         cuts = cut_peaks(on_maf, cut_control, known_species, seed, progress)
     datasets = []

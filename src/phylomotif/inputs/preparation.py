@@ -12,10 +12,10 @@ from phylomotif.errors import PhylomotifError, listing
 from phylomotif.evaluation.kinship import kin_groups
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
-from phylomotif.workflows.input_summary import dropped_by_reason
-from phylomotif.workflows.inputs import Dataset
-from phylomotif.workflows.selection import filtered, strongest
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.reading import Dataset
+from phylomotif.inputs.selection import filtered, strongest
+from phylomotif.inputs.source import Source
+from phylomotif.inputs.summary import dropped_by_reason
 
 _SHORTEST = {"trees": 21, "dependencies": 20}
 _TOP_PEAKS, _BEST_SPECIES, _MOST_ABSENT = 0.2, 10, 0.2  # the dependencies paper's

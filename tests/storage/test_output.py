@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, strategies
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.output import output_file, output_folder, safe_name
+from phylomotif.storage.output import output_file, output_folder, safe_name
 
 NAMES = ("a.tsv", "b.tsv", "figures/*.logo.svg")
 
@@ -168,7 +168,7 @@ def test_a_kill_harms_no_earlier_result_and_the_next_run_clears_up(tmp_path):
     write(tmp_path, {"a.tsv": "old"})
     script = f"""
 import os, signal, sys
-from phylomotif.formats.output import output_folder
+from phylomotif.storage.output import output_folder
 with output_folder(sys.argv[1], {NAMES}, force=True) as staging:
     (staging / "b.tsv").write_text("half")
     os.kill(os.getpid(), signal.SIGKILL)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.maf import MafReader
 from phylomotif.formats.maf_species import MafSpecies
-from phylomotif.formats.stitching import Chunk, stitch
+from phylomotif.inputs.selection import check_names, list_species, species_order
+from phylomotif.inputs.source import Source
+from phylomotif.inputs.stitching import Chunk, stitch
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.workflows.selection import check_names, list_species, species_order
-from phylomotif.workflows.source import Source
 
 
 def stream_maf(

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from phylomotif import limits
+from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.run_file import record_run, result_folder
-from phylomotif.model.findings import findings_of
+from phylomotif.inputs.motifs import Motifs, known_motifs, motif_file
+from phylomotif.inputs.reading import Control, Input, control_files, read_with_control
+from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.model.matrices import KnownMotif
-from phylomotif.model.results import Discovery
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.workflows.inputs import Control, Input, control_files, read_with_control
-from phylomotif.workflows.motif_input import Motifs, known_motifs, motif_file
-from phylomotif.workflows.saving import DISCOVERY_FILES, save_findings
-from phylomotif.workflows.source import DEFAULT_WINDOW, Source
+from phylomotif.results.discovery import Discovery
+from phylomotif.results.findings import findings_of
+from phylomotif.storage.run_file import record_run, result_folder
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
 

@@ -11,15 +11,15 @@ from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.homer import write_homer
 from phylomotif.formats.jaspar import write_jaspar
 from phylomotif.formats.meme import write_meme
-from phylomotif.formats.output import output_file, output_folder, safe_name
 from phylomotif.formats.table import read_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.formats.transfac import write_transfac
-from phylomotif.model.findings import Findings
+from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
-from phylomotif.model.results import MotifRow
-from phylomotif.workflows.motif_input import Motifs, Wanted, load_motifs, motif_file
+from phylomotif.results.discovery import MotifRow
+from phylomotif.results.findings import Findings
+from phylomotif.storage.output import output_file, output_folder, safe_name
 
 _WRITERS = {"jaspar": write_jaspar, "homer": write_homer, "transfac": write_transfac}
 _SUFFIXES = {

@@ -6,8 +6,8 @@ from pathlib import Path
 from saved import written
 
 from phylomotif.cli.output_options import command_line
-from phylomotif.formats.run_file import read_run, record_run, write_run
 from phylomotif.model.settings import Settings
+from phylomotif.storage.run_file import read_run, record_run, write_run
 from phylomotif.tree import Tree
 
 

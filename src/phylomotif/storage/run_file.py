@@ -14,8 +14,8 @@ import numpy as np
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.document import read_document, write_document
-from phylomotif.formats.output import output_folder
 from phylomotif.formats.text import AnyPath
+from phylomotif.storage.output import output_folder
 
 _LARGEST_READ_WHOLE = 1 << 30
 _END = 1 << 24

@@ -6,12 +6,12 @@ from phylomotif.alignment import Alignments
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.fitting.flanks import fit_tree
 from phylomotif.formats.newick import format_tree, read_tree
-from phylomotif.formats.output import output_file
 from phylomotif.formats.text import AnyPath, write_text
+from phylomotif.inputs.reading import Input, read_alignments
+from phylomotif.inputs.source import Source
 from phylomotif.parallel import Progress, no_progress
+from phylomotif.storage.output import output_file
 from phylomotif.tree import Tree
-from phylomotif.workflows.inputs import Input, read_alignments
-from phylomotif.workflows.source import Source
 
 
 def read_for_tree(

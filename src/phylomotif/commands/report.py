@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.evaluation_folder import read_evaluation
-from phylomotif.formats.findings_folder import read_findings
-from phylomotif.formats.output import output_folder
-from phylomotif.formats.run_file import Run, read_run
 from phylomotif.formats.text import AnyPath
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.files import REPORT_FILES
+from phylomotif.storage.evaluation_folder import read_evaluation
+from phylomotif.storage.findings_folder import read_findings
+from phylomotif.storage.output import output_folder
+from phylomotif.storage.run_file import Run, read_run
 
 
 def rebuild_report(folder: AnyPath, progress: Progress = no_progress) -> Path:

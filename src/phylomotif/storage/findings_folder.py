@@ -8,8 +8,8 @@ from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.table import read_table, write_table
 from phylomotif.formats.text import create_text
-from phylomotif.model.findings import AlignedSite, Findings, Placement, RegionRow, SpeciesRow
-from phylomotif.model.results import MotifRow, Site
+from phylomotif.results.discovery import MotifRow, Site
+from phylomotif.results.findings import AlignedSite, Findings, Placement, RegionRow, SpeciesRow
 
 FINDINGS_FILES = (
     "model.json", "motifs.meme", "motifs.tsv", "sites.tsv", "sites.bed", "aligned_sites.tsv",

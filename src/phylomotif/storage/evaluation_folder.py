@@ -5,8 +5,8 @@ from typing import Any
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.table import read_table, write_table
-from phylomotif.model import evaluation as rows
-from phylomotif.model.evaluation import Evaluation
+from phylomotif.results import evaluation as rows
+from phylomotif.results.evaluation import Evaluation
 
 _TABLES: dict[str, Any] = {
     "summary": rows.SummaryRow,

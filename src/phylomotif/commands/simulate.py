@@ -5,12 +5,12 @@ from typing import Any
 
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.newick import read_tree
-from phylomotif.formats.run_file import record_run, result_folder, write_run
-from phylomotif.formats.simulation_folder import SIMULATION_FILES, write_simulation
+from phylomotif.inputs.motifs import load_motifs, motif_file
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.simulation.recipe import Recipe, Simulation, simulate
-from phylomotif.workflows.motif_input import load_motifs, motif_file
+from phylomotif.storage.run_file import record_run, result_folder, write_run
+from phylomotif.storage.simulation_folder import SIMULATION_FILES, write_simulation
 
 
 def simulate_to_folder(

@@ -10,7 +10,7 @@ from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.entries import NOT_CHOSEN, UNNAMED, Entry, distinct_names
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.source import Source
 
 DEFAULT_REFERENCE = "reference"
 

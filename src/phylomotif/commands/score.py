@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.output import output_file
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.motifs import for_model, load_motifs, matched, motif_file
+from phylomotif.inputs.reading import Input, read_alignments
+from phylomotif.inputs.source import Source
 from phylomotif.likelihood.scoring import region_log_ratios
-from phylomotif.model.findings import Findings
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.workflows.inputs import Input, read_alignments
-from phylomotif.workflows.motif_input import for_model, load_motifs, matched, motif_file
-from phylomotif.workflows.source import Source
+from phylomotif.results.findings import Findings
+from phylomotif.storage.output import output_file
 
 
 class RegionScore(NamedTuple):

@@ -11,14 +11,14 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.coordinates import chromosome_key
-from phylomotif.formats.extraction import Extraction
 from phylomotif.formats.maf import MafReader
 from phylomotif.formats.peaks import read_peaks
+from phylomotif.inputs.controls import best_matches, between_peaks, candidates
+from phylomotif.inputs.extraction import Extraction
+from phylomotif.inputs.genome import check_species, open_maf
+from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
+from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.parallel import Progress
-from phylomotif.workflows.controls import best_matches, between_peaks, candidates
-from phylomotif.workflows.genome import check_species, open_maf
-from phylomotif.workflows.selection import filtered, species_order, strongest, well_covered
-from phylomotif.workflows.source import DEFAULT_WINDOW, Source
 
 
 class _Request(NamedTuple):

@@ -6,10 +6,10 @@ from made_up import AWKWARD, made_up_discovery
 
 from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.findings_folder import FINDINGS_FILES, read_findings, write_findings
 from phylomotif.formats.model_file import write_model
-from phylomotif.model import findings as findings_module
-from phylomotif.model.findings import findings_of
+from phylomotif.results import findings as findings_module
+from phylomotif.results.findings import findings_of
+from phylomotif.storage.findings_folder import FINDINGS_FILES, read_findings, write_findings
 
 
 @pytest.fixture

@@ -15,14 +15,14 @@ from phylomotif.analysis.comparison import (
 )
 from phylomotif.analysis.species import difference_heights
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.findings_folder import read_findings
 from phylomotif.formats.meme import write_meme
-from phylomotif.formats.output import safe_name
-from phylomotif.formats.run_file import record_run, result_folder, write_run
 from phylomotif.formats.table import write_table
+from phylomotif.inputs.motifs import known_motifs, motif_file
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.report.files import FIGURE_FORMATS
-from phylomotif.workflows.motif_input import known_motifs, motif_file
+from phylomotif.storage.findings_folder import read_findings
+from phylomotif.storage.output import safe_name
+from phylomotif.storage.run_file import record_run, result_folder, write_run
 
 _FILES = (
     "species_motifs.meme", "species_pairs.tsv", "profiles.tsv", "matches.tsv", "differences.tsv",

@@ -13,19 +13,8 @@ from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.flanks import fit_flank
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.hits import WRITERS, format_of
-from phylomotif.formats.output import output_file
-from phylomotif.formats.spool import Spool, open_spool
 from phylomotif.formats.text import AnyPath
-from phylomotif.model.hits import Hit, Scan, ScannedMotif
-from phylomotif.model.matrices import KnownMotif
-from phylomotif.model.parameters import Model, Motif
-from phylomotif.model.settings import Settings
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.scanning.ages import with_fitted_ages
-from phylomotif.scanning.ranking import hits, ranked
-from phylomotif.scanning.scanner import Scanner, record_type
-from phylomotif.workflows.inputs import Input, read_alignments
-from phylomotif.workflows.motif_input import (
+from phylomotif.inputs.motifs import (
     Motifs,
     Wanted,
     for_model,
@@ -33,8 +22,19 @@ from phylomotif.workflows.motif_input import (
     matched,
     motif_file,
 )
-from phylomotif.workflows.scan_input import Genome, Regions, ScanInput
-from phylomotif.workflows.source import Source
+from phylomotif.inputs.reading import Input, read_alignments
+from phylomotif.inputs.scan_input import Genome, Regions, ScanInput
+from phylomotif.inputs.source import Source
+from phylomotif.model.matrices import KnownMotif
+from phylomotif.model.parameters import Model, Motif
+from phylomotif.model.settings import Settings
+from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.results.hits import Hit, Scan, ScannedMotif
+from phylomotif.scanning.ages import with_fitted_ages
+from phylomotif.scanning.ranking import hits, ranked
+from phylomotif.scanning.scanner import Scanner, record_type
+from phylomotif.storage.output import output_file
+from phylomotif.storage.spool import Spool, open_spool
 
 _GC_TOLERANCE = 0.02
 _FLANK_OPTIONS = ("model", "tree", "gamma", "gamma_lengths", "refit_tree", "flank_order")

@@ -4,14 +4,14 @@ from saved import contents, written
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
-from phylomotif.workflows.controls import traits
-from phylomotif.workflows.input_summary import summary_lines
-from phylomotif.workflows.inputs import (
+from phylomotif.inputs.controls import traits
+from phylomotif.inputs.reading import (
     Source,
     read_alignments,
     read_datasets,
     read_with_control,
 )
+from phylomotif.inputs.summary import summary_lines
 
 DATA = {
     "full": {"human": "ACGT", "mouse": "ACGT", "dog": "AC--", "ghost": "NN--"},

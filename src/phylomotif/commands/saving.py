@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from phylomotif.formats.findings_folder import FINDINGS_FILES, write_findings
-from phylomotif.formats.run_file import Run, write_run
-from phylomotif.model.findings import Findings
+from phylomotif.commands.report import draw_report
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.files import REPORT_FILES
-from phylomotif.workflows.report import draw_report
+from phylomotif.results.findings import Findings
+from phylomotif.storage.findings_folder import FINDINGS_FILES, write_findings
+from phylomotif.storage.run_file import Run, write_run
 
 DISCOVERY_FILES = (*FINDINGS_FILES, *REPORT_FILES)
 

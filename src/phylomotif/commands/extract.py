@@ -6,11 +6,11 @@ from pathlib import Path
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.newick import read_tree
-from phylomotif.formats.output import output_file
 from phylomotif.formats.text import AnyPath, create_text
+from phylomotif.inputs.reading import Control, Dataset, control_files, read_with_control
+from phylomotif.inputs.source import Source
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.workflows.inputs import Control, Dataset, control_files, read_with_control
-from phylomotif.workflows.source import Source
+from phylomotif.storage.output import output_file
 
 
 def extract(

@@ -9,7 +9,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, encode
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.parameters import Model
-from phylomotif.model.results import Discovery, MotifRow, Site, SitePlace
+from phylomotif.results.discovery import Discovery, MotifRow, Site, SitePlace
 
 BEST_SITES = 6
 SAMPLED_SITES = 2_000

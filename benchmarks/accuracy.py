@@ -24,10 +24,10 @@ from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.shuffling import shuffle_columns
 
-PLAIN_FLANK = {
-    "terrain.rate_logs": lambda columns: columns.flank_logs.columns,
-    "terrain.transition_gains": lambda columns: 0.0,
-    "terrain.sequence_gains": lambda columns: 0.0,
+PLAIN_BACKGROUND = {
+    "search_data.rate_logs": lambda columns: columns.background_logs.columns,
+    "search_data.transition_gains": lambda columns: 0.0,
+    "search_data.sequence_gains": lambda columns: 0.0,
 }
 ABLATION = {  # settings, and what to replace in phylomotif.discovery
     "default": ({}, {}),
@@ -36,7 +36,7 @@ ABLATION = {  # settings, and what to replace in phylomotif.discovery
     "--model tree": ({"model": "tree"}, {}),
     "--anywhere": ({"centring": False}, {}),
     "--width 20": ({"width": 20}, {}),
-    "no adapting flank": ({}, PLAIN_FLANK),
+    "no adapting background": ({}, PLAIN_BACKGROUND),
     "ranked by evidence": ({}, {"ranking._standing": lambda candidate: candidate.evidence}),
     "--restarts 5 --motifs 1": ({"restarts": 5, "motifs": 1}, {}),
 }

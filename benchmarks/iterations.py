@@ -18,9 +18,9 @@ from timeit import repeat
 
 import numpy as np
 
-from phylomotif.fitting.climbing import Landscape
+from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.em import iterate, run_em
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.motifs import MotifFitter
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.formats.newick import parse_tree
 from phylomotif.likelihood.columns import Columns
@@ -46,14 +46,14 @@ REPEATS, FITS = 41, 21
 
 
 def time_iterations(name, alignments, settings):
-    flank = fit_flank(alignments, settings)
-    columns = Columns(alignments, flank, settings.both_strands)
+    background = fit_background(alignments, settings)
+    columns = Columns(alignments, background, settings.both_strands)
     matrix = np.random.default_rng(1).dirichlet(np.full(4, 20.0), settings.width)
-    motif = Motif.from_matrix(raised(matrix[:, None], settings.order), len(flank.age_nodes))
+    motif = Motif.from_matrix(raised(matrix[:, None], settings.order), len(background.age_nodes))
     started = process_time()
     for region in range(TWIN_REGIONS):
         codes = columns.codes[:, columns.offsets[region] : columns.offsets[region + 1]]
-        twin.region_ratio(flank, motif, codes, settings.both_strands)
+        twin.region_ratio(background, motif, codes, settings.both_strands)
     baseline = (process_time() - started) * len(alignments) / TWIN_REGIONS
 
     def report(kind, run):
@@ -69,7 +69,7 @@ def time_iterations(name, alignments, settings):
 
     fitted = report("all, as fits run", iterating(AllWindows(columns, settings.width, True)))
     report("all, double precision", iterating(AllWindows(columns, settings.width)))
-    shortlist = Landscape(columns).shortlist(fitted)
+    shortlist = MotifFitter(columns).shortlist(fitted)
     report("shortlist", partial(run_em, shortlist, fitted, tolerance=-np.inf))
 
 
@@ -93,8 +93,8 @@ def main() -> None:
     def whole_fit(threads):
         started = perf_counter()
         with local_workers(threads) as workers:
-            flank = fit_flank(data.positives, settings)
-            motif = fit_motif(data.positives, flank, settings, workers=workers)
+            background = fit_background(data.positives, settings)
+            motif = fit_motif(data.positives, background, settings, workers=workers)
         return perf_counter() - started, similarity(motif.matrix, data.model.motifs[0].matrix)[0]
 
     def two_processes():

@@ -23,7 +23,7 @@ import numpy as np
 
 from phylomotif.alphabet import GAP, MISSING
 from phylomotif.commands.scan import ScanOptions, scan
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.background import fit_background
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.newick import read_tree
 from phylomotif.inputs.reading import read_alignments
@@ -33,7 +33,7 @@ from phylomotif.model.parameters import Model, Motif, gammas_of
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, no_progress
 from phylomotif.scanning.scanner import Scanner
-from phylomotif.simulation.models import UNIFORM, flank_of, random_chain
+from phylomotif.simulation.models import UNIFORM, background_of, random_chain
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.simulation.shuffling import shuffle_columns
 
@@ -62,40 +62,42 @@ class Yeast:
         return map(float, subprocess.check_output(words).split())
 
 
-def model_of(flank, motifs):
-    ages = len(flank.age_nodes)
+def model_of(background, motifs):
+    ages = len(background.age_nodes)
     motifs = [Motif.from_matrix(one.smoothed(), ages, one.name) for one in motifs]
-    return Model("turnover", flank, tuple(motifs))
+    return Model("turnover", background, tuple(motifs))
 
 
 def calibration(data):
     yeast, random = Yeast(data), np.random.default_rng(1)
     print(f"{'Hits / expected':<44}", *(f"{level:>16g}" for level in LEVELS))
-    background = read_alignments(yeast.folder / "alignments/background.fa.gz")
-    flank = fit_flank(background, yeast.settings)
+    regions = read_alignments(yeast.folder / "alignments/background.fa.gz")
+    background = fit_background(regions, yeast.settings)
     simulated = sample_alignments(
-        flank, None, 10_000, 500, random, departures=Departures(missing=0.02)
+        background, None, 10_000, 500, random, departures=Departures(missing=0.02)
     )
     letters, groups = simulated.alignments.letters.copy(), np.arange(10_000) % 4
     names = ("all four species", "no Spar", "Spar alone", "the reference alone")
     for group, rows in enumerate(([], ["Spar"], ["Sarb", "Seub"], ["Spar", "Sarb", "Seub"])):
-        letters[np.ix_(np.isin(flank.species, rows), np.repeat(groups == group, 500))] = GAP
+        letters[np.ix_(np.isin(background.species, rows), np.repeat(groups == group, 500))] = GAP
     result = scan(
-        model_of(flank, yeast.motifs),
+        model_of(background, yeast.motifs),
         replace(simulated.alignments, letters=letters),
         ScanOptions(1e-3),
     )
     count_hits("Simulated yeast", result, groups, names)
 
-    shuffled = shuffle_columns(background, random)
+    shuffled = shuffle_columns(regions, random)
     result = scan(yeast.motifs, shuffled, ScanOptions(1e-3, settings=yeast.settings))
     count_hits("Shuffled yeast background", result)
     ratios = [row.sites / row.windows / 1e-3 for row in result.motifs]
     print(f"  single motifs at 0.001: {min(ratios):.2f} to {max(ratios):.2f}")
 
-    flank, alignments, groups = many_species(data, 3_000, random)
+    background, alignments, groups = many_species(data, 3_000, random)
     result = scan(
-        model_of(flank, read_motifs(data / "jaspar/human.jaspar")), alignments, ScanOptions(1e-3)
+        model_of(background, read_motifs(data / "jaspar/human.jaspar")),
+        alignments,
+        ScanOptions(1e-3),
     )
     count_hits("Simulated, 100 species", result, groups, ("few gaps", "half gaps", "mostly gaps"))
 
@@ -105,17 +107,17 @@ def many_species(data, regions, random):
     tree = read_tree(data / "trees/447-mammalian-2022v1.nh")
     others = random.permutation([name for name in tree.species if name != "hg38"])
     tree = tree.pruned(["hg38", *others[:99].tolist()])
-    flank = flank_of(
+    background = background_of(
         tree, gammas_of(tree.lengths, UNIFORM), random_chain(2, UNIFORM, random),
         reference="hg38", rates=(0.2, 0.8, 2.0), has_ages=True,
     )  # fmt: skip
     sample = sample_alignments(
-        flank, None, regions, 200, random, departures=Departures(missing=0.1)
+        background, None, regions, 200, random, departures=Departures(missing=0.1)
     )
     letters, groups = sample.alignments.letters.copy(), np.arange(regions) % 3
     is_absent = random.random((99, regions)) < np.array([0, 0.5, 0.9])[groups]
     letters[1:][np.repeat(is_absent, 200, axis=1)] = GAP
-    return flank, replace(sample.alignments, letters=letters), groups
+    return background, replace(sample.alignments, letters=letters), groups
 
 
 def count_hits(title, result, groups=None, names=()):
@@ -214,7 +216,9 @@ def speed(data):
     letters = np.hstack([one.alignments.letters[0, one.owned] for one in wholes])
     bases = sum((one.alignments.codes()[:, one.owned] != MISSING).sum() for one in wholes)
     ours = [
-        searcher(model_of(fit_flank(genome.sample, settings), yeast.motifs), genome.sample, wholes)
+        searcher(
+            model_of(fit_background(genome.sample, settings), yeast.motifs), genome.sample, wholes
+        )
         for settings in (Settings(model="reference"), yeast.settings)
     ]
     theirs = lightmotif_searchers(yeast.motifs, letters.tobytes().decode().upper())
@@ -231,8 +235,12 @@ def speed(data):
     for name, spent, each in zip(names, seconds, times, strict=True):
         print(f"{name:<34}{spent:>8.2f}{each:>21.2f}{each / times[0]:>19.1f}")
 
-    flank, alignments, _ = many_species(data, 600, np.random.default_rng(1))
-    model, stages, last = model_of(flank, yeast.motifs[:6]), Counter(), ["", time.process_time()]
+    background, alignments, _ = many_species(data, 600, np.random.default_rng(1))
+    model, stages, last = (
+        model_of(background, yeast.motifs[:6]),
+        Counter(),
+        ["", time.process_time()],
+    )
 
     def clock(stage, *_):
         stages[last[0]] += time.process_time() - last[1]

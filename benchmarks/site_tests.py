@@ -14,7 +14,7 @@ from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
 from phylomotif.analysis.dependencies import site_profiles
 from phylomotif.analysis.site_counts import base_counts
 from phylomotif.analysis.species import species_difference
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.likelihood.scoring import weigh_windows, window_scores
 from phylomotif.model.settings import Settings
@@ -35,16 +35,16 @@ def scenarios(seed):
     yield "trees paper, 750 regions", paper, Settings("tree", gamma=0.2, flank_order=0)
     for regions, order in ((100, 0), (1000, 0), (300, 2)):
         name = f"turnover, {regions} regions, fitted at order {order}"
-        settings = Settings(tree=example.flank.tree, order=order, flank_order=1)
+        settings = Settings(tree=example.background.tree, order=order, flank_order=1)
         yield name, replace(turnover, positives=regions), settings
 
 
 def picked_sites(recipe, settings):
     """[site, species, position] the windows of posterior 0.5 or more, in a fit from the truth."""
     data, _, truth, _ = simulate(recipe)
-    flank = fit_flank(data, settings)
-    motif = fit_motif(data, flank, settings, truth.motifs[0].matrix)
-    posteriors = weigh_windows(motif, data, window_scores(flank, [motif], data)[0]).posteriors
+    background = fit_background(data, settings)
+    motif = fit_motif(data, background, settings, truth.motifs[0].matrix)
+    posteriors = weigh_windows(motif, data, window_scores(background, [motif], data)[0]).posteriors
     strands, starts = np.nonzero(posteriors >= 0.5)
     sites = data.codes()[:, starts[:, None] + np.arange(motif.width)].transpose(1, 0, 2)
     return np.where(strands[:, None, None], COMPLEMENT_CODES[sites[:, :, ::-1]], sites)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from tiny import alignments_of, random_codes, random_flank, random_motif
+from tiny import alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.alphabet import COMPLEMENT_CODES, decode
@@ -30,11 +30,11 @@ def random_tree(random, species):
 def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=20, p_value=1e-9):
     """Odd regions lie on the genome's minus strand, and every third site on its region's."""
     random = np.random.default_rng(1)
-    flank = random_flank(random, "turnover", 1, random_tree(random, species))
+    background = random_background(random, "turnover", 1, random_tree(random, species))
     blocks = [random_codes(random, len(species), LENGTH) for _ in range(regions)]
     fitted, rows, found, places = [], [], [], []
     for number, name in enumerate(motifs):
-        motif = replace(random_motif(random, flank, WIDTH, 1), name=name)
+        motif = replace(random_motif(random, background, WIDTH, 1), name=name)
         fitted.append(motif)
         known = f"{name} (MA1) 0.97"
         rows.append(
@@ -45,8 +45,8 @@ def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=
             word = np.array([random.choice(4, p=row) for row in motif.matrix])
             laid = COMPLEMENT_CODES[word[::-1]] if strand == "-" else word
             blocks[index][: 1 + index % len(species), start : start + WIDTH] = laid
-            age = index % len(flank.age_nodes)
-            sequence, clade = decode(word).tobytes().decode(), ",".join(flank.age_clades[age])
+            age = index % len(background.age_nodes)
+            sequence, clade = decode(word).tobytes().decode(), ",".join(background.age_clades[age])
             region = f"{species[index % len(species)]} {index}"
             end = start + WIDTH
             found.append(
@@ -54,7 +54,7 @@ def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=
             )
             places.append((index, start, end, strand))
     alignments = replace(
-        alignments_of(flank.species, blocks),
+        alignments_of(background.species, blocks),
         regions=tuple(
             Region(
                 f"{species[i % len(species)]} {i}",
@@ -67,7 +67,7 @@ def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=
         dropped_species=(Dropped("yak", "not among --species"),),
     )
     return Discovery(
-        Model("turnover", flank, tuple(fitted)),
+        Model("turnover", background, tuple(fitted)),
         tuple(rows),
         tuple(found),
         tuple(SitePlace(p[0], alignments.locate(*p), p[1] + WIDTH / 2 - 25) for p in places),

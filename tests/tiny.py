@@ -4,7 +4,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import decode
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.tree import Tree
 
 SETTINGS = ("turnover", "tree", "independent", "reference")
@@ -13,7 +13,7 @@ THREE = Tree((2, 2, 4, 4, -1), ("a", "b", "", "c", ""), np.zeros(5))
 FIVE = Tree((2, 2, 7, 5, 5, 7, 7, -1), ("b", "c", "", "a", "d", "", "e", ""), np.zeros(8))
 
 
-def random_flank(random, setting, order, tree=THREE):
+def random_background(random, setting, order, tree=THREE):
     species = tuple(sorted(tree.species))
     if setting in ("independent", "reference"):
         species = species[:1] if setting == "reference" else species
@@ -22,7 +22,7 @@ def random_flank(random, setting, order, tree=THREE):
     gammas[-1] = 0
     rows = tuple(0 if "a" in clade else species.index(clade[-1]) for clade in tree.clades)
     categories = (np.array([0.3, 1.0, 2.5]), np.array([0.2, 0.5, 0.3]))
-    return Flank(
+    return Background(
         species,
         tree,
         gammas,
@@ -31,16 +31,17 @@ def random_flank(random, setting, order, tree=THREE):
         random.dirichlet(np.full(4, 3.0), 4**order),
         *(categories if setting == "turnover" else ()),
         has_ages=setting == "turnover",
+        has_position_rates=setting == "turnover",
     )
 
 
-def random_motif(random, flank, width, order):
+def random_motif(random, background, width, order):
     tables = [random.dirichlet(np.ones(4), 4 ** min(w, order)) for w in range(width)]
     return Motif(
         "m",
         np.array([np.tile(table, (4**order // len(table), 1)) for table in tables]),
-        random.uniform(0.3, 2, width) if flank.has_ages else np.ones(width),
-        random.dirichlet(np.full(len(flank.age_nodes), 2.0)),
+        random.uniform(0.3, 2, width) if background.has_position_rates else np.ones(width),
+        random.dirichlet(np.full(len(background.age_nodes), 2.0)),
         random.uniform(0.3, 0.9),
         np.ones(1),
     ).placed_anywhere()

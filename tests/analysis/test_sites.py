@@ -18,10 +18,10 @@ from phylomotif.simulation.sampling import sample_alignments
 EXAMPLE = example_model()
 
 
-def sample_sites(flank, motif, count, random):
+def sample_sites(background, motif, count, random):
     """[site, species, position] aligned sites alone, as `Findings.site_codes` gives them."""
     certain = replace(motif, site_probability=1.0)
-    sample = sample_alignments(flank, certain, count, motif.width, random, both_strands=False)
+    sample = sample_alignments(background, certain, count, motif.width, random, both_strands=False)
     return sample.alignments.codes().reshape(-1, count, motif.width).transpose(1, 0, 2)
 
 
@@ -30,7 +30,7 @@ def picked_sites(seed, count, width=10):
     random = np.random.default_rng(seed)
     matrix = 0.96 * random.dirichlet(np.full(4, 0.4), width) + 0.01
     motif = replace(EXAMPLE.motifs[0], probabilities=matrix[:, None], rates=np.ones(width))
-    sites = sample_sites(EXAMPLE.flank, motif, count, random)
+    sites = sample_sites(EXAMPLE.background, motif, count, random)
     scores = np.log(matrix)[np.arange(width), sites[:, 0]].sum(axis=1)
     return sites[scores > np.quantile(scores, 0.3)], matrix
 
@@ -53,7 +53,7 @@ def test_a_motifs_profile_equals_enumeration(motif_order, order):
 
 
 def test_the_examples_one_dependency_is_found_and_measured():
-    sites = sample_sites(EXAMPLE.flank, EXAMPLE.motifs[0], 400, np.random.default_rng(1))
+    sites = sample_sites(EXAMPLE.background, EXAMPLE.motifs[0], 400, np.random.default_rng(1))
     first, second = site_profiles(sites)
     assert np.flatnonzero(first.adjusted_p_values < 0.05).tolist() == [6]
     assert first.bits[6] == pytest.approx(mutual_info_score(*sites[:, 0, 5:7].T) / np.log(2))

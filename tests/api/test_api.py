@@ -112,7 +112,7 @@ def test_an_evaluation_is_saved_and_loaded(data, tmp_path):
 def test_a_tree_keeps_the_shape_it_is_given(data):
     tree = pm.fit_tree(data.positives, tree=TREE)
     assert ("speciesD", "speciesE", "speciesF") in tree.clades
-    assert tree.lengths.sum() == pytest.approx(data.model.flank.tree.lengths.sum(), rel=0.4)
+    assert tree.lengths.sum() == pytest.approx(data.model.background.tree.lengths.sum(), rel=0.4)
 
 
 def test_a_result_serves_wherever_motifs_do(data, result, tmp_path):

@@ -74,8 +74,10 @@ def test_scores_add_up_to_the_reported_ratio_and_tell_positives_from_negatives(r
 
 def test_a_model_of_several_species_scores_plain_sequences(run, example, tmp_path):
     word = table(example / "out/sites.tsv")[0]["sequence"]
-    flank = sequences(1)[0]
-    (tmp_path / "in.fa").write_text(f">with\n{flank}{word}{flank}\n>without\n{flank}\n>short\nAC\n")
+    background = sequences(1)[0]
+    (tmp_path / "in.fa").write_text(
+        f">with\n{background}{word}{background}\n>without\n{background}\n>short\nAC\n"
+    )
     run("score", example / "out", tmp_path / "in.fa", "-o", tmp_path / "scores")
     with_site, without, short = (float(row["score"]) for row in table(tmp_path / "scores"))
     assert with_site > 0 > without

@@ -40,7 +40,7 @@ def data(run, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def killed(data):
-    """The journal that a killed run leaves."""
+    """The checkpoint that a killed run leaves."""
     words = ["evaluate", data / "positives.fa", *STUDY, "--threads", "1", "-o", data / "killed"]
     process = subprocess.run([sys.executable, "-c", KILLED_IN_THE_FIFTH_FIT, *words], check=False)
     assert process.returncode == -signal.SIGKILL
@@ -72,17 +72,17 @@ def test_a_killed_run_goes_on_to_the_same_tables(
 
 
 def test_a_changed_study_is_refused_and_leaves_the_saved_fits_alone(run, data, killed, tmp_path):
-    journal, source = tmp_path / "out" / "unfinished.jsonl", tmp_path / "positives.fa"
-    journal.parent.mkdir()
-    journal.write_bytes(killed)
+    checkpoint, source = tmp_path / "out" / "unfinished.jsonl", tmp_path / "positives.fa"
+    checkpoint.parent.mkdir()
+    checkpoint.write_bytes(killed)
     source.write_bytes((data / "positives.fa").read_bytes())
-    command = ("evaluate", source, *STUDY, "-o", journal.parent)
+    command = ("evaluate", source, *STUDY, "-o", checkpoint.parent)
     assert "differs in: seed." in run(*command, "--seed", 2, status=1).output
     assert "differs in: regions or species" in run(*command, "--top", 30, status=1).output
     source.write_text(source.read_text().replace("\nA", "\nC", 1))
     assert "differs in: input files" in run(*command, status=1).output
-    assert journal.read_bytes() == killed
-    journal.write_bytes(killed.replace(b"[[0", b"[[", 1))
+    assert checkpoint.read_bytes() == killed
+    checkpoint.write_bytes(killed.replace(b"[[0", b"[[", 1))
     assert "damaged" in run(*command, status=1).output
     assert "Resuming" not in run(*command, "--force").output
     assert "--force" in run(*command, status=1).output

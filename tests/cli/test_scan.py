@@ -60,9 +60,9 @@ def test_planted_sites_are_found_with_the_scores_and_ages_of_discovery(example):
     offsets = dict(zip((one.name for one in alignments.regions), alignments.offsets, strict=False))
     starts = np.array([offsets[hit.region] + hit.start for hit in hits])
     is_reverse = np.array([hit.strand == "-" for hit in hits])
-    scores = window_scores(model.flank, model.motifs, alignments)[0, is_reverse * 1, starts]
+    scores = window_scores(model.background, model.motifs, alignments)[0, is_reverse * 1, starts]
     assert [hit.score for hit in hits] == pytest.approx(scores, abs=1e-6)
-    ages = site_ages(model.flank, model.motifs[0], alignments, starts, is_reverse)
+    ages = site_ages(model.background, model.motifs[0], alignments, starts, is_reverse)
     assert [hit.age for hit in hits] == ages.ages.tolist()
     assert [hit.clade for hit in hits] == list(map(",".join, ages.clades))
 
@@ -75,9 +75,9 @@ def test_one_species_has_biopythons_scores(example):
     result = scan(example / "abc.jaspar", {k: {"s": v} for k, v in sequences.items()}, options)
     with (example / "abc.jaspar").open() as file:
         counts = biopython.read(file, "jaspar").counts
-    background = dict(zip("ACGT", result.model.flank.probabilities[0], strict=True))
+    background = dict(zip("ACGT", result.model.background.probabilities[0], strict=True))
     forward = counts.normalize(0.25)
-    # The flank is always read on the forward strand, so the motif turns and the background stays.
+    # The background is always read on the forward strand, so only the motif turns.
     expected = {
         (name, start, strand): bits * np.log(2)
         for strand, matrix in (("+", forward), ("-", forward.reverse_complement()))
@@ -174,25 +174,27 @@ def test_the_three_formats_agree_on_peaks(example, run, tmp_path):
 @pytest.mark.parametrize("oldest", [0.05, 0.9])
 def test_a_database_motif_gets_the_ages_of_its_sites(example, oldest):
     model = read_model(example / "true_model.json")
-    weights = np.eye(len(model.flank.age_nodes))[[0, -1]].T @ [1 - oldest, oldest]
+    weights = np.eye(len(model.background.age_nodes))[[0, -1]].T @ [1 - oldest, oldest]
     motif = replace(model.motifs[0], age_weights=weights, rates=np.ones(12))
-    alignments = sample_alignments(model.flank, motif, 400, 60, np.random.default_rng(3)).alignments
-    options = ScanOptions(settings=Settings(tree=model.flank.tree))
+    alignments = sample_alignments(
+        model.background, motif, 400, 60, np.random.default_rng(3)
+    ).alignments
+    options = ScanOptions(settings=Settings(tree=model.background.tree))
     fitted = scan([motif.as_known()], alignments, options).model.motifs[0]
     assert fitted.age_weights == pytest.approx(weights, abs=0.12)
 
 
-def test_a_refitted_flank_belongs_to_the_input(example):
+def test_a_refitted_background_belongs_to_the_input(example):
     alignments = read_alignments(
         example / "positives.fa", reference="speciesC", species=["speciesD"]
     )
     result = scan(example / "true_model.json", alignments, ScanOptions(refit_flank=True))
-    assert result.model.flank.species == ("speciesC", "speciesD")
+    assert result.model.background.species == ("speciesC", "speciesD")
     assert result.model.motifs[0].order == read_model(example / "true_model.json").motifs[0].order
     assert len(result.sites) > 50
 
 
-def test_a_flank_that_does_not_suit_the_input_is_pointed_out(example):
+def test_a_background_that_does_not_suit_the_input_is_pointed_out(example):
     def notes(source):
         return "\n".join(scan(example / "true_model.json", source).notes)
 

@@ -54,7 +54,7 @@ def test_a_given_tree_and_motif_are_used(run, tmp_path):
     assert data.species == ("b", "a", "c")
     assert (data.letters[0] == data.letters[1]).all()
     assert {site.sequence for site in read_table(tmp_path / "true_sites.tsv", TrueSite)} == {"GTA"}
-    assert read_model(tmp_path / "true_model.json").flank.gammas.tolist() == [0, 0, 0.5, 1, 0]
+    assert read_model(tmp_path / "true_model.json").background.gammas.tolist() == [0, 0, 0.5, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
-from phylomotif.discovery import terrain
+from phylomotif.discovery import search_data
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.discovery.duplicates import copied_columns, overlapped_columns
 from phylomotif.discovery.labels import flags
@@ -104,7 +104,7 @@ def test_a_motif_in_most_regions_outranks_a_stronger_one_in_few():
 
 
 def test_a_sample_that_shows_nothing_is_enlarged(monkeypatch):
-    monkeypatch.setattr(terrain, "_USUAL_COLUMNS", 1_200)
+    monkeypatch.setattr(search_data, "_USUAL_COLUMNS", 1_200)
     plain, rare = (
         found(regions(100, WORD * 2)),
         found(pasted(regions(100), OTHER, range(0, 100, 10))),

@@ -7,7 +7,7 @@ from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.commands.evaluate import evaluate, read_study
 from phylomotif.errors import PhylomotifError
 from phylomotif.evaluation import trial
-from phylomotif.evaluation.kinship import kin_groups
+from phylomotif.evaluation.redundancy import redundant_groups
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
 from phylomotif.fitting.restarts import fit_motif
@@ -94,13 +94,13 @@ def test_regions_are_kin_through_any_chain_of_overlaps():
     spans = [("1", 0, 100), ("1", 10, 20), ("1", 90, 130), ("1", 130, 150), ("2", 0, 50)]
     regions = tuple(Region("", Locus(*span)) for span in spans)
     data = replace(simulated(positives=5).positives, regions=regions)
-    assert kin_groups(data).tolist() == [0, 0, 0, 1, 2]
+    assert redundant_groups(data).tolist() == [0, 0, 0, 1, 2]
 
 
 def test_without_coordinates_an_overlap_is_seen_in_the_sequence():
     genome = simulated(positives=1, length=600).positives.rows(0)["species1"].encode()
     pieces = genome[80:230], genome[300:450], genome[:150].lower(), genome[440:], genome[:20]
-    assert kin_groups(regions_of(*((piece,) for piece in pieces))).tolist() == [0, 1, 0, 2, 3]
+    assert redundant_groups(regions_of(*((piece,) for piece in pieces))).tolist() == [0, 1, 0, 2, 3]
 
 
 def test_every_setting_is_fitted_to_the_same_regions_and_never_to_those_it_is_tested_on(
@@ -112,7 +112,7 @@ def test_every_setting_is_fitted_to_the_same_regions_and_never_to_those_it_is_te
         real = getattr(trial, name)
         monkeypatch.setattr(trial, name, lambda *a: seen.append(names(a[place])) or real(*a))
 
-    spy("fit_flank", fitted, 0)
+    spy("fit_background", fitted, 0)
     spy("region_log_ratios", scored, 1)
     study = replace(QUICK, models=["tree", "reference"], subsets=[["species2"]], repeats=1)
     evaluate([simulated().positives], study)
@@ -196,5 +196,5 @@ def test_on_a_tree_a_chain_is_fitted_the_right_way_round_whatever_the_start():
         settings = Settings(
             "tree", gamma=0.2, order=1, flank_order=0, width=8, restarts=3, seed=seed
         )
-        motif = fit_motif(positives, truth.flank, settings)
+        motif = fit_motif(positives, truth.background, settings)
         assert similarity(truth.motifs[0].matrix, motif.matrix)[1:] == (0, False)

@@ -3,13 +3,13 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from tiny import FIVE, SETTINGS, alignments_of, random_codes, random_flank, random_motif
+from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.fitting import em
+from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.centring import centred
-from phylomotif.fitting.climbing import Landscape, resized
 from phylomotif.fitting.em import iterate, run_em
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.motifs import MotifFitter, resized
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.fitting.shrinkage import motif_pseudocounts
 from phylomotif.likelihood.columns import Columns
@@ -30,16 +30,18 @@ def example():
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_the_objective_never_falls(setting, order, variant):
     random = np.random.default_rng(order)
-    flank = random_flank(random, setting, order, FIVE)
-    motif, pseudocounts = random_motif(random, flank, 5, order), None
-    blocks = [random_codes(random, len(flank.species), length) for length in (30, 4, 25, 40, 33)]
-    windows = AllWindows(Columns(alignments_of(flank.species, blocks), flank), 5)
+    background = random_background(random, setting, order, FIVE)
+    motif, pseudocounts = random_motif(random, background, 5, order), None
+    blocks = [
+        random_codes(random, len(background.species), length) for length in (30, 4, 25, 40, 33)
+    ]
+    windows = AllWindows(Columns(alignments_of(background.species, blocks), background), 5)
     if variant == "shortlist":
         windows = Shortlist(windows, np.arange(0, windows.count, 3))
     if variant == "shrunk and centred":
         motif = centred(motif)
         draws = windows.expectation(motif).events.draws
-        pseudocounts = motif_pseudocounts(draws, flank.composition)
+        pseudocounts = motif_pseudocounts(draws, background.composition)
     objectives = [fit.objective for fit in islice(iterate(windows, motif, pseudocounts), 40)]
     assert np.diff(objectives).min() > -1e-8
     assert objectives[-1] > objectives[0] + 1
@@ -51,11 +53,11 @@ def test_the_objective_never_falls(setting, order, variant):
 def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupted, monkeypatch):
     monkeypatch.setattr(em, "_UNINTERRUPTED", uninterrupted)
     random = np.random.default_rng(1)
-    flank = random_flank(random, setting, 1, FIVE)
-    motif = random_motif(random, flank, 9, 2)
+    background = random_background(random, setting, 1, FIVE)
+    motif = random_motif(random, background, 9, 2)
     motif = centred(motif) if is_centred else motif
-    blocks = [random_codes(random, len(flank.species), length) for length in (30, 4, 25, 40)]
-    every = AllWindows(Columns(alignments_of(flank.species, blocks), flank), 9)
+    blocks = [random_codes(random, len(background.species), length) for length in (30, 4, 25, 40)]
+    every = AllWindows(Columns(alignments_of(background.species, blocks), background), 9)
     shortlist = Shortlist(every, np.arange(every.count))
     steps = list(islice(iterate(every, motif), 200))
     gains = np.diff([fit.objective for fit in steps])
@@ -63,7 +65,13 @@ def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupte
         expected = steps[np.argmax(gains < tolerance) + 1 if taken is None else taken]
         fit = run_em(shortlist, motif, iterations, tolerance)
         assert fit.objective == pytest.approx(expected.objective, abs=1e-7)
-        for name in ("probabilities", "rates", "age_weights", "site_probability", "spread_weights"):
+        for name in (
+            "probabilities",
+            "rates",
+            "age_weights",
+            "site_probability",
+            "positional_weights",
+        ):
             np.testing.assert_allclose(
                 getattr(fit.motif, name), getattr(expected.motif, name), 1e-6
             )
@@ -74,11 +82,11 @@ def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupte
 
 def test_early_positions_never_depend_on_bases_before_the_motif():
     random = np.random.default_rng(0)
-    flank = random_flank(random, "tree", 0)
+    background = random_background(random, "tree", 0)
     blocks = [random_codes(random, 3, 30) for _ in range(5)]
-    windows = AllWindows(Columns(alignments_of(flank.species, blocks), flank), 4)
-    fitted = next(islice(iterate(windows, random_motif(random, flank, 4, 2)), 5, None)).motif
-    for motif in (fitted, resized(fitted, -1, 2, flank.composition)):
+    windows = AllWindows(Columns(alignments_of(background.species, blocks), background), 4)
+    fitted = next(islice(iterate(windows, random_motif(random, background, 4, 2)), 5, None)).motif
+    for motif in (fitted, resized(fitted, -1, 2, background.composition)):
         assert np.ptp(motif.probabilities[0], axis=0).max() == 0
         assert np.ptp(motif.probabilities[1].reshape(4, 4, 4), axis=0).max() == 0
         assert np.ptp(motif.probabilities[2], axis=0).max() > 0
@@ -86,8 +94,8 @@ def test_early_positions_never_depend_on_bases_before_the_motif():
 
 def test_restarts_recover_the_motif_its_ages_and_its_share(example):
     truth = example.model.motifs[0]
-    settings = Settings(tree=example.model.flank.tree, width=truth.width, restarts=8, order=1)
-    motif = fit_motif(example.positives, fit_flank(example.positives, settings), settings)
+    settings = Settings(tree=example.model.background.tree, width=truth.width, restarts=8, order=1)
+    motif = fit_motif(example.positives, fit_background(example.positives, settings), settings)
     assert similarity(motif.matrix, truth.matrix)[0] > 0.98
     assert motif.site_probability == pytest.approx(truth.site_probability, abs=0.1)
     np.testing.assert_allclose(motif.age_weights, truth.age_weights, atol=0.15)
@@ -95,20 +103,22 @@ def test_restarts_recover_the_motif_its_ages_and_its_share(example):
 
 def test_shift_moves_free_a_motif_that_converged_off_centre(example):
     truth = example.model.motifs[0].matrix
-    flank = fit_flank(example.positives, Settings())
-    landscape = Landscape(Columns(example.positives, flank))
-    start = resized(Motif.from_matrix(truth, len(flank.age_nodes)), 3, -3, flank.composition)
-    stuck = landscape.climb(start)
-    freed = landscape.shifted(stuck)
+    background = fit_background(example.positives, Settings())
+    fitter = MotifFitter(Columns(example.positives, background))
+    start = resized(
+        Motif.from_matrix(truth, len(background.age_nodes)), 3, -3, background.composition
+    )
+    stuck = fitter.converged(start)
+    freed = fitter.shifted(stuck)
     assert similarity(stuck.motif.matrix, truth)[1] == 3
     assert similarity(freed.motif.matrix, truth)[1] == 0
 
 
 def test_a_shortlist_loses_almost_none_of_the_likelihood(example):
-    flank, truth = example.model.flank, example.model.motifs[0]
-    columns = Columns(example.positives, flank)
+    background, truth = example.model.background, example.model.motifs[0]
+    columns = Columns(example.positives, background)
     for motif in (truth, replace(truth.at_order_0(), site_probability=0.3)):
         exact = AllWindows(columns, motif.width).posterior(motif).log_ratio
-        shortlist = Landscape(columns).shortlist(motif)
+        shortlist = MotifFitter(columns).shortlist(motif)
         assert exact - 1 < shortlist.posterior(motif).log_ratio <= exact
         assert len(shortlist.steps) < len(columns.widest) / 20

@@ -4,7 +4,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 from saved import however_saved, written
-from tiny import FIVE, SETTINGS, random_flank, random_motif
+from tiny import FIVE, SETTINGS, random_background, random_motif
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.model_file import read_model, write_model
@@ -13,9 +13,12 @@ from phylomotif.model.parameters import Model
 
 def random_model(setting="turnover", order=1):
     random = np.random.default_rng(1)
-    flank = random_flank(random, setting, order, FIVE)
+    background = random_background(random, setting, order, FIVE)
     return Model(
-        setting, flank, tuple(random_motif(random, flank, w, order) for w in (5, 1)), False
+        setting,
+        background,
+        tuple(random_motif(random, background, w, order) for w in (5, 1)),
+        False,
     )
 
 
@@ -32,8 +35,10 @@ def test_every_parameter_comes_back_exactly(path, setting, order):
     write_model(path, model)
     again = read_model(path)
     assert (again.name, again.both_strands) == (setting, False)
-    assert again.flank.topology.clades == model.flank.topology.clades
-    for new, old in zip((again.flank, *again.motifs), (model.flank, *model.motifs), strict=True):
+    assert again.background.topology.clades == model.background.topology.clades
+    for new, old in zip(
+        (again.background, *again.motifs), (model.background, *model.motifs), strict=True
+    ):
         for name in {field.name for field in fields(old)} - {"topology"}:
             assert np.array_equal(getattr(new, name), getattr(old, name)), name
 

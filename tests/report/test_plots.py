@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from tiny import FIVE, random_flank
+from tiny import FIVE, random_background
 
 from phylomotif.plots.ages import draw_ages
 from phylomotif.plots.canvas import BASE_COLOURS
@@ -34,7 +34,7 @@ def test_a_difference_logo_hangs_losses_below_the_line():
 
 def test_each_age_stands_beside_the_last_species_of_its_clade():
     axes = Figure().subplots()
-    draw_ages(axes, random_flank(np.random.default_rng(1), "turnover", 0, FIVE), [0] + [2] * 3)
+    draw_ages(axes, random_background(np.random.default_rng(1), "turnover", 0, FIVE), [0] + [2] * 3)
     rows = [[t.get_text() for t in axes.texts if t.get_position()[1] == row] for row in range(5)]
     assert rows == [["a", "1 (25%)"], ["d", "0 (0%)"], ["b"], ["c"], ["e", "3 (75%)"]]
 

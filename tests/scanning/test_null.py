@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import twin
 from scipy.stats import false_discovery_control
-from tiny import FIVE, SETTINGS, THREE, alignments_of, random_flank, random_motif
+from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random_motif
 
 from phylomotif.alphabet import GAP
 from phylomotif.commands.scan import ScanOptions, scan
@@ -28,26 +28,28 @@ def sharpened(motif, power=2.0):
     return replace(motif, probabilities=table / table.sum(axis=-1, keepdims=True))
 
 
-def scores_of(flank, motif, draws):
-    spans = alignments_of(flank.species, list(draws.codes.transpose(1, 2, 0)))
-    return window_scores(flank, [motif], spans, False)[0, 0, spans.offsets[:-1] + lead_in(flank)]
+def scores_of(background, motif, draws):
+    spans = alignments_of(background.species, list(draws.codes.transpose(1, 2, 0)))
+    return window_scores(background, [motif], spans, False)[
+        0, 0, spans.offsets[:-1] + lead_in(background)
+    ]
 
 
-def gapless(flank):
-    return alignments_of(flank.species, [np.zeros((len(flank.species), 5000), int)])
+def gapless(background):
+    return alignments_of(background.species, [np.zeros((len(background.species), 5000), int)])
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize(("flank_order", "order"), [(0, 0), (2, 0), (0, 2), (3, 1)])
 def test_draws_have_the_scores_of_the_likelihood(setting, flank_order, order):
     random = np.random.default_rng(3)
-    flank = random_flank(random, setting, flank_order, FIVE)
-    motif, before = random_motif(random, flank, 6, order), lead_in(flank)
-    known = random.random((20, before + 6 + flank_order, len(flank.species))) > 0.2
+    background = random_background(random, setting, flank_order, FIVE)
+    motif, before = random_motif(random, background, 6, order), lead_in(background)
+    known = random.random((20, before + 6 + flank_order, len(background.species))) > 0.2
     known[:, before : before + 6, 0] = True
-    batches = list(Sampler(flank, motif).batches(known, 6000, random))
-    assert batches[0].scores == pytest.approx(scores_of(flank, motif, batches[0]))
-    # Under the flank, both 1 and a likelihood ratio have mean 1.
+    batches = list(Sampler(background, motif).batches(known, 6000, random))
+    assert batches[0].scores == pytest.approx(scores_of(background, motif, batches[0]))
+    # Under the background, both 1 and a likelihood ratio have mean 1.
     ratios, weights = (np.hstack([one[field] for one in batches]) for field in (0, 1))
     assert weights.mean() == pytest.approx(1, abs=0.08)
     assert (weights * np.exp(ratios)).mean() == pytest.approx(1, abs=0.1)
@@ -56,10 +58,15 @@ def test_draws_have_the_scores_of_the_likelihood(setting, flank_order, order):
 @pytest.mark.parametrize("setting", ["turnover", "independent"])
 def test_draws_survive_hundreds_of_species(setting):
     random = np.random.default_rng(4)
-    flank = random_flank(random, setting, 1, Tree.star(["a", *map("s{}".format, range(700))]))
-    motif, known = random_motif(random, flank, 2, 0), np.ones((1, lead_in(flank) + 3, 701), bool)
-    draws = next(Sampler(flank, motif).batches(known, 40, random))
-    assert draws.scores == pytest.approx(scores_of(flank, motif, draws))
+    background = random_background(
+        random, setting, 1, Tree.star(["a", *map("s{}".format, range(700))])
+    )
+    motif, known = (
+        random_motif(random, background, 2, 0),
+        np.ones((1, lead_in(background) + 3, 701), bool),
+    )
+    draws = next(Sampler(background, motif).batches(known, 40, random))
+    assert draws.scores == pytest.approx(scores_of(background, motif, draws))
     assert np.isfinite(draws.weights).all()
 
 
@@ -67,14 +74,14 @@ def test_draws_survive_hundreds_of_species(setting):
 def test_p_values_equal_exact_convolution(setting):
     """With one age and no context, the columns' log ratios are independent."""
     random, step = np.random.default_rng(5), 0.002
-    flank = random_flank(random, setting, 0, THREE)
-    motif = sharpened(random_motif(random, flank, 16, 0))
-    columns = np.array(list(product(range(4), repeat=len(flank.species)))).T
-    chances = twin.flank_columns(flank, columns)[0]
-    (tail,) = estimate_null(flank, gapless(flank), False, 1, motif).tails
+    background = random_background(random, setting, 0, THREE)
+    motif = sharpened(random_motif(random, background, 16, 0))
+    columns = np.array(list(product(range(4), repeat=len(background.species)))).T
+    chances = twin.background_columns(background, columns)[0]
+    (tail,) = estimate_null(background, gapless(background), False, 1, motif).tails
     density, lowest = np.ones(1), 0
     for table in motif.probabilities:
-        steps = np.round(np.log(twin.prune(flank, columns, table, 1)[0] / chances) / step)
+        steps = np.round(np.log(twin.prune(background, columns, table, 1)[0] / chances) / step)
         grown = np.zeros(len(density) + int(np.ptp(steps)))
         for shift, chance in zip((steps - steps.min()).astype(int), chances, strict=True):
             grown[shift : shift + len(density)] += chance * density
@@ -88,26 +95,28 @@ def test_p_values_equal_exact_convolution(setting):
 
 def test_a_short_motif_has_the_p_value_of_each_word():
     random = np.random.default_rng(6)
-    flank = replace(random_flank(random, "reference", 0), probabilities=np.full((1, 4), 0.25))
-    motif = sharpened(random_motif(random, flank, 4, 0))
+    background = replace(
+        random_background(random, "reference", 0), probabilities=np.full((1, 4), 0.25)
+    )
+    motif = sharpened(random_motif(random, background, 4, 0))
     words = np.array(list(product(range(4), repeat=4)))
     scores = np.sort(np.log(4 * motif.matrix)[np.arange(4), words].sum(axis=1))[::-1]
-    (tail,) = estimate_null(flank, gapless(flank), True, 1, motif).tails
+    (tail,) = estimate_null(background, gapless(background), True, 1, motif).tails
     assert tail.p_values(scores[:20].round(7)) == pytest.approx(np.arange(1, 21) / 256, rel=0.07)
 
 
 @pytest.mark.parametrize(("flank_order", "order"), [(2, 0), (1, 2)])
-def test_hits_in_flank_are_as_many_as_expected_whichever_species_are_there(flank_order, order):
+def test_hits_in_background_are_as_many_as_expected_whichever_species_are_there(flank_order, order):
     random = np.random.default_rng(7)
-    flank = random_flank(random, "turnover", flank_order, FIVE)
+    background = random_background(random, "turnover", flank_order, FIVE)
     motifs = [
-        replace(sharpened(random_motif(random, flank, w, order)), name=str(w)) for w in (9, 13)
+        replace(sharpened(random_motif(random, background, w, order)), name=str(w)) for w in (9, 13)
     ]
-    alignments = sample_alignments(flank, None, 3000, 150, random).alignments
+    alignments = sample_alignments(background, None, 3000, 150, random).alignments
     letters, groups = alignments.letters.copy(), np.arange(3000) % 3
     letters[1:, np.repeat(groups == 1, 150)] = GAP
     letters[2:4, np.repeat(groups == 2, 150)] = GAP
-    model = Model("turnover", flank, tuple(motifs))
+    model = Model("turnover", background, tuple(motifs))
     result = scan(model, replace(alignments, letters=letters), ScanOptions(1e-3))
     windows = sum(row.windows for row in result.motifs)
     for level in (1e-3, 1e-4, 1e-5):
@@ -121,13 +130,15 @@ def test_hits_in_flank_are_as_many_as_expected_whichever_species_are_there(flank
 
 @pytest.mark.parametrize(("setting", "order"), [("turnover", 0), ("turnover", 2), ("tree", 1)])
 def test_the_far_tail_against_simulated_sites(setting, order):
-    """P(p ≤ level) in flank is the mean over sites of exp(-score), where p ≤ level."""
+    """P(p ≤ level) in background is the mean over sites of exp(-score), where p ≤ level."""
     random = np.random.default_rng(12)
-    flank = random_flank(random, setting, 2, FIVE)
-    motif = replace(sharpened(random_motif(random, flank, 12, order), 1.5), site_probability=1.0)
-    alignments, sites = sample_alignments(flank, motif, 10_000, 20, random)
+    background = random_background(random, setting, 2, FIVE)
+    motif = replace(
+        sharpened(random_motif(random, background, 12, order), 1.5), site_probability=1.0
+    )
+    alignments, sites = sample_alignments(background, motif, 10_000, 20, random)
     planted = {(site.region, site.start, site.strand) for site in sites}
-    hits = scan(Model(setting, flank, (motif,)), alignments, ScanOptions(1e-5)).sites
+    hits = scan(Model(setting, background, (motif,)), alignments, ScanOptions(1e-5)).sites
     hits = [hit for hit in hits if (hit.region, hit.start, hit.strand) in planted]
     for level in (1e-5, 1e-6, 1e-7, 1e-9):
         rate = sum(np.exp(-hit.score) for hit in hits if hit.p_value <= level) / len(sites)
@@ -136,14 +147,16 @@ def test_the_far_tail_against_simulated_sites(setting, order):
 
 def test_many_species_with_gaps_of_their_own():
     random = np.random.default_rng(8)
-    flank = random_flank(random, "turnover", 0, Tree.star(["a", *map("s{}".format, range(11))]))
-    motif = sharpened(random_motif(random, flank, 8, 0))
+    background = random_background(
+        random, "turnover", 0, Tree.star(["a", *map("s{}".format, range(11))])
+    )
+    motif = sharpened(random_motif(random, background, 8, 0))
     alignments = sample_alignments(
-        flank, None, 600, 100, random, departures=Departures(missing=0.5)
+        background, None, 600, 100, random, departures=Departures(missing=0.5)
     ).alignments
-    edges, classes = Coverage(flank).classes(alignments, 8, 0, 0)
+    edges, classes = Coverage(background).classes(alignments, 8, 0, 0)
     assert 5 < len(classes) == len(edges) + 1 <= MOST_CLASSES
-    result = scan(Model("turnover", flank, (motif,)), alignments, ScanOptions(1e-2))
+    result = scan(Model("turnover", background, (motif,)), alignments, ScanOptions(1e-2))
     assert len(result.sites) == pytest.approx(1e-2 * result.motifs[0].windows, rel=0.12)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import twin
-from tiny import FIVE, SETTINGS, alignments_of, random_codes, random_flank, random_motif
+from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.scanning.tiles import Tile
@@ -31,16 +31,16 @@ def as_dense(found, columns, strands=2):
 @pytest.mark.parametrize(("flank_order", "order"), [(0, 0), (2, 0), (1, 2), (3, 1)])
 def test_every_window_has_the_twins_score(setting, flank_order, order):
     random = np.random.default_rng(1)
-    flank = random_flank(random, setting, flank_order, FIVE)
-    motif = random_motif(random, flank, 5, order)
-    blocks = [random_codes(random, len(flank.species), length) for length in (5, 3, 70, 6)]
-    alignments = alignments_of(flank.species, blocks)
-    tile = Tile(alignments, flank)
+    background = random_background(random, setting, flank_order, FIVE)
+    motif = random_motif(random, background, 5, order)
+    blocks = [random_codes(random, len(background.species), length) for length in (5, 3, 70, 6)]
+    alignments = alignments_of(background.species, blocks)
+    tile = Tile(alignments, background)
     scores = as_dense(
-        Finder(flank, [motif], [-np.inf], True).find(tile)[0], alignments.column_count
+        Finder(background, [motif], [-np.inf], True).find(tile)[0], alignments.column_count
     )
     for start, block in zip(alignments.offsets, blocks, strict=False):
-        ratios = twin.age_ratios(flank, motif, block).sum(axis=0)
+        ratios = twin.age_ratios(background, motif, block).sum(axis=0)
         expected = np.pad(ratios, ((0, 0), (0, block.shape[1] - ratios.shape[1])))
         assert np.exp(scores[:, start : start + block.shape[1]]) == pytest.approx(expected)
     assert tile.window_count(5) == np.isfinite(scores[0]).sum()
@@ -57,15 +57,15 @@ def test_every_window_has_the_twins_score(setting, flank_order, order):
 def test_the_screen_loses_no_window(setting, leaves, columns, both_strands):
     """Floors lie just below real scores, and motifs of one width share the lanes of a vector."""
     random = np.random.default_rng(leaves)
-    flank = random_flank(random, setting, 2, ladder(leaves))
+    background = random_background(random, setting, 2, ladder(leaves))
     shapes = [(6, 0)] * 9 + [(1, 0), (7, 1), (7, 1), (41, 0)]
-    motifs = [random_motif(random, flank, *shape) for shape in shapes]
-    blocks = [random_codes(random, len(flank.species), columns, gaps=0.03)]
-    alignments = alignments_of(flank.species, blocks)
-    expected = window_scores(flank, motifs, alignments, both_strands)
+    motifs = [random_motif(random, background, *shape) for shape in shapes]
+    blocks = [random_codes(random, len(background.species), columns, gaps=0.03)]
+    alignments = alignments_of(background.species, blocks)
+    expected = window_scores(background, motifs, alignments, both_strands)
     ranks = random.integers(1, 40, len(motifs))
     floors = [np.sort(one, None)[-rank] - 1e-6 for one, rank in zip(expected, ranks, strict=True)]
-    found = Finder(flank, motifs, floors, both_strands).find(Tile(alignments, flank))
+    found = Finder(background, motifs, floors, both_strands).find(Tile(alignments, background))
     for every, floor, some in zip(expected, floors, found, strict=True):
         above = np.where(every >= floor, every, -np.inf)
         np.testing.assert_allclose(as_dense(some, columns, 1 + both_strands), above, atol=1e-6)
@@ -73,9 +73,11 @@ def test_the_screen_loses_no_window(setting, leaves, columns, both_strands):
 
 def test_only_owned_windows_count():
     random = np.random.default_rng(2)
-    flank = random_flank(random, "turnover", 1)
-    alignments = alignments_of(flank.species, [random_codes(random, 3, 20, gaps=0)])
-    tile = Tile(alignments, flank, np.arange(20) >= 10)
-    (found,) = Finder(flank, [random_motif(random, flank, 4, 0)], [-np.inf], False).find(tile)
+    background = random_background(random, "turnover", 1)
+    alignments = alignments_of(background.species, [random_codes(random, 3, 20, gaps=0)])
+    tile = Tile(alignments, background, np.arange(20) >= 10)
+    (found,) = Finder(background, [random_motif(random, background, 4, 0)], [-np.inf], False).find(
+        tile
+    )
     assert found.starts.tolist() == list(range(10, 17))
     assert tile.window_count(4) == 7

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 from scipy.stats import chisquare
-from tiny import FIVE, THREE, alignments_of, random_flank, random_motif
+from tiny import FIVE, THREE, alignments_of, random_background, random_motif
 
 from phylomotif.alphabet import reverse_complement
-from phylomotif.likelihood.scoring import flank_log_likelihoods, region_log_ratios
-from phylomotif.model.parameters import SPREADS, Model, Motif
-from phylomotif.simulation.models import flank_of
+from phylomotif.likelihood.scoring import background_log_likelihoods, region_log_ratios
+from phylomotif.model.parameters import POSITIONAL_SDS, Model, Motif
+from phylomotif.simulation.models import background_of
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.simulation.shuffling import shuffle_columns
 from phylomotif.tree import Tree
@@ -45,18 +45,18 @@ def fit_of(codes, probabilities):
 )
 def test_alignments_are_as_frequent_as_the_likelihood_says(setting, tree, length, width, order):
     random = np.random.default_rng(3)
-    flank = random_flank(random, setting, order, tree)
-    motif = random_motif(random, flank, width, order)
-    rows, count = len(flank.species), 150_000
-    sample = sample_alignments(flank, motif, count, length, random).alignments
+    background = random_background(random, setting, order, tree)
+    motif = random_motif(random, background, width, order)
+    rows, count = len(background.species), 150_000
+    sample = sample_alignments(background, motif, count, length, random).alignments
     codes = sample.codes().reshape(rows, count, length).transpose(1, 0, 2).reshape(count, -1)
 
     blocks = np.array(list(product(range(4), repeat=rows * length)), np.uint8)
-    every = alignments_of(flank.species, list(blocks.reshape(-1, rows, length)))
-    flanks = flank_log_likelihoods(flank, every)
-    ratios = region_log_ratios(Model(setting, flank, (motif,)), every)
-    assert fit_of(codes, np.exp(flanks + ratios)) > 0.001
-    assert fit_of(codes, np.exp(flanks)) < 1e-12
+    every = alignments_of(background.species, list(blocks.reshape(-1, rows, length)))
+    backgrounds = background_log_likelihoods(background, every)
+    ratios = region_log_ratios(Model(setting, background, (motif,)), every)
+    assert fit_of(codes, np.exp(backgrounds + ratios)) > 0.001
+    assert fit_of(codes, np.exp(backgrounds)) < 1e-12
 
 
 def hky(pi, kappa, gamma):
@@ -71,13 +71,13 @@ def hky(pi, kappa, gamma):
 def test_hky_follows_its_matrix_exponential_also_around_a_young_site(kappa):
     pi, site = np.array([0.1, 0.2, 0.3, 0.4]), np.array([0.7, 0.1, 0.15, 0.05])
     gammas = np.array([0.3, 0.5, 0.2, 0.4, 0.0])
-    flank = flank_of(THREE, gammas, composition=pi, has_ages=True)
+    background = background_of(THREE, gammas, composition=pi, has_ages=True)
     motif = replace(
         Motif.from_matrix(site[None]), site_probability=1.0, age_weights=np.array([0.0, 1.0, 0.0])
     )
     random = np.random.default_rng(1)
     sample = sample_alignments(
-        flank, motif, 60_000, 1, random, both_strands=False, departures=Departures(kappa)
+        background, motif, 60_000, 1, random, both_strands=False, departures=Departures(kappa)
     )
     a, b, inner, c = (hky(pi, kappa, gamma) for gamma in gammas[:4])
     joint = np.einsum("r,rx,xa,xb,rc->abc", pi, inner, a, b, c)
@@ -87,10 +87,10 @@ def test_hky_follows_its_matrix_exponential_also_around_a_young_site(kappa):
 
 
 def test_beta_branches_vary_between_regions_as_the_distribution_says():
-    flank = flank_of(PAIR, np.zeros(3))
+    background = background_of(PAIR, np.zeros(3))
     departures = Departures(beta=(3, 7))
     random = np.random.default_rng(1)
-    data = sample_alignments(flank, None, 2_000, 300, random, departures=departures).alignments
+    data = sample_alignments(background, None, 2_000, 300, random, departures=departures).alignments
     shares = data.sum_by_region(data.letters[0] != data.letters[1]) / 300
     chance = 0.75 * (1 - (1 - random.beta(3, 7, (2, 100_000))).prod(axis=0))
     expected = random.binomial(300, chance) / 300
@@ -100,14 +100,14 @@ def test_beta_branches_vary_between_regions_as_the_distribution_says():
 
 def test_the_truth_says_where_sites_are_and_they_keep_their_offset_from_the_summit():
     random = np.random.default_rng(1)
-    flank = random_flank(random, "turnover", 1)
+    background = random_background(random, "turnover", 1)
     motif = replace(
-        random_motif(random, flank, 6, 1),
-        spread_weights=np.eye(len(SPREADS))[-1],
+        random_motif(random, background, 6, 1),
+        positional_weights=np.eye(len(POSITIONAL_SDS))[-1],
         summit_offset=12.0,
     )
     data, sites = sample_alignments(
-        flank, motif, 600, 80, random, departures=Departures(missing=0.2)
+        background, motif, 600, 80, random, departures=Departures(missing=0.2)
     )
     assert len(sites) / 600 == pytest.approx(motif.site_probability, abs=0.06)
     index = {region.name: number for number, region in enumerate(data.regions)}

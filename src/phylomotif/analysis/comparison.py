@@ -9,7 +9,6 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING, consensus
 from phylomotif.analysis.dependencies import site_profiles
-from phylomotif.analysis.multiple import holm
 from phylomotif.analysis.species import (
     difference_heights,
     divergences,
@@ -22,6 +21,7 @@ from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.parameters import Motif
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.results.findings import Findings
+from phylomotif.statistics.multiple import holm
 
 FITTED_MODEL = "(model)"
 
@@ -95,7 +95,7 @@ def compare_species(
     progress: Progress = no_progress,
 ) -> SpeciesComparison:
     """Each species against the reference or, with `all_pairs`, against every other."""
-    species = findings.model.flank.species
+    species = findings.model.background.species
     motifs: list[KnownMotif] = []
     pairs: list[SpeciesPairRow] = []
     differences: list[DifferenceRow] = []

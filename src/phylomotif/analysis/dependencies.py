@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alphabet import MISSING
-from phylomotif.analysis.multiple import holm
 from phylomotif.analysis.site_counts import base_counts, base_scores
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.information import PROFILE_ORDERS, mutual_information
+from phylomotif.statistics.multiple import holm
 
 _STRATUM = 10  # sites
 _WEAKEST = 0.25  # the share of sites, by their order-0 score, that is not tested

@@ -6,9 +6,9 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.analysis.balance import balance_p_values
-from phylomotif.analysis.multiple import holm
 from phylomotif.analysis.site_counts import base_counts, base_probabilities
 from phylomotif.arrays import Bytes, Floats
+from phylomotif.statistics.multiple import holm
 
 
 class SpeciesDifference(NamedTuple):

@@ -20,7 +20,7 @@ from phylomotif.commands import scan as scanning
 from phylomotif.commands import score as scoring
 from phylomotif.commands.tree import read_for_tree
 from phylomotif.evaluation.study import NegativeKind, Protocol, Study, TreeKind
-from phylomotif.fitting import flanks
+from phylomotif.fitting import background
 from phylomotif.formats.newick import format_tree, parse_tree, read_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, Wanted, motif_file
@@ -71,7 +71,7 @@ def discover(
     motif_files = [motif_file(given) for given in (start, known) if given is not None]
     options = {
         **vars(settings),
-        "flank_order": found.model.flank.order,
+        "flank_order": found.model.background.order,
         "fitted_regions": found.fitted_regions,
     }
     given = {"control": control, "start": start, "known": known}
@@ -166,7 +166,7 @@ def evaluate(
 def fit_tree(alignments: Input, *, tree: AnyTree | None = None) -> Tree:
     """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
     shape = _tree(tree)
-    return flanks.fit_tree(read_for_tree(alignments, shape), shape)
+    return background.fit_tree(read_for_tree(alignments, shape), shape)
 
 
 def simulate(

@@ -84,7 +84,7 @@ class DiscoveryResult(Findings):
 
         ages = [site.age for site, _ in self.sites_of(self.motif(motif).name)]
         ax = ax or _new_axes(5.5, 3)
-        draw_ages(ax, self.model.flank, ages)
+        draw_ages(ax, self.model.background, ages)
         return ax
 
     def draw_positions(self, ax: "Axes | None" = None, motif: int | str = 0) -> "Axes":

@@ -88,13 +88,13 @@ def _input_lines(result: "Discovery", has_tree: bool) -> list[str]:
     from phylomotif.inputs.summary import summary_lines
 
     reason = f"the {result.model.name} model does not read them"
-    lines = summary_lines(result.alignments.keep_species(result.model.flank.species, reason))
+    lines = summary_lines(result.alignments.keep_species(result.model.background.species, reason))
     if has_tree and result.model.name in ("independent", "reference"):
         lines.append(
             f"The {result.model.name} model has no tree; the given one only named species."
         )
     if result.control is not None:
-        control = result.control.keep_species(result.model.flank.species, reason)
+        control = result.control.keep_species(result.model.background.species, reason)
         lines += summary_lines(control, "Control regions")
     return lines
 

@@ -42,7 +42,7 @@ motif_option = list_option(
 )  # fmt: skip
 @click.option(
     "--refit-flank", is_flag=True,
-    help="Keep only the motifs of a model.json, and fit the flank, tree and site ages to INPUT.",
+    help="Keep only the motifs of a model.json, and fit the rest to INPUT.",
 )  # fmt: skip
 @shared.model_option
 @shared.gamma_option
@@ -71,7 +71,7 @@ def command(
     scheduler: str | None,
     force: bool,
     quiet: bool,
-    **flank: Any,
+    **fit: Any,
 ) -> None:
     """Find every site of MOTIFS in INPUT, in --peaks, or in a whole --maf.
 
@@ -84,7 +84,7 @@ def command(
     from phylomotif.model.settings import Settings
 
     given = read_tree(tree) if tree else None
-    settings = Settings(tree=given, both_strands=not forward_only, **flank)
+    settings = Settings(tree=given, both_strands=not forward_only, **fit)
     options = ScanOptions(
         p_value, q_value, wanted or (), refit_flank, settings, shared.is_given("model")
     )

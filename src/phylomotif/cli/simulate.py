@@ -19,7 +19,7 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 @click.option(
     "--from-model",
     type=FILE_OR_FOLDER,
-    help="A result of discover, or its model.json: its tree, flanks and first motif.",
+    help="A result of discover, or its model.json: its tree, backgrounds and first motif.",
 )
 @click.option("--positives", type=int, help="Regions that may hold a site.  [default: 750]")
 @click.option("--negatives", type=int, help="Regions without one.  [default: 1000]")
@@ -46,13 +46,13 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 @click.option("--motif-name", metavar="NAME", help="Which motif of --motif or --from-model.")
 @click.option("--width", type=int, help="Of the random motif.  [default: 15]")
 @click.option("--order", type=int, help="Markov order of the random motif.  [default: 0]")
-@click.option("--flank-order", type=int, help="Markov order of random flanks.  [default: 0]")
-@click.option("--gc", type=float, help="The share of G and C in flanks.  [default: 0.5]")
+@click.option("--flank-order", type=int, help="Markov order of random backgrounds.  [default: 0]")
+@click.option("--gc", type=float, help="The share of G and C in backgrounds.  [default: 0.5]")
 @list_option(
     "--flank-rates",
     item=click.FLOAT,
     metavar="R,...",
-    help="Each flank column evolves at one of these.",
+    help="Each background column evolves at one of these.",
 )
 @click.option("--site-rate", type=float, help="The rate at which sites evolve.  [default: 1]")
 @list_option(

@@ -54,10 +54,10 @@ def species_to_folder(
         if not findings.aligned_sites:
             raise PhylomotifError("the motifs have no sites", "Give another result.", result)
         if all_pairs:
-            limits.PAIRED_SPECIES.check(len(findings.model.flank.species))
+            limits.PAIRED_SPECIES.check(len(findings.model.background.species))
         comparison = compare_species(findings, all_pairs, seed, workers, progress)
         write_meme(
-            folder / "species_motifs.meme", comparison.motifs, findings.model.flank.composition
+            folder / "species_motifs.meme", comparison.motifs, findings.model.background.composition
         )
         write_table(folder / "species_pairs.tsv", SpeciesPairRow._fields, comparison.pairs)
         write_table(folder / "differences.tsv", DifferenceRow._fields, comparison.differences)

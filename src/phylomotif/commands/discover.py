@@ -87,7 +87,7 @@ def discover_to_folder(
             )  # fmt: skip
         options = {
             **vars(replace(source, reference=result.alignments.reference)),
-            **vars(replace(settings, flank_order=result.model.flank.order)),
+            **vars(replace(settings, flank_order=result.model.background.order)),
             "window": DEFAULT_WINDOW if source.peaks and source.window is None else source.window,
             "tree": tree_file,
             "control": control,

@@ -29,7 +29,7 @@ from phylomotif.inputs.source import Source
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.report.files import REPORT_FILES
 from phylomotif.results.evaluation import MEAN, Evaluation
-from phylomotif.storage.checkpoint import JOURNAL_FILE, Journal
+from phylomotif.storage.checkpoint import CHECKPOINT_FILE, Checkpoint
 from phylomotif.storage.evaluation_folder import EVALUATION_FILES, write_evaluation
 from phylomotif.storage.run_file import Run, record_run, result_folder, write_run
 
@@ -76,17 +76,17 @@ def evaluate_to_folder(
         run = record_run(
             "evaluate", {"inputs": sources, "control": control, **options}, files, command_line
         )
-        journal = Journal(output / JOURNAL_FILE, _identity(run, datasets), force)
+        checkpoint = Checkpoint(output / CHECKPOINT_FILE, _identity(run, datasets), force)
         if announce is not None:
-            announce(datasets, study, len(journal.entries))
-        evaluation = _run(datasets, study, workers, progress, journal)
+            announce(datasets, study, len(checkpoint.entries))
+        evaluation = _run(datasets, study, workers, progress, checkpoint)
         write_evaluation(folder, evaluation)
         write_run(folder / "run.json", run)
         if report:
             from phylomotif.commands.report import draw_report
 
             draw_report(folder, progress)
-    (output / JOURNAL_FILE).unlink(missing_ok=True)
+    (output / CHECKPOINT_FILE).unlink(missing_ok=True)
     return evaluation
 
 
@@ -148,19 +148,21 @@ def _run(
     study: Study,
     workers: Workers,
     progress: Progress,
-    journal: Journal | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Evaluation:
     sizes = len(datasets), study.repeats or 0, len(study.settings())
     trials = [Trial(*numbers) for numbers in product(*map(range, sizes))]
-    outcomes = {Trial(*key): Outcome(*value) for key, value in (journal.entries if journal else ())}
+    outcomes = {
+        Trial(*key): Outcome(*value) for key, value in (checkpoint.entries if checkpoint else ())
+    }
     waiting = [trial for trial in trials if trial not in outcomes]
     stage = "Fitting and testing"
     progress(stage, len(outcomes), len(trials))
     results = workers.map(partial(run_trial, datasets, study), waiting)
     for trial, outcome in zip(waiting, results, strict=True):
         outcomes[trial] = outcome
-        if journal is not None:
-            journal.append([trial, outcome])
+        if checkpoint is not None:
+            checkpoint.append([trial, outcome])
         progress(stage, len(outcomes), len(trials))
     return tabulate(datasets, study, outcomes)
 

@@ -49,7 +49,7 @@ def export(
         if file_format in _WRITERS:
             _WRITERS[file_format](staged, known)
         elif isinstance(given, Model):
-            write_meme(staged, known, given.flank.composition, given.both_strands)
+            write_meme(staged, known, given.background.composition, given.both_strands)
         else:
             write_meme(staged, known, np.full(4, 0.25))
     notes = [f"Motifs written: {len(known):,}."]
@@ -77,13 +77,13 @@ def _export_bamm(
     if isinstance(given, Model):
         names = [motif.name for motif in given.motifs]
         tables = [motif.probabilities for motif in given.motifs]
-        background = given.flank.probabilities
+        chain = given.background.probabilities
     else:
         names = [motif.identifier for motif in given]
         tables = [motif.smoothed()[:, None] for motif in given]
-        background = np.full((1, 4), 0.25)
+        chain = np.full((1, 4), 0.25)
     with output_folder(output, ("*.ihbcp", "background.hbcp"), force, [source]) as folder:
         for name, table in zip(distinct_names(names), tables, strict=True):
             write_bamm_motif(folder / f"{safe_name(name)}.ihbcp", table)
-        write_bamm_background(folder / "background.hbcp", background)
+        write_bamm_background(folder / "background.hbcp", chain)
     return [f"Motifs written: {len(names):,}, each as an .ihbcp file, with background.hbcp."]

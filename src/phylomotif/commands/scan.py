@@ -10,7 +10,7 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.cluster import open_workers
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.background import fit_background
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.hits import WRITERS, format_of
 from phylomotif.formats.text import AnyPath
@@ -37,7 +37,7 @@ from phylomotif.storage.output import output_file
 from phylomotif.storage.spool import Spool, open_spool
 
 _GC_TOLERANCE = 0.02
-_FLANK_OPTIONS = ("model", "tree", "gamma", "gamma_lengths", "refit_tree", "flank_order")
+_BACKGROUND_OPTIONS = ("model", "tree", "gamma", "gamma_lengths", "refit_tree", "flank_order")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class ScanOptions:
     q_value: float = 1.0
     wanted: Wanted = ()  # by default all the motifs
     refit_flank: bool = False  # treat a fitted model's motifs as if they came from a database
-    settings: Settings = field(default_factory=Settings)  # of the flank, and strands and seed
+    settings: Settings = field(default_factory=Settings)  # of the background, and strands and seed
     names_model: bool = False  # the model in the settings was asked for, even if it is the default
 
     def __post_init__(self) -> None:
@@ -110,13 +110,13 @@ def _scan(
     else:
         both_strands = kept.both_strands and settings.both_strands
         model = replace(matched(kept, data.sample), both_strands=both_strands)
-    used = data.sample.keep_species(model.flank.species, "not in the model")
+    used = data.sample.keep_species(model.background.species, "not in the model")
     scanner = Scanner.calibrated(model, used, options.p_value, settings.seed, workers, progress)
     names = [""] * len(model.motifs) if isinstance(given, Model) else [one.name for one in given]
     summary: list[ScannedMotif] = []
 
     def rows(spool: Spool, windows: list[int]) -> Iterator[Hit]:
-        species = model.flank.species
+        species = model.background.species
         for index, (motif, name) in enumerate(zip(model.motifs, names, strict=True)):
             progress("Sorting the sites", index, len(names))
             none = np.empty(0, record_type(motif.width, len(species)))
@@ -132,14 +132,14 @@ def _scan(
 
 
 def _model_notes(model: Model, sample: Alignments, is_fitted: bool) -> Iterator[str]:
-    flank = model.flank
-    if absent := [name for name in flank.species if name not in sample.species]:
+    background = model.background
+    if absent := [name for name in background.species if name not in sample.species]:
         yield f"  {len(absent)} of the model's species are absent: {listing(absent)}"
     origin = "fitted to this input" if is_fitted else "as it was saved"
-    yield f"Model: {model.name}, with a flank of order {flank.order}, {origin}."
+    yield f"Model: {model.name}, with a background of order {background.order}, {origin}."
     if not model.both_strands:
         yield "  Only the forward strand was searched."
-    ours, theirs = flank.composition[1:3].sum(), sample.composition[1:3].sum()
+    ours, theirs = background.composition[1:3].sum(), sample.composition[1:3].sum()
     if not is_fitted and abs(ours - theirs) > _GC_TOLERANCE:
         yield (
             f"  P-values assume its {ours:.0%} GC, and this input has {theirs:.0%}. "
@@ -150,19 +150,19 @@ def _model_notes(model: Model, sample: Alignments, is_fitted: bool) -> Iterator[
 def _refuse_idle_options(options: ScanOptions, is_model: bool) -> None:
     if options.refit_flank and not is_model:
         problem = "--refit-flank applies only to a model.json"
-        raise PhylomotifError(problem, "Leave it out: other motifs always get a fitted flank.")
+        raise PhylomotifError(problem, "Leave it out: other motifs always get a fitted background.")
     if is_model and not options.refit_flank:
-        for name in _FLANK_OPTIONS:
+        for name in _BACKGROUND_OPTIONS:
             is_changed = getattr(options.settings, name) != getattr(Settings(), name)
             if is_changed or (name == "model" and options.names_model):
                 raise PhylomotifError(
-                    f"--{name.replace('_', '-')} does not apply, as the model has a flank and tree",
+                    f"--{name.replace('_', '-')} does not apply, as the model has its own",
                     "Leave it out, or add --refit-flank to fit new ones to this input.",
                 )
 
 
 def _open(source: Input, model: Model | None, settings: Settings, progress: Progress) -> ScanInput:
-    known = settings.tree.species if settings.tree else model.flank.species if model else ()
+    known = settings.tree.species if settings.tree else model.background.species if model else ()
     source = for_model(source, model)
     if isinstance(source, Source) and source.is_whole_maf:
         return Genome(source, known, settings.tree, settings.seed, progress)
@@ -176,13 +176,13 @@ def _fitted(
     workers: Workers,
     progress: Progress,
 ) -> Model:
-    """The motifs with a flank and site ages that are fitted to the sample."""
-    progress("Fitting the flank", 0, 0)
-    flank = fit_flank(sample, settings)
-    ages, both_strands = len(flank.age_nodes), settings.both_strands
+    """The motifs with a background and site ages that are fitted to the sample."""
+    progress("Fitting the background", 0, 0)
+    background = fit_background(sample, settings)
+    ages, both_strands = len(background.age_nodes), settings.both_strands
     if isinstance(given, Model):
         motifs = [Motif.from_matrix(one.probabilities, ages, one.name) for one in given.motifs]
-        if flank.has_ages:
+        if background.has_position_rates:
             motifs = [replace(a, rates=b.rates) for a, b in zip(motifs, given.motifs, strict=True)]
         both_strands &= given.both_strands
     else:
@@ -190,7 +190,7 @@ def _fitted(
         motifs = [
             Motif.from_matrix(a.smoothed(), ages, b) for a, b in zip(given, names, strict=True)
         ]
-    model = Model(settings.model, flank, tuple(motifs), both_strands)
+    model = Model(settings.model, background, tuple(motifs), both_strands)
     return with_fitted_ages(model, sample, workers, progress)
 
 

@@ -43,12 +43,12 @@ def score(
             "Give the model.json of `discover`; `discover --start` makes one from these motifs."
         )
         raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
-    species = loaded.flank.species
+    species = loaded.background.species
     alignments = read_alignments(
         for_model(source, loaded), known_species=species, progress=progress
     )
     loaded = matched(loaded, alignments)
-    alignments = alignments.keep_species(loaded.flank.species, "not in the model")
+    alignments = alignments.keep_species(loaded.background.species, "not in the model")
     if anywhere:
         loaded = replace(loaded, motifs=(loaded.motifs[0].placed_anywhere(),))
     progress("Scoring the regions", 0, 0)

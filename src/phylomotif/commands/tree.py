@@ -4,7 +4,7 @@ from pathlib import Path
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import PhylomotifError, in_file
-from phylomotif.fitting.flanks import fit_tree
+from phylomotif.fitting.background import fit_tree
 from phylomotif.formats.newick import format_tree, read_tree
 from phylomotif.formats.text import AnyPath, write_text
 from phylomotif.inputs.reading import Input, read_alignments

@@ -10,20 +10,20 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr
 
 from phylomotif.alignment import Alignments
-from phylomotif.arrays import Floats, log_sum_exp
+from phylomotif.arrays import log_sum_exp
 from phylomotif.discovery.evidence import SIGNIFICANT
-from phylomotif.discovery.shaping import Candidate
-from phylomotif.discovery.terrain import reference_landscape
+from phylomotif.discovery.refinement import Candidate
+from phylomotif.discovery.search_data import reference_fitter
 from phylomotif.errors import PhylomotifError
-from phylomotif.fitting.climbing import with_even_ages
+from phylomotif.fitting.motifs import with_even_ages
 from phylomotif.fitting.sampling import sample
 from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import Workers
+from phylomotif.statistics.ranking import Ranking
 
 _CENTRED = 2.0
 
@@ -54,7 +54,7 @@ def _standing(candidate: Candidate) -> tuple[bool, float]:
 
 
 def _separation(candidate: Candidate) -> float:
-    """The Bhattacharyya distance between the regions and the flank, along the motif's ratio.
+    """The Bhattacharyya distance between the regions and the background, along the motif's ratio.
 
     It is measured on the regions that were fitted, so no more than the evidence is believed.
     """
@@ -67,28 +67,18 @@ def _judged(settings: Settings, control: Alignments | None, candidate: Candidate
     columns = candidate.fit.windows.columns
     if settings.model != "turnover" and len(columns.codes) > 1:
         # These models misjudge how alike species are, and would take each copy as new evidence.
-        alone = reference_landscape(columns, settings)
+        alone = reference_fitter(columns, settings)
         plain = with_even_ages(motif.at_order_0(), alone.columns)
-        evidence = Candidate.of(alone.climb(plain)).evidence
+        evidence = Candidate.of(alone.converged(plain)).evidence
     if control is None:
         return Ranked(candidate, evidence, None)
-    model = Model(settings.model, columns.flank, (motif.placed_anywhere(),), settings.both_strands)
+    model = Model(
+        settings.model, columns.background, (motif.placed_anywhere(),), settings.both_strands
+    )
     negatives = sample(control, 2 * len(columns.usable) + 100_000, settings.seed)[0]
     negatives = negatives.take(np.flatnonzero(negatives.known_bases[:, 0] >= motif.width))
     if not len(negatives):
         problem = f"no control region is long enough for a motif of {motif.width} bases"
         raise PhylomotifError(problem, "Give control regions about as long as the input's.")
-    auroc, log_p = _rank_test(
-        *(region_log_ratios(model, x) for x in (columns.alignments, negatives))
-    )
-    return Ranked(candidate, min(evidence, -log_p), auroc)
-
-
-def _rank_test(positives: Floats, negatives: Floats) -> tuple[float, float]:
-    """The AUROC, and the log of the one-sided Mann-Whitney p-value that goes with it."""
-    ordered, pairs = np.sort(negatives), len(positives) * len(negatives)
-    wins = (
-        np.searchsorted(ordered, positives) + np.searchsorted(ordered, positives, "right")
-    ).sum() / 2
-    deviation = np.sqrt(pairs * (len(positives) + len(negatives) + 1) / 12)
-    return float(wins / pairs), float(log_ndtr((pairs / 2 - wins) / deviation))
+    ranking = Ranking.of(*(region_log_ratios(model, x) for x in (columns.alignments, negatives)))
+    return Ranked(candidate, min(evidence, -ranking.log_p_value), ranking.auroc)

@@ -11,7 +11,7 @@ import numpy as np
 
 from phylomotif.alphabet import BASES, reverse_complement
 from phylomotif.arrays import Floats, Ints
-from phylomotif.fitting.centring import FIRST_SPREADS
+from phylomotif.fitting.centring import FIRST_POSITIONAL_WEIGHTS
 from phylomotif.kernels.words import score_words
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.placement import Placement, distance_bins, summits
@@ -60,8 +60,10 @@ def best_seeds(
     blocks = {size: _block(columns, gains, size) for size in sizes}
     distances = np.arange(len(columns.usable)) - summits(columns.alignments)[columns.regions]
     placement = Placement(distance_bins(distances), columns.usable.astype(float), columns.offsets)
-    spreads = FIRST_SPREADS if settings.centring else np.eye(len(FIRST_SPREADS))[0]
-    priors = placement.priors(spreads, 0.0) / columns.strands
+    weights = (
+        FIRST_POSITIONAL_WEIGHTS if settings.centring else np.eye(len(FIRST_POSITIONAL_WEIGHTS))[0]
+    )
+    priors = placement.priors(weights, 0.0) / columns.strands
     ends = columns.offsets[1:][columns.regions] - np.arange(len(columns.usable))
 
     def of_shape(shape: tuple[int, int, int]) -> list[Seed]:
@@ -115,11 +117,11 @@ def _block(columns: Columns, gains: Floats, size: int) -> _Block:
 def _consensus_gains(columns: Columns) -> Floats:
     """[age, column] the log ratio under a position whose consensus is the reference's base."""
     patterns = columns.patterns(0)
-    table = _CONSENSUS * np.eye(4) + (1 - _CONSENSUS) * columns.flank.composition
+    table = _CONSENSUS * np.eye(4) + (1 - _CONSENSUS) * columns.background.composition
     process = columns.pruner.process(table[:, None], np.ones(4))
     logs = log_likelihoods(every_cell(patterns.words, 4), process.model)
     steps = columns.steps(np.arange(len(columns.usable)), False, 1)
-    gains = -columns.rival_logs
+    gains = -columns.null_logs
     for base in range(4):
         own = patterns.by_step(logs[:, base::4].copy()).take(steps, axis=1)
         gains += own * (columns.codes[0] == base)

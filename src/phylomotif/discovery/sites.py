@@ -47,7 +47,7 @@ def find_sites(
 
 def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites]:
     first, batch = numbered
-    all_scores = window_scores(model.flank, model.motifs, batch, model.both_strands)
+    all_scores = window_scores(model.background, model.motifs, batch, model.both_strands)
     centres, results = summits(batch), []
     for motif, scores in zip(model.motifs, all_scores, strict=True):
         log_ratios, posteriors = weigh_windows(motif, batch, scores)
@@ -55,7 +55,7 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites
         either = posteriors.sum(axis=0)
         starts = np.flatnonzero(either >= LEAST_POSTERIOR)
         strands = posteriors[:, starts].argmax(axis=0)
-        ages = site_ages(model.flank, motif, batch, starts, strands == 1)
+        ages = site_ages(model.background, motif, batch, starts, strands == 1)
         regions = np.searchsorted(batch.offsets, starts, side="right") - 1
         sites = []
         for column, strand, region, age, clade in zip(

@@ -4,7 +4,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import listing
-from phylomotif.evaluation.metrics import Ranking
+from phylomotif.statistics.ranking import Ranking
 
 _LEAST_GAP = 0.03  # between the shares of regions that have a species
 _LEVEL = 0.01

@@ -9,7 +9,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError
-from phylomotif.evaluation.kinship import kin_groups
+from phylomotif.evaluation.redundancy import redundant_groups
 from phylomotif.evaluation.study import NegativeKind, Study
 from phylomotif.simulation.shuffling import shuffle_columns
 
@@ -43,7 +43,7 @@ class Classes:
     @cached_property
     def _groups(self) -> dict[str, Ints]:
         classes = {"positives": self.positives, "negatives": self.negatives}
-        return {kind: kin_groups(data) for kind, data in classes.items() if data is not None}
+        return {kind: redundant_groups(data) for kind, data in classes.items() if data is not None}
 
     def _divided(
         self, kind: str, study: Study, random: np.random.Generator
@@ -57,10 +57,10 @@ class Classes:
         train, rest = order[:count], order[count:]
         test = rest[~np.isin(groups[rest], groups[train])][: study.test]
         if not len(test):
-            kin = " that does not repeat or overlap a training region" if len(rest) else ""
+            apart = " that does not repeat or overlap a training region" if len(rest) else ""
             raise PhylomotifError(
                 f"of the {kind} of {self.name} ({len(data):,}), training on {count:,} leaves none "
-                f"to test{kin}",
+                f"to test{apart}",
                 "Give more regions, or a smaller --train, such as 50%.",
             )
         return data.take(np.sort(train)), data.take(np.sort(test))

@@ -8,9 +8,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.evaluation.confounders import notes, species_auroc
-from phylomotif.evaluation.metrics import GRID
 from phylomotif.evaluation.splits import Classes
-from phylomotif.evaluation.statistics import mean_and_error, paired_test, relative_increase
 from phylomotif.evaluation.study import Study
 from phylomotif.evaluation.trial import CURVES, Outcome, Trial
 from phylomotif.results.evaluation import (
@@ -25,6 +23,8 @@ from phylomotif.results.evaluation import (
     RepeatRow,
     SummaryRow,
 )
+from phylomotif.statistics.ranking import GRID
+from phylomotif.statistics.repeats import mean_and_error, paired_test, relative_increase
 
 _AVERAGED = ("log_likelihood", *MEASURES)
 _INCREASES = {"increase": "auroc", "motif_increase": "motif_auroc"}
@@ -55,7 +55,7 @@ def _shuffling_note(study: Study) -> str:
     if all(study.fit_settings(s, ("any",), 0).flank_order == 0 for s in study.settings()):
         return ""
     return (
-        "Shuffling also breaks up neighbouring bases, so flanks of order 1 or more tell the "
+        "Shuffling also breaks up neighbouring bases, so backgrounds of order 1 or more tell the "
         "classes apart without any motif. Judge by the motif alone, or give --control."
     )
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.discovery.search import search_motifs
-from phylomotif.evaluation.metrics import Ranking
 from phylomotif.evaluation.splits import Classes, Split
 from phylomotif.evaluation.study import Study
-from phylomotif.fitting.flanks import fit_flank
+from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.restarts import fit_motif
-from phylomotif.likelihood.scoring import flank_log_likelihoods, region_log_ratios
+from phylomotif.likelihood.scoring import background_log_likelihoods, region_log_ratios
 from phylomotif.model.information import PROFILE_ORDERS, model_profile
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
+from phylomotif.statistics.ranking import Ranking
 
 CURVES = (("papers", "roc"), ("papers", "pr"), ("motif", "roc"), ("motif", "pr"))
 
@@ -51,19 +51,25 @@ def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcom
     settings = study.fit_settings(setting, split.train_positives.species, seed)
 
     model = _fit(split.train_positives, settings)
-    background = fit_flank(split.train_negatives, replace(settings, flank_order=model.flank.order))
+    of_negatives = fit_background(
+        split.train_negatives, replace(settings, flank_order=model.background.order)
+    )
 
     tests = split.test_positives, split.test_negatives
     ratios = [region_log_ratios(model, regions) for regions in tests]
-    flanks = [
-        flank_log_likelihoods(model.flank, regions) - flank_log_likelihoods(background, regions)
+    backgrounds = [
+        background_log_likelihoods(model.background, regions)
+        - background_log_likelihoods(of_negatives, regions)
         for regions in tests
     ]
-    papers, alone = Ranking.of(ratios[0] + flanks[0], ratios[1] + flanks[1]), Ranking.of(*ratios)
+    papers, alone = (
+        Ranking.of(ratios[0] + backgrounds[0], ratios[1] + backgrounds[1]),
+        Ranking.of(*ratios),
+    )
     curves = [papers.roc, papers.precision_recall, alone.roc, alone.precision_recall]
     gain, motif = float(region_log_ratios(model, split.train_positives).sum()), model.motifs[0]
     return Outcome(
-        float(flank_log_likelihoods(model.flank, split.train_positives).sum()) + gain,
+        float(background_log_likelihoods(model.background, split.train_positives).sum()) + gain,
         gain,
         papers.auroc,
         papers.auprc,
@@ -79,6 +85,6 @@ def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcom
 def _fit(positives: Alignments, settings: Settings) -> Model:
     if settings.restarts is None:
         return search_motifs(positives, settings)
-    flank = fit_flank(positives, settings)
-    motif = fit_motif(positives, flank, settings)
-    return Model(settings.model, flank, (motif,), settings.both_strands)
+    background = fit_background(positives, settings)
+    motif = fit_motif(positives, background, settings)
+    return Model(settings.model, background, (motif,), settings.both_strands)

@@ -1,1 +1,1 @@
-"""Maximum likelihood for flanks, trees and motifs."""
+"""Maximum likelihood for backgrounds, trees and motifs."""

@@ -1,4 +1,4 @@
-"""Expectation maximisation for one motif, with the flank held fixed."""
+"""Expectation maximisation for one motif, with the background held fixed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from phylomotif.fitting.shrinkage import flat_pseudocounts
 from phylomotif.kernels.em import Expectation, Parameters, Prior, log_prior, maximise, run_listed
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.windows import Shortlist, Windows
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 
 RATE_STRENGTH = 4.0  # hits, at rate 1, that pull each position's rate towards 1
 _FASTEST = 2.0  # binding does not speed evolution; a faster position would be a mutation hotspot
-_SPREAD_PSEUDOCOUNT = 0.25
+_POSITIONAL_PSEUDOCOUNT = 0.25
 _UNINTERRUPTED = 5_000_000  # runs of cells × nodes in one kernel call, which Ctrl-C cannot stop
 
 _Windows = TypeVar("_Windows", bound=Windows)
@@ -33,7 +33,7 @@ def iterate(
     windows: _Windows, motif: Motif, pseudocounts: Floats | None = None
 ) -> Iterator[Fit[_Windows]]:
     """The motif as given, and then after each iteration, without end."""
-    prior = _prior(motif, windows.columns.flank, pseudocounts)
+    prior = _prior(motif, windows.columns.background, pseudocounts)
     parameters = _parameters(motif, windows.columns.pruner)
     while True:
         expected = windows.expectation(motif)
@@ -51,7 +51,7 @@ def run_em(
     pseudocounts: Floats | None = None,
 ) -> Fit[Shortlist]:
     """Iterate at most so often, and only while the objective rises by more than the tolerance."""
-    prior = _prior(motif, shortlist.columns.flank, pseudocounts)
+    prior = _prior(motif, shortlist.columns.background, pseudocounts)
     parameters, objective = _parameters(motif, shortlist.columns.pruner), -np.inf
     listing, expected = shortlist.workspace(motif, parameters.process)
     at_once = _UNINTERRUPTED // (1 + len(listing.cells.patterns) * len(parameters.process.times))
@@ -67,17 +67,24 @@ def run_em(
 
 
 def _maximise(parameters: Parameters, prior: Prior, expected: Expectation) -> None:
-    posterior, events, spreads, open_regions = expected
-    maximise(parameters, prior, events, posterior.ages, spreads, open_regions)
+    posterior, events, positional_counts, open_regions = expected
+    maximise(parameters, prior, events, posterior.ages, positional_counts, open_regions)
 
 
-def _prior(motif: Motif, flank: Flank, pseudocounts: Floats | None) -> Prior:
+def _prior(motif: Motif, background: Background, pseudocounts: Floats | None) -> Prior:
     table = np.empty(motif.probabilities.shape)
     table[:] = (
-        flat_pseudocounts(motif.order, flank.composition) if pseudocounts is None else pseudocounts
+        flat_pseudocounts(motif.order, background.composition)
+        if pseudocounts is None
+        else pseudocounts
     )
     return Prior(
-        table, RATE_STRENGTH, _FASTEST, _SPREAD_PSEUDOCOUNT, flank.has_ages, motif.is_centred
+        table,
+        RATE_STRENGTH,
+        _FASTEST,
+        _POSITIONAL_PSEUDOCOUNT,
+        background.has_position_rates,
+        motif.is_centred,
     )
 
 
@@ -86,11 +93,11 @@ def _parameters(motif: Motif, pruner: Pruner) -> Parameters:
         pruner.process(motif.probabilities, motif.rates),
         motif.age_weights.copy(),
         np.array([motif.site_probability]),
-        motif.spread_weights.copy(),
+        motif.positional_weights.copy(),
     )
 
 
 def _with_parameters(motif: Motif, parameters: Parameters) -> Motif:
-    process, ages, (share,), spreads = parameters
+    process, ages, (share,), weights = parameters
     tables = process.probabilities.copy(), process.rates.copy(), ages.copy()
-    return Motif(motif.name, *tables, float(share), spreads.copy(), motif.summit_offset)
+    return Motif(motif.name, *tables, float(share), weights.copy(), motif.summit_offset)

@@ -9,11 +9,11 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
 from phylomotif.errors import PhylomotifError
-from phylomotif.fitting.climbing import Landscape, Peak
 from phylomotif.fitting.em import iterate
+from phylomotif.fitting.motifs import MotifFitter, ShortlistFit
 from phylomotif.likelihood.columns import Columns
 from phylomotif.model.chain import raised
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 
@@ -25,22 +25,22 @@ _FIRST_ITERATIONS, _FIRST_ROUNDS = 3, 10
 
 def fit_motif(
     alignments: Alignments,
-    flank: Flank,
+    background: Background,
     settings: Settings,
     start: Floats | None = None,
     workers: Workers = SERIAL,
 ) -> Motif:
     """From random starts, or from one [position, base] matrix without zeros. Sites lie anywhere."""
-    landscape = Landscape(Columns(alignments, flank, settings.both_strands))
+    fitter = MotifFitter(Columns(alignments, background, settings.both_strands))
     if start is None:
-        fit = best_restart(landscape, settings, workers)
+        fit = best_restart(fitter, settings, workers)
     else:
-        require_windows(landscape.columns, len(start))
-        fit = landscape.climb(Motif.from_matrix(start, len(flank.age_nodes)))
+        require_windows(fitter.columns, len(start))
+        fit = fitter.converged(Motif.from_matrix(start, len(background.age_nodes)))
     order = settings.order or 0
     may_turn = start is None and fit.motif.order < order
-    fits = landscape.both_ways(fit) if may_turn else [fit]
-    raised_fits = (landscape.at_order(one, order, settings.shrinkage) for one in fits)
+    fits = fitter.both_ways(fit) if may_turn else [fit]
+    raised_fits = (fitter.at_order(one, order, settings.shrinkage) for one in fits)
     return max(raised_fits, key=lambda one: one.objective).motif
 
 
@@ -54,43 +54,45 @@ def require_windows(columns: Columns, width: int) -> None:
 
 
 def best_restart(
-    landscape: Landscape,
+    fitter: MotifFitter,
     settings: Settings,
     workers: Workers = SERIAL,
     progress: Progress = no_progress,
-) -> Peak:
+) -> ShortlistFit:
     """Restarts run at order 0 where a higher one is shrunk towards that, or is slow."""
     width, count = settings.width or DEFAULT_WIDTH, settings.restarts or DEFAULT_RESTARTS
-    require_windows(landscape.columns, width)
+    require_windows(fitter.columns, width)
     order = settings.order or 0
-    order = order if landscape.is_cheap(order) and not settings.shrinkage else 0
+    order = order if fitter.is_cheap(order) and not settings.shrinkage else 0
     generators = np.random.default_rng(settings.seed).spawn(count)
     best = None
-    for done, fit in enumerate(workers.map(partial(_restart, landscape, width, order), generators)):
+    for done, fit in enumerate(workers.map(partial(_restart, fitter, width, order), generators)):
         progress("Trying random starts", done + 1, count)
         best = fit if best is None or fit.objective > best.objective else best
     assert best is not None
-    return landscape.shifted(best)
+    return fitter.shifted(best)
 
 
-def _restart(landscape: Landscape, width: int, order: int, random: np.random.Generator) -> Peak:
-    columns = landscape.columns
+def _restart(
+    fitter: MotifFitter, width: int, order: int, random: np.random.Generator
+) -> ShortlistFit:
+    columns = fitter.columns
     start = random.choice(np.flatnonzero(columns.fits(width)))
     bases = columns.codes[0, start : start + width]
-    matrix = (1 - _START_WEIGHT) * columns.flank.composition + _START_WEIGHT * np.eye(4)[bases]
-    motif = Motif.from_matrix(matrix, len(columns.flank.age_nodes))
-    if landscape.is_cheap(0):
-        motif = _sharpened(landscape, motif)
+    matrix = (1 - _START_WEIGHT) * columns.background.composition + _START_WEIGHT * np.eye(4)[bases]
+    motif = Motif.from_matrix(matrix, len(columns.background.age_nodes))
+    if fitter.is_cheap(0):
+        motif = _sharpened(fitter, motif)
     motif = replace(motif, probabilities=raised(motif.probabilities, order))
-    return landscape.climb(motif, rounds=12)
+    return fitter.converged(motif, rounds=12)
 
 
-def _sharpened(landscape: Landscape, motif: Motif) -> Motif:
+def _sharpened(fitter: MotifFitter, motif: Motif) -> Motif:
     """After EM on all windows, for as long as the posterior is too flat for a shortlist."""
-    fits = iterate(landscape.all_windows(motif.width), motif)
+    fits = iterate(fitter.all_windows(motif.width), motif)
     fit = next(fits)
     for _ in range(_FIRST_ROUNDS):
         fit = list(islice(fits, _FIRST_ITERATIONS))[-1]
-        if landscape.suits_a_shortlist(fit.expectation.posterior):
+        if fitter.suits_a_shortlist(fit.expectation.posterior):
             break
     return fit.motif

@@ -10,7 +10,7 @@ from phylomotif import limits
 from phylomotif.arrays import Floats
 from phylomotif.formats.document import read_document, write_document
 from phylomotif.formats.text import AnyPath
-from phylomotif.model.parameters import SPREADS, Flank, Model, Motif
+from phylomotif.model.parameters import POSITIONAL_SDS, Background, Model, Motif
 from phylomotif.model.settings import HIGHEST_ORDER, MODEL_NAMES
 from phylomotif.tree import Tree
 
@@ -18,30 +18,30 @@ _CONTEXT_COUNTS = [4**order for order in range(HIGHEST_ORDER + 1)]
 
 
 def write_model(path: Path, model: Model) -> None:
-    flank = model.flank
+    background = model.background
     content = {
         "model": model.name,
         "both_strands": model.both_strands,
-        "species": flank.species,
+        "species": background.species,
         "tree": {
-            "parents": [int(parent) for parent in flank.topology.parents],
-            "names": flank.topology.names,
-            "gammas": flank.gammas.tolist(),
-            "context_rows": [int(row) for row in flank.context_rows],
+            "parents": [int(parent) for parent in background.topology.parents],
+            "names": background.topology.names,
+            "gammas": background.gammas.tolist(),
+            "context_rows": [int(row) for row in background.context_rows],
         },
         "flank": {
-            "composition": flank.composition.tolist(),
-            "probabilities": flank.probabilities.tolist(),
-            "rates": flank.rates.tolist(),
-            "rate_weights": flank.rate_weights.tolist(),
-            "has_ages": flank.has_ages,
+            "composition": background.composition.tolist(),
+            "probabilities": background.probabilities.tolist(),
+            "rates": background.rates.tolist(),
+            "rate_weights": background.rate_weights.tolist(),
+            "has_ages": background.has_ages,
         },
         "motifs": [
             {
                 "name": motif.name,
                 "site_probability": float(motif.site_probability),
                 "age_weights": motif.age_weights.tolist(),
-                "spread_weights": motif.spread_weights.tolist(),
+                "spread_weights": motif.positional_weights.tolist(),
                 "summit_offset": float(motif.summit_offset),
                 "rates": motif.rates.tolist(),
                 "probabilities": motif.probabilities.tolist(),
@@ -56,14 +56,14 @@ def read_model(path: AnyPath) -> Model:
     """Every shape and range is checked here: the kernels check none."""
     with read_document(path, "model.json") as content:
         _require(content["model"] in MODEL_NAMES, f"there is no model {content['model']!r}")
-        flank = _flank(content)
-        motifs = tuple(_motif(entry, len(flank.age_nodes)) for entry in content["motifs"])
+        background = _background(content)
+        motifs = tuple(_motif(entry, len(background.age_nodes)) for entry in content["motifs"])
         _require(len(motifs) > 0, "it holds no motif")
-        return Model(content["model"], flank, motifs, _one(content, "both_strands", bool))
+        return Model(content["model"], background, motifs, _one(content, "both_strands", bool))
 
 
-def _flank(content: Mapping[str, Any]) -> Flank:
-    tree, flank = content["tree"], content["flank"]
+def _background(content: Mapping[str, Any]) -> Background:
+    tree, background = content["tree"], content["flank"]
     species = _several(content, "species", str)
     limits.SPECIES.check(len(species))
     topology = _topology(_several(tree, "parents", int), _several(tree, "names", str))
@@ -73,17 +73,18 @@ def _flank(content: Mapping[str, Any]) -> Flank:
         len(context_rows) == len(topology) and all(0 <= r < len(species) for r in context_rows),
         "context_rows does not give a species for each node",
     )
-    rates = _numbers(flank, "rates", (None,))
-    return Flank(
+    rates = _numbers(background, "rates", (None,))
+    return Background(
         species,
         topology,
         _numbers(tree, "gammas", (len(topology),), most=1),
         context_rows,
-        _distributions(flank, "composition", (4,)),
-        _chain(flank, (None, 4)),
+        _distributions(background, "composition", (4,)),
+        _chain(background, (None, 4)),
         rates,
-        _distributions(flank, "rate_weights", rates.shape),
-        _one(flank, "has_ages", bool),
+        _distributions(background, "rate_weights", rates.shape),
+        has_ages=_one(background, "has_ages", bool),
+        has_position_rates=_one(background, "has_ages", bool),
     )
 
 
@@ -105,7 +106,7 @@ def _motif(entry: Mapping[str, Any], ages: int) -> Motif:
         _numbers(entry, "rates", probabilities.shape[:1]),
         _distributions(entry, "age_weights", (ages,)),
         float(_numbers(entry, "site_probability", (), most=1)),
-        _distributions(entry, "spread_weights", (len(SPREADS),)),
+        _distributions(entry, "spread_weights", (len(POSITIONAL_SDS),)),
         _one(entry, "summit_offset", float),
     )
 

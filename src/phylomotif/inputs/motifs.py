@@ -64,9 +64,9 @@ def load_motifs(
 def for_model(source: Input, model: Model | None) -> Input:
     """The input, with the model's reference unless it names its own."""
     source = as_source(source)
-    if model is None or len(model.flank.species) == 1 or isinstance(source, Alignments):
+    if model is None or len(model.background.species) == 1 or isinstance(source, Alignments):
         return source
-    species = model.flank.species
+    species = model.background.species
     if isinstance(source, Source):
         return replace(source, reference=source.reference or species[0])
     return read_alignments(source, reference=species[0], known_species=species)
@@ -74,16 +74,18 @@ def for_model(source: Input, model: Model | None) -> Input:
 
 def matched(model: Model, alignments: Alignments) -> Model:
     """A model of one species serves any reference. One of several knows its own."""
-    flank = model.flank
-    if len(flank.species) == 1:
+    background = model.background
+    if len(background.species) == 1:
         names = (alignments.reference,)
-        flank = replace(flank, species=names, topology=replace(flank.topology, names=names))
-    elif alignments.reference != flank.species[0]:
+        background = replace(
+            background, species=names, topology=replace(background.topology, names=names)
+        )
+    elif alignments.reference != background.species[0]:
         raise PhylomotifError(
-            f"the reference is {alignments.reference}, and the model's is {flank.species[0]}",
+            f"the reference is {alignments.reference}, and the model's is {background.species[0]}",
             "Use --reference or --rename. `scan --refit-flank` takes other species as they are.",
         )
-    return replace(model, flank=flank)
+    return replace(model, background=background)
 
 
 def known_motifs(motifs: Motifs) -> tuple[KnownMotif, ...]:

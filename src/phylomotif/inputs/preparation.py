@@ -9,7 +9,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Bools
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.evaluation.kinship import kin_groups
+from phylomotif.evaluation.redundancy import redundant_groups
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
 from phylomotif.inputs.reading import Dataset
@@ -110,7 +110,7 @@ def _pooled(others: Sequence[Alignments], like: Alignments) -> Alignments:
 
 
 def _apart(negatives: Alignments, positives: Alignments) -> Alignments:
-    bound, free = np.split(kin_groups(positives, negatives), [len(positives)])
+    bound, free = np.split(redundant_groups(positives, negatives), [len(positives)])
     if np.isin(free, bound).all():
         raise PhylomotifError(
             "every negative repeats or overlaps a positive", "Give other regions as negatives."

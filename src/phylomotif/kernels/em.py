@@ -13,9 +13,9 @@ from phylomotif.arrays import Floats
 from phylomotif.kernels.compiler import inlined, kernel, part
 from phylomotif.kernels.elementary import log
 from phylomotif.kernels.evolution import Events, Process, count_events, update_model
-from phylomotif.kernels.placement import Bells, count_by_bell, mix_bells
+from phylomotif.kernels.placement import Gaussians, count_by_component, mix_gaussians
 from phylomotif.kernels.pruning import Cells, Gradient, clade_logs, find_gradient
-from phylomotif.kernels.shortlist import Entries, spread_entries, sum_entries
+from phylomotif.kernels.shortlist import Entries, scatter_entries, sum_entries
 from phylomotif.kernels.vectors import load, total
 from phylomotif.kernels.zoops import Posterior, Regions, weigh
 
@@ -28,14 +28,14 @@ class Parameters(NamedTuple):
     process: Process
     age_weights: Floats  # [age]
     site_probability: Floats  # [1]
-    spread_weights: Floats  # [bell]
+    positional_weights: Floats  # [component]
 
 
 class Prior(NamedTuple):
     pseudocounts: Floats  # [position, context, base]
     rate_strength: float  # hits, at rate 1, that pull each position's rate towards 1
     fastest: float
-    spread_pseudocount: float
+    positional_pseudocount: float
     learns_rates: bool
     is_centred: bool
 
@@ -43,7 +43,7 @@ class Prior(NamedTuple):
 class Expectation(NamedTuple):
     posterior: Posterior
     events: Events
-    spreads: Floats  # [bell] expected sites, if the motif is centred
+    positional_counts: Floats  # [component] expected sites, if the motif is centred
     open_regions: int  # that could hold a site
 
 
@@ -54,7 +54,7 @@ class Listing(NamedTuple):
     entries: Entries
     regions: Regions
     flat: Floats  # [window] the priors where sites lie anywhere
-    bells: Bells
+    gaussians: Gaussians
     by_cell: Floats  # [age, cell]
     gradient: Gradient
 
@@ -74,36 +74,48 @@ def run_listed(
     `before` is the objective of the motif that this one came from, or -inf. The E-step is that of
     `Windows.expectation`.
     """
-    cells, entries, regions, flat, bells, by_cell, gradient = listing
+    cells, entries, regions, flat, gaussians, by_cell, gradient = listing
     process, posterior = motif.process, expected.posterior
     while True:
         update_model(process)
         clade_logs(cells, process.model, by_cell)
         sum_entries(entries, by_cell, posterior.windows)
         if prior.is_centred:
-            mix_bells(bells, motif.spread_weights, flat, posterior.priors)
+            mix_gaussians(gaussians, motif.positional_weights, flat, posterior.priors)
         weigh(regions, motif.age_weights, motif.site_probability[0], posterior)
-        spread_entries(entries, posterior.windows, by_cell)
+        scatter_entries(entries, posterior.windows, by_cell)
         find_gradient(cells, process.model, by_cell, gradient)
         count_events(process, gradient, expected.events)
         if prior.is_centred:
-            count_by_bell(bells, motif.spread_weights, posterior, expected.spreads)
+            count_by_component(
+                gaussians, motif.positional_weights, posterior, expected.positional_counts
+            )
 
         objective = _sum(posterior.log_ratios) + log_prior(motif, prior)
         is_level = objective - before < tolerance + _RELATIVE_TOLERANCE * abs(before)
         if is_level or not most:
             return objective, is_level
         maximise(
-            motif, prior, expected.events, posterior.ages, expected.spreads, expected.open_regions
+            motif,
+            prior,
+            expected.events,
+            posterior.ages,
+            expected.positional_counts,
+            expected.open_regions,
         )
         before, most = objective, most - 1
 
 
 @kernel
 def maximise(
-    motif: Parameters, prior: Prior, events: Events, ages: Floats, spreads: Floats, regions: int
+    motif: Parameters,
+    prior: Prior,
+    events: Events,
+    ages: Floats,
+    positional_counts: Floats,
+    regions: int,
 ) -> None:
-    """From expected events, sites of each age and in each bell, and regions that could hold one."""
+    """From expected events, sites by age and by component, and regions that could hold one."""
     rates, strength = motif.process.rates, prior.rate_strength
     fill_chain(events.draws, prior.pseudocounts, motif.process.probabilities)
     for position in range(len(rates) if prior.learns_rates else 0):
@@ -115,7 +127,7 @@ def maximise(
     motif.site_probability[0] = (_sum(ages) + 1) / (regions + 2)
     _fill_shares(ages, 1.0, motif.age_weights)
     if prior.is_centred:
-        _fill_shares(spreads, prior.spread_pseudocount, motif.spread_weights)
+        _fill_shares(positional_counts, prior.positional_pseudocount, motif.positional_weights)
 
 
 @kernel
@@ -150,8 +162,8 @@ def log_prior(motif: Parameters, prior: Prior) -> float:
     for weight in motif.age_weights:
         value += np.log(weight)
     if prior.is_centred:
-        for weight in motif.spread_weights:
-            value += prior.spread_pseudocount * np.log(weight)
+        for weight in motif.positional_weights:
+            value += prior.positional_pseudocount * np.log(weight)
     return value
 
 

@@ -1,9 +1,9 @@
 """Draw short alignments, column by column, from the proposals of scanning/proposals.py.
 
 With probability θ a column is special: within the clade of the draw's age it evolves by a process
-of its own, and the other species are flank given that clade. Any other column is flank. Nodes and
-words are those of kernels/pruning.py. Each process has its own position in `tables` and `gammas`,
-or several in a row if it has rate categories.
+of its own, and the other species are background given that clade. Any other column is background.
+Nodes and words are those of kernels/pruning.py. Each process has its own position in `tables` and
+`gammas`, or several in a row if it has rate categories.
 """
 
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Processes(NamedTuple):
     tables: Floats  # [position, word]
     gammas: Floats  # [position, node]
     weights: Floats  # [position] of a rate category within its process
-    categories: int  # the flank has the first so many positions
+    categories: int  # the background has the first so many positions
     special: Ints  # [proposal, column from the window's start] the position of its process
     thetas: Floats  # [proposal]
     window: tuple[int, int]  # its first column, and its end; later ones are special in all species
@@ -68,7 +68,7 @@ def draw_spans(
             position += _pick(weights, position, options, chances[column, draw, 1])
 
             for step in range(len(nodes)):
-                if step == sizes[age]:  # the flank's rate, and its base at the clade's root
+                if step == sizes[age]:  # the background's rate, and its base at the clade's root
                     for rate in range(categories):
                         scale, scales[rate] = weights[rate], 0.0
                         for inner in range(step - 1, -1, -1):

@@ -98,7 +98,7 @@ def _add_groups(terms: Terms, schedule: Ints, table: Floats, sums: Floats) -> No
 
 
 @kernel
-def spread_all_windows(
+def scatter_all_windows(
     terms: Terms,
     weights: Floats,
     first: int,

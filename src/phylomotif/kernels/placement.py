@@ -1,4 +1,4 @@
-"""Weigh windows by their distance from the summit, with the bells side by side in one vector."""
+"""Weigh windows by their distance from the summit, with all Gaussians in one vector."""
 
 from typing import NamedTuple
 
@@ -12,24 +12,24 @@ from phylomotif.kernels.zoops import Posterior
 LANES = 8
 
 
-class Bells(NamedTuple):
+class Gaussians(NamedTuple):
     """Over windows that are in the order of their regions."""
 
-    heights: Floats  # [bin, bell], with zeros up to LANES
+    heights: Floats  # [bin, component], with zeros up to LANES
     bins: Ints  # [window]
     bounds: Ints  # [region + 1] each region's first window
     masses: Floats  # [region, lane] the heights summed over all valid windows, listed or not
 
 
-NO_BELLS = Bells(
+NO_GAUSSIANS = Gaussians(
     np.empty((0, LANES)), np.empty(0, np.uint16), np.zeros(1, np.uint32), np.empty((0, LANES))
 )
 
 
 @kernel
-def add_masses(bells: Bells, flat: Floats) -> None:
+def add_masses(gaussians: Gaussians, flat: Floats) -> None:
     """Of the windows whose `flat` prior is not 0."""
-    heights, bins, bounds, masses = bells
+    heights, bins, bounds, masses = gaussians
     for region in range(len(masses)):
         mass = load(masses, LANES * region, LANES)
         for window in range(bounds[region], bounds[region + 1]):
@@ -39,12 +39,12 @@ def add_masses(bells: Bells, flat: Floats) -> None:
 
 
 @kernel
-def mix_bells(bells: Bells, bell_weights: Floats, flat: Floats, priors: Floats) -> None:
+def mix_gaussians(gaussians: Gaussians, mixture: Floats, flat: Floats, priors: Floats) -> None:
     """Fill the probability that a region's site is in each window; 0 where that of `flat` is."""
-    heights, bins, bounds, masses = bells
+    heights, bins, bounds, masses = gaussians
     weights = np.empty(LANES)
-    for bell in range(LANES):
-        weights[bell] = bell_weights[bell] if bell < len(bell_weights) else 0.0
+    for component in range(LANES):
+        weights[component] = mixture[component] if component < len(mixture) else 0.0
     for region in range(len(masses)):
         scale = load(weights, 0, LANES) / load(masses, LANES * region, LANES)
         for window in range(bounds[region], bounds[region + 1]):
@@ -53,9 +53,11 @@ def mix_bells(bells: Bells, bell_weights: Floats, flat: Floats, priors: Floats) 
 
 
 @kernel
-def count_by_bell(bells: Bells, bell_weights: Floats, posterior: Posterior, sites: Floats) -> None:
-    """Fill how many of the expected sites each bell explains."""
-    heights, bins, bounds, masses = bells
+def count_by_component(
+    gaussians: Gaussians, mixture: Floats, posterior: Posterior, sites: Floats
+) -> None:
+    """Fill how many of the expected sites each component explains."""
+    heights, bins, bounds, masses = gaussians
     counts = np.empty(LANES)
     clear(counts)
     for region in range(len(masses)):
@@ -67,5 +69,5 @@ def count_by_bell(bells: Bells, bell_weights: Floats, posterior: Posterior, site
             ratio = weight / (posterior.priors[window] + 1e-30)
             summed = summed + load(heights, LANES * bins[window], LANES) * ratio
         store(counts, 0, load(counts, 0, LANES) + summed / load(masses, LANES * region, LANES))
-    for bell in range(len(sites)):
-        sites[bell] = bell_weights[bell] * counts[bell]
+    for component in range(len(sites)):
+        sites[component] = mixture[component] * counts[component]

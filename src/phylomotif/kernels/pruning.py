@@ -1,7 +1,7 @@
 """Felsenstein's pruning for F81 with contexts, and the downward pass that gives its gradient.
 
 The unit of work is a cell: one column pattern under one position's parameters. A position is a
-motif position or a rate category of the flank. Cells come in runs of one pattern at successive
+motif position or a rate category of the background. Cells come in runs of one pattern at successive
 positions, which lie in the lanes of a vector, so nothing is gathered or summed across lanes.
 
     words[pattern, row]    8 × context + base, for each row of the column

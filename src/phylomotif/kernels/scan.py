@@ -2,7 +2,7 @@
 
 A window's ratio is a weighted mean over ages, so it is no larger than that of its best age. The
 screen sums each age's log ratio in single precision. The lanes of one vector hold up to four
-ages of several motifs or strands, which all have one width and so share the flank's sum.
+ages of several motifs or strands, which all have one width and so share the background's sum.
 """
 
 import numpy as np
@@ -12,7 +12,9 @@ from phylomotif.kernels.compiler import kernel
 from phylomotif.kernels.vectors import load, not_negative, repeated, store
 
 LANES, AGES = 16, 4
-BLOCK = 128  # windows at a time; the flank's running sum starts anew with each, to bound its error
+BLOCK = (
+    128  # windows at a time; the background's running sum starts anew with each, to bound its error
+)
 
 
 @kernel
@@ -20,7 +22,7 @@ def screen_windows(
     keys: Ints,
     stride: int,
     table: Floats,
-    flanks: Floats,
+    backgrounds: Floats,
     restarts: Floats,
     width: int,
     slack: np.float32,
@@ -28,20 +30,23 @@ def screen_windows(
 ) -> None:
     """Set a bit in each window's mask for every lane whose sum is 0 or more.
 
-    The sum is `table[step, keys[start + step × stride]]` over the steps, less `flanks` over the
-    window's columns, plus `restarts` at its end and the `slack` for rounding. Keys come multiplied
-    by LANES. There are masks for whole blocks of windows, so the other arrays are padded.
+    The sum is `table[step, keys[start + step × stride]]` over the steps, less `backgrounds` over
+    the window's columns, plus `restarts` at its end and the `slack` for rounding. Keys come
+    multiplied by LANES. There are masks for whole blocks of windows, so the other arrays are
+    padded.
     """
     offsets = np.empty(AGES * BLOCK, np.float32)
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # signed indices cost a check
     for block in range(0, len(masks), BLOCK):
-        flank = load(flanks, AGES * block, AGES)
+        background = load(backgrounds, AGES * block, AGES)
         for column in range(block + 1, block + width):
-            flank = flank + load(flanks, AGES * column, AGES)
+            background = background + load(backgrounds, AGES * column, AGES)
         for index in range(BLOCK):
             start, end = block + index, block + index + width
-            store(offsets, AGES * index, (restarts[np.uint64(end)] + slack) - flank)
-            flank = flank + (load(flanks, AGES * end, AGES) - load(flanks, AGES * start, AGES))
+            store(offsets, AGES * index, (restarts[np.uint64(end)] + slack) - background)
+            background = background + (
+                load(backgrounds, AGES * end, AGES) - load(backgrounds, AGES * start, AGES)
+            )
         for quad in range(BLOCK // 4):  # four independent sums keep the adders busy
             first = np.uint64(block + 4 * quad)
             a = repeated(load(offsets, AGES * 4 * quad, AGES), LANES)
@@ -63,11 +68,16 @@ def screen_windows(
 
 @kernel
 def sum_windows(
-    starts: Ints, patterns: Ints, motif: Floats, flank_patterns: Ints, flank: Floats, sums: Floats
+    starts: Ints,
+    patterns: Ints,
+    motif: Floats,
+    background_patterns: Ints,
+    background: Floats,
+    sums: Floats,
 ) -> None:
-    """Add to [age, window] sums the motif's [age, pattern, position] logs, less the flank's."""
+    """Add to [age, window] sums the motif's [age, pattern, position] logs, less the null's."""
     for window, start in enumerate(starts):
         for position in range(motif.shape[2]):
-            own, plain = patterns[start + position], flank_patterns[start + position]
+            own, plain = patterns[start + position], background_patterns[start + position]
             for age in range(len(motif)):
-                sums[age, window] += motif[age, own, position] - flank[age, plain]
+                sums[age, window] += motif[age, own, position] - background[age, plain]

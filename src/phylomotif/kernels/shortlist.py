@@ -61,7 +61,7 @@ def sum_entries(entries: Entries, logs: Floats, sums: Floats) -> None:
 
 
 @kernel
-def spread_entries(entries: Entries, weights: Floats, totals: Floats) -> None:
+def scatter_entries(entries: Entries, weights: Floats, totals: Floats) -> None:
     """The transpose of `sum_entries`."""
     firsts, cells, multiplicities = entries
     clear(totals)

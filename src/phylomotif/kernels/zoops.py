@@ -56,7 +56,8 @@ def fill_offsets(
 ) -> None:
     """Fill `Regions.offsets` for the windows that end at these steps.
 
-    `cumulative[age, step]` sums the flank's logs before a step. The others have a value a step.
+    `cumulative[age, step]` sums the background's logs before a step. The others have a value a
+    step.
     """
     for age in range(len(offsets)):
         for window in range(len(ends)):
@@ -64,8 +65,8 @@ def fill_offsets(
             if widest[end] < width:
                 offsets[age, window] = -np.inf
             else:
-                flank = cumulative[age, end + np.uint64(1)] - cumulative[age, start]
-                offsets[age, window] = restarts[start if is_reverse[end] else end] - flank
+                background = cumulative[age, end + np.uint64(1)] - cumulative[age, start]
+                offsets[age, window] = restarts[start if is_reverse[end] else end] - background
 
 
 @kernel

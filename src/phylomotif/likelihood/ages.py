@@ -9,7 +9,7 @@ from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp, ranges
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.windows import AllWindows, Shortlist
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 
 
 class SiteAges(NamedTuple):
@@ -23,33 +23,33 @@ class SiteAges(NamedTuple):
 
 
 def site_ages(
-    flank: Flank, motif: Motif, alignments: Alignments, starts: Ints, is_reverse: Bools
+    background: Background, motif: Motif, alignments: Alignments, starts: Ints, is_reverse: Bools
 ) -> SiteAges:
     """For valid windows, given by their leftmost column among all of the alignments' columns."""
     if not len(starts):
-        return SiteAges(np.empty((0, len(flank.age_nodes))), [])
+        return SiteAges(np.empty((0, len(background.age_nodes))), [])
     region_starts = alignments.offsets[np.searchsorted(alignments.offsets, starts, "right") - 1]
-    before = np.minimum(starts - region_starts, flank.order)  # the flank's context
+    before = np.minimum(starts - region_starts, background.order)  # the background's context
     offsets = np.concatenate([[0], np.cumsum(before + motif.width)])
     taken = ranges(starts - before, before + motif.width)
     sites = Alignments(
         alignments.species, (Region(""),) * len(starts), offsets, alignments.letters[:, taken]
     )
-    columns = Columns(sites, flank)
+    columns = Columns(sites, background)
     lefts = offsets[:-1] + before
     steps = columns.steps(lefts, is_reverse, motif.width)
     logs = Shortlist(AllWindows(columns, motif.width), steps).age_logs(motif).T
     aligned = (columns.codes[:, lefts[:, None] + np.arange(motif.width)] != MISSING).any(axis=2).T
-    posteriors = age_posteriors(flank, logs + motif.log_age_weights, aligned)
-    species = np.array(flank.species, object)
-    sharing = aligned & flank.age_members[posteriors.argmax(axis=1)]
+    posteriors = age_posteriors(background, logs + motif.log_age_weights, aligned)
+    species = np.array(background.species, object)
+    sharing = aligned & background.age_members[posteriors.argmax(axis=1)]
     return SiteAges(posteriors, [tuple(species[row]) for row in sharing])
 
 
-def age_posteriors(flank: Flank, logs: Floats, aligned: Bools) -> Floats:
+def age_posteriors(background: Background, logs: Floats, aligned: Bools) -> Floats:
     """[site, age] from the weighted log ratios, given which [site, species] have a base there."""
     posteriors: Floats = np.exp(logs - log_sum_exp(logs)[:, None])
-    sizes = aligned.astype(np.float32) @ flank.age_members.T
+    sizes = aligned.astype(np.float32) @ background.age_members.T
     for age in range(logs.shape[1] - 1, 0, -1):
         same = sizes[:, age] == sizes[:, age - 1]
         posteriors[same, age - 1] += posteriors[same, age]

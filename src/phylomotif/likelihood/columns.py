@@ -10,11 +10,11 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.zoops import fill_offsets
-from phylomotif.likelihood.flanks import flank_logs
+from phylomotif.likelihood.background import background_logs
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import summits
 from phylomotif.likelihood.pruning import Pruner
-from phylomotif.model.parameters import Flank
+from phylomotif.model.parameters import Background
 
 
 class Stream(NamedTuple):
@@ -29,20 +29,22 @@ class Stream(NamedTuple):
 class Columns:
     """Windows are numbered by their last step in the stream of `Patterns`."""
 
-    def __init__(self, alignments: Alignments, flank: Flank, both_strands: bool = True) -> None:
-        self.alignments = alignments.arranged(flank.species)
-        self.flank = flank
+    def __init__(
+        self, alignments: Alignments, background: Background, both_strands: bool = True
+    ) -> None:
+        self.alignments = alignments.arranged(background.species)
+        self.background = background
         self.strands = 2 if both_strands else 1
-        self.pruner = Pruner(flank)
+        self.pruner = Pruner(background)
         self.codes = self.alignments.codes()
         self.offsets = alignments.offsets
         self.has_separate_rows = self.pruner.unrelated or len(self.codes) == 1
         self.regions: Ints = np.repeat(np.arange(len(alignments)), alignments.lengths)  # [column]
-        self.flank_logs = flank_logs(flank, self.codes, self.offsets)
+        self.background_logs = background_logs(background, self.codes, self.offsets)
         self.stream = self._stream()
         self._patterns: dict[tuple[int, bool], Patterns] = {}
         self._set_usable(self.codes[0] != MISSING)
-        self._set_rival(self.flank_logs.columns)
+        self._set_null(self.background_logs.columns)
 
     def patterns(self, order: int, phrased: bool = False) -> Patterns:
         if (order, phrased) not in self._patterns:
@@ -57,14 +59,14 @@ class Columns:
         other._set_usable(self.usable & ~masked)
         return other
 
-    def against(self, rival_logs: Floats) -> Self:
-        """The same columns, with these [age, column] logs in place of the flank's under a site."""
+    def against(self, null_logs: Floats) -> Self:
+        """The same columns, where a site has to beat these [age, column] logs instead."""
         other = copy(self)
-        other._set_rival(rival_logs)
+        other._set_null(null_logs)
         return other
 
     def window_offsets(self, ends: Ints, width: int, dtype: DTypeLike) -> Floats:
-        """[age, window] log E less log L_flank; -inf where no window ends at the step."""
+        """[age, window] log E less log L_background; -inf where no window ends at the step."""
         offsets = np.empty((len(self._cumulative), len(ends)), dtype)
         _, is_reverse, _, restarts = self.stream
         fill_offsets(self._cumulative, restarts, is_reverse, self.widest, ends, width, offsets)
@@ -94,7 +96,7 @@ class Columns:
         columns = np.where(is_reverse, 2 * end - 1 - onwards, onwards)
         distances = (columns + 0.5 - summits(self.alignments)[regions]).astype(np.float32)
         distances[is_reverse] *= -1
-        return Stream(columns, is_reverse, distances, self.flank_logs.restarts[columns + 1])
+        return Stream(columns, is_reverse, distances, self.background_logs.restarts[columns + 1])
 
     def _set_usable(self, usable: Bools) -> None:
         self.usable = usable  # [column] whether a site may touch it
@@ -109,7 +111,7 @@ class Columns:
             self.stream.is_reverse, self._room_right[columns], room_left[columns]
         )
 
-    def _set_rival(self, logs: Floats) -> None:
-        self.rival_logs = logs  # [age, column] what a site has to beat
+    def _set_null(self, logs: Floats) -> None:
+        self.null_logs = logs  # [age, column] what a site has to beat
         self._cumulative = np.zeros((len(logs), len(self.stream.columns) + 1))
         np.cumsum(logs.take(self.stream.columns, axis=1), axis=1, out=self._cumulative[:, 1:])

@@ -1,4 +1,4 @@
-"""Where in a region a site is expected: anywhere, or in bells of several widths about the summit.
+"""The positional prior: a site lies anywhere, or in Gaussians of several widths about the summit.
 
 A window's distance is that of its centre from the summit, counted along its own strand.
 """
@@ -9,12 +9,12 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, Ints, aligned_zeros
-from phylomotif.kernels.placement import LANES, Bells, add_masses, mix_bells
-from phylomotif.model.parameters import SPREADS
+from phylomotif.kernels.placement import LANES, Gaussians, add_masses, mix_gaussians
+from phylomotif.model.parameters import POSITIONAL_SDS
 
-REACH = 256  # bases; beyond it every bell is flat
+REACH = 256  # bases; beyond it every component is flat
 DISTANCES = np.arange(-2 * REACH, 2 * REACH + 1) / 2
-_TAIL = 1e-6  # keeps a bell's mass above zero where every window is far from the summit
+_TAIL = 1e-6  # keeps a component's mass above zero where every window is far from the summit
 
 
 def summits(alignments: Alignments) -> Floats:
@@ -30,9 +30,9 @@ def distance_bins(distances: Floats) -> Ints:
 
 
 def heights(offsets: float | Floats) -> Floats:
-    """[(offset,) spread, distance] bells that peak at an offset from the summit."""
+    """[(offset,) component, distance] Gaussians that peak at an offset from the summit."""
     apart = DISTANCES - np.asarray(offsets)[..., None, None]
-    values: Floats = np.exp(-0.5 * (apart / np.array(SPREADS)[:, None]) ** 2) + _TAIL
+    values: Floats = np.exp(-0.5 * (apart / np.array(POSITIONAL_SDS)[:, None]) ** 2) + _TAIL
     return values
 
 
@@ -47,23 +47,23 @@ class Placement:
         self._among = among
         self._masses: dict[float, Floats] = {}
 
-    def priors(self, spread_weights: Floats, offset: float) -> Floats:
+    def priors(self, positional_weights: Floats, offset: float) -> Floats:
         """[window] the probability that a region's site is here."""
         priors = np.empty_like(self._flat)
-        mix_bells(self.bells(offset), spread_weights.copy(), self._flat, priors)
+        mix_gaussians(self.gaussians(offset), positional_weights.copy(), self._flat, priors)
         return priors
 
-    def bells(self, offset: float) -> Bells:
+    def gaussians(self, offset: float) -> Gaussians:
         whole, table = self._among or self, _table(offset)
         if offset not in whole._masses:
             masses = np.zeros((len(self._bounds) - 1, LANES))
-            add_masses(Bells(table, whole.bins, whole._bounds, masses), whole._flat)
+            add_masses(Gaussians(table, whole.bins, whole._bounds, masses), whole._flat)
             whole._masses[offset] = np.maximum(masses, _TAIL)
-        return Bells(table, self.bins, self._bounds, whole._masses[offset])
+        return Gaussians(table, self.bins, self._bounds, whole._masses[offset])
 
 
 @lru_cache(maxsize=128)
 def _table(offset: float) -> Floats:
     table = aligned_zeros((len(DISTANCES), LANES), np.float64)
-    table[:, : len(SPREADS)] = heights(offset).T
+    table[:, : len(POSITIONAL_SDS)] = heights(offset).T
     return table

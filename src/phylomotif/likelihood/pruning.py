@@ -1,6 +1,4 @@
-"""The likelihood of column patterns on a flank's tree: the bridge from parameters to kernels."""
-
-from dataclasses import replace
+"""The likelihood of column patterns on a tree: the bridge from parameters to kernels."""
 
 import numpy as np
 
@@ -8,7 +6,7 @@ from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.evolution import Events, Process, count_events, update_model
 from phylomotif.kernels.pruning import RUN, Cells, Evolution, Gradient, clade_logs, find_gradient
 from phylomotif.model.chain import missing_context_weights, order_of
-from phylomotif.model.parameters import Flank
+from phylomotif.model.parameters import Background
 
 # On a branch of length zero, one mismatch would make an alignment impossible under any model.
 _LEAST_GAMMA = 1e-9
@@ -22,13 +20,19 @@ def every_cell(words: Ints, positions: int) -> Cells:
 
 
 class Pruner:
-    def __init__(self, flank: Flank, root_only: bool = False) -> None:
-        """With `root_only`, results have one age: the whole tree."""
-        tree = flank.topology
-        leaves = [tree.names.index(name) for name in flank.species]
-        self.unrelated = not flank.has_ages and bool((flank.gammas[leaves] == 1).all())
+    def __init__(
+        self, background: Background, root_only: bool = False, whole_columns: bool = False
+    ) -> None:
+        """With `root_only`, results have one age: the whole tree.
+
+        Unrelated species are taken one row at a time, unless `whole_columns` are asked for.
+        """
+        tree = background.topology
+        leaves = [tree.names.index(name) for name in background.species]
+        is_star = bool((background.gammas[leaves] == 1).all())
+        self.unrelated = is_star and not background.has_ages and not whole_columns
         with np.errstate(divide="ignore"):
-            times = -np.log1p(-np.maximum(flank.gammas, _LEAST_GAMMA))
+            times = -np.log1p(-np.maximum(background.gammas, _LEAST_GAMMA))
         times[-1] = 0.0
 
         number = dict.fromkeys(range(len(tree)), 0)
@@ -39,20 +43,15 @@ class Pruner:
             for node, children in enumerate(tree.children):
                 for child in children[1:]:  # a polytomy is a ladder whose inner branches are 0
                     left = number.get(node, number[children[0]])
-                    nodes.append((left, number[child], flank.context_rows[node]))
+                    nodes.append((left, number[child], background.context_rows[node]))
                     number[node] = len(nodes) - 1
         self.nodes = np.array(nodes, np.uint32)
-        # [node of the flank's tree] its number in the kernels' tree, and so in events
+        # [node of the background's tree] its number in the kernels' tree, and so in events
         self.numbers: Ints = np.array([number[node] for node in range(len(tree))])
-        ages = flank.age_nodes[-1:] if root_only else flank.age_nodes
+        ages = background.age_nodes[-1:] if root_only else background.age_nodes
         self.clades = self.numbers[list(ages)].astype(np.uint32)
         self.times: Floats = np.zeros(len(nodes))
         self.times[self.numbers] = times
-
-    @classmethod
-    def of_whole_columns(cls, flank: Flank, root_only: bool = False) -> "Pruner":
-        """One that takes all rows at once, even where the species are unrelated."""
-        return cls(replace(flank, has_ages=True), root_only or not flank.has_ages)
 
     def process(self, probabilities: Floats, rates: Floats) -> Process:
         mixing = missing_context_weights(order_of(probabilities))

@@ -9,13 +9,13 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
 from phylomotif.kernels.zoops import Posterior, Regions, weigh
+from phylomotif.likelihood.background import pattern_logs
 from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.flanks import pattern_logs
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import Placement, distance_bins, summits
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.windows import AllWindows
-from phylomotif.model.parameters import Flank, Model, Motif
+from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.model.settings import HIGHEST_ORDER
 from phylomotif.parallel import SERIAL, Workers
 
@@ -42,7 +42,10 @@ def tiles(
 
 
 def window_scores(
-    flank: Flank, motifs: Sequence[Motif], alignments: Alignments, both_strands: bool = True
+    background: Background,
+    motifs: Sequence[Motif],
+    alignments: Alignments,
+    both_strands: bool = True,
 ) -> Floats:
     """[motif, strand, column] the log likelihood ratio of a site whose leftmost column this is.
 
@@ -51,7 +54,7 @@ def window_scores(
     scores = np.full((len(motifs), 1 + both_strands, alignments.column_count), -np.inf)
     margin = max(motif.width for motif in motifs) + HIGHEST_ORDER
     for tile, inner, place in tiles(alignments, margin):
-        columns = Columns(tile, flank, both_strands)
+        columns = Columns(tile, background, both_strands)
         for motif, by_strand in zip(motifs, scores, strict=True):
             ratios = AllWindows(columns, motif.width).log_ratios(motif)
             starts = inner.start + np.flatnonzero(columns.fits(motif.width)[inner])
@@ -69,7 +72,7 @@ def weigh_windows(motif: Motif, alignments: Alignments, scores: Floats) -> Regio
     distances = centres - np.repeat(summits(alignments), alignments.lengths)
     bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
     placement = Placement(bins, is_valid.astype(float), bounds)
-    priors = placement.priors(motif.spread_weights, motif.summit_offset)
+    priors = placement.priors(motif.positional_weights, motif.summit_offset)
     regions = Regions(bounds, np.logical_or.reduceat(is_valid, bounds[:-1]), logs[None])
     found = Posterior.around(np.zeros((1, len(logs))), priors, regions)  # the offsets are all
     weigh(regions, np.ones(1), motif.site_probability, found)
@@ -93,16 +96,16 @@ def region_log_ratios(
 
 
 def _batch_log_ratios(model: Model, motif: Motif, batch: Alignments) -> Floats:
-    scores = window_scores(model.flank, [motif], batch, model.both_strands)[0]
+    scores = window_scores(model.background, [motif], batch, model.both_strands)[0]
     return weigh_windows(motif, batch, scores).log_ratios
 
 
-def flank_log_likelihoods(flank: Flank, alignments: Alignments) -> Floats:
+def background_log_likelihoods(background: Background, alignments: Alignments) -> Floats:
     """[region] log P(alignment | no site). Add `region_log_ratios` for the whole likelihood."""
-    pruner = Pruner(flank, root_only=True)
+    pruner = Pruner(background, root_only=True)
     logs = np.empty(alignments.column_count)
-    for tile, inner, place in tiles(alignments, flank.order):
-        codes = tile.arranged(flank.species).codes()
-        patterns = Patterns.of(codes, tile.offsets, flank.order, 1, pruner.unrelated)
-        logs[place] = patterns.by_step(pattern_logs(flank, pruner, patterns.words))[0, inner]
+    for tile, inner, place in tiles(alignments, background.order):
+        codes = tile.arranged(background.species).codes()
+        patterns = Patterns.of(codes, tile.offsets, background.order, 1, pruner.unrelated)
+        logs[place] = patterns.by_step(pattern_logs(background, pruner, patterns.words))[0, inner]
     return alignments.sum_by_region(logs)

@@ -13,10 +13,10 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
 from phylomotif.kernels.em import Expectation, Listing
 from phylomotif.kernels.evolution import Events, Process
-from phylomotif.kernels.overlap import LANES, SPARE, Rows, spread_all_windows, sum_all_windows
-from phylomotif.kernels.placement import NO_BELLS, count_by_bell
+from phylomotif.kernels.overlap import LANES, SPARE, Rows, scatter_all_windows, sum_all_windows
+from phylomotif.kernels.placement import NO_GAUSSIANS, count_by_component
 from phylomotif.kernels.pruning import RUN, Cells, Gradient
-from phylomotif.kernels.shortlist import Entries, list_cells, spread_entries, sum_entries
+from phylomotif.kernels.shortlist import Entries, list_cells, scatter_entries, sum_entries
 from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.patterns import Patterns
@@ -51,7 +51,7 @@ class Windows(ABC):
         """[age, window] sums of [age, cell] logs, and perhaps spare values after them."""
 
     @abstractmethod
-    def _spread(self, weights: Floats, order: int) -> Floats:
+    def _scatter(self, weights: Floats, order: int) -> Floats:
         """[age, cell] sums of weights that are shaped as those of `_sum`."""
 
     def age_logs(self, motif: Motif) -> Floats:
@@ -70,19 +70,24 @@ class Windows(ABC):
 
     def expectation(self, motif: Motif) -> Expectation:
         """One E-step. kernels/em.py takes the same steps for whole runs on a shortlist."""
-        process, spreads = self._process(motif), np.zeros(len(motif.spread_weights))
+        process, positional_counts = self._process(motif), np.zeros(len(motif.positional_weights))
         posterior = self._posterior(motif, process)
-        weights, timed = self._spread(posterior.windows, motif.order), self.columns.flank.has_ages
+        weights, timed = (
+            self._scatter(posterior.windows, motif.order),
+            self.columns.background.has_position_rates,
+        )
         events = expected_events(self._cells(motif.order), process, weights, timed)
         if motif.is_centred:
-            bells = self.placement.bells(motif.summit_offset)
-            count_by_bell(bells, motif.spread_weights.copy(), posterior, spreads)
-        return Expectation(posterior, events, spreads, self._open_regions)
+            gaussians = self.placement.gaussians(motif.summit_offset)
+            count_by_component(
+                gaussians, motif.positional_weights.copy(), posterior, positional_counts
+            )
+        return Expectation(posterior, events, positional_counts, self._open_regions)
 
     def _posterior(self, motif: Motif, process: Process) -> Posterior:
         sums, priors = self._motif_logs(motif.order, process), self._flat
         if motif.is_centred:
-            priors = self.placement.priors(motif.spread_weights, motif.summit_offset)
+            priors = self.placement.priors(motif.positional_weights, motif.summit_offset)
         posterior = Posterior.around(sums, priors, self._regions)
         weigh(self._regions, motif.age_weights.copy(), motif.site_probability, posterior)
         return posterior
@@ -149,7 +154,7 @@ class AllWindows(Windows):
                 sums[:, delay:] += part[:, :-delay]
         return sums
 
-    def _spread(self, weights: Floats, order: int) -> Floats:
+    def _scatter(self, weights: Floats, order: int) -> Floats:
         patterns = self._patterns(order)
         totals = np.empty((len(weights), len(patterns.words), self.width))
         least = 100 * float(np.finfo(self._dtype).eps)
@@ -157,7 +162,7 @@ class AllWindows(Windows):
             delay = self.width - stop
             # No valid window ends so early, so zeros come round to the end.
             earlier = np.roll(weights, -delay, axis=1) if delay else weights
-            spread_all_windows(
+            scatter_all_windows(
                 patterns.terms, earlier, first, stop, least, self._rows(order), totals
             )
         return totals.reshape(len(weights), -1)
@@ -185,14 +190,21 @@ class Shortlist(Windows):
 
     def workspace(self, motif: Motif, process: Process) -> tuple[Listing, Expectation]:
         """What a kernel reads and fills in E-steps of this motif, and of those fitted from it."""
-        bells = self.placement.bells(motif.summit_offset) if motif.is_centred else NO_BELLS
+        gaussians = (
+            self.placement.gaussians(motif.summit_offset) if motif.is_centred else NO_GAUSSIANS
+        )
         (cells, entries), ages = self._listed(motif.order), len(motif.age_weights)
         by_cell = np.empty((ages, len(cells.patterns) * RUN))
-        gradient = Gradient.blank(process.model, timed=self.columns.flank.has_ages)
-        listing = Listing(cells, entries, self._regions, self._flat, bells, by_cell, gradient)
-        sums, spreads = np.empty((ages, len(self.steps))), np.zeros(len(motif.spread_weights))
+        gradient = Gradient.blank(process.model, timed=self.columns.background.has_position_rates)
+        listing = Listing(cells, entries, self._regions, self._flat, gaussians, by_cell, gradient)
+        sums, positional_counts = (
+            np.empty((ages, len(self.steps))),
+            np.zeros(len(motif.positional_weights)),
+        )
         posterior = Posterior.around(sums, self._flat.copy(), self._regions)
-        return listing, Expectation(posterior, Events.blank(process), spreads, self._open_regions)
+        return listing, Expectation(
+            posterior, Events.blank(process), positional_counts, self._open_regions
+        )
 
     def covered(self) -> Ints:
         """[window, position] the column that each position of the motif lies on."""
@@ -204,11 +216,11 @@ class Shortlist(Windows):
         """[position] the expected log likelihood ratio that each position of the sites adds."""
         cells = self._cells(motif.order)
         logs = log_likelihoods(cells, self._process(motif).model)
-        weighted = (logs * self._spread(posterior.windows, motif.order)).sum(axis=0)
-        rival_logs = self.columns.rival_logs.take(self.covered(), axis=1)
-        rivals = np.einsum("aw,awp->p", posterior.windows, rival_logs)
+        weighted = (logs * self._scatter(posterior.windows, motif.order)).sum(axis=0)
+        null_logs = self.columns.null_logs.take(self.covered(), axis=1)
+        nulls = np.einsum("aw,awp->p", posterior.windows, null_logs)
         positions = (cells.positions[:, None] + np.arange(RUN)).ravel()
-        ratios: Floats = np.bincount(positions, weighted, self.width)[: self.width] - rivals
+        ratios: Floats = np.bincount(positions, weighted, self.width)[: self.width] - nulls
         return ratios
 
     def _listed(self, order: int) -> tuple[Cells, Entries]:
@@ -233,8 +245,8 @@ class Shortlist(Windows):
         sum_entries(self._listed(order)[1], logs, sums)
         return sums
 
-    def _spread(self, weights: Floats, order: int) -> Floats:
+    def _scatter(self, weights: Floats, order: int) -> Floats:
         cells, entries = self._listed(order)
         totals = np.empty((len(weights), len(cells.patterns) * RUN))
-        spread_entries(entries, weights, totals)
+        scatter_entries(entries, weights, totals)
         return totals

@@ -47,13 +47,13 @@ def joint_probabilities(motif_table: Floats) -> Floats:
     return joint
 
 
-def stationary_joint(flank_table: Floats) -> Floats:
+def stationary_joint(background_table: Floats) -> Floats:
     """[context, base] the probability of each word, long after the chain has started."""
-    joint: Floats = joint_probabilities(np.repeat(flank_table[None], _SETTLING, axis=0))[-1]
+    joint: Floats = joint_probabilities(np.repeat(background_table[None], _SETTLING, axis=0))[-1]
     return joint
 
 
-def reverse_complemented(flank_table: Floats) -> Floats:
+def reverse_complemented(background_table: Floats) -> Floats:
     """The chain that the other strand of a long sequence follows."""
-    by_base = stationary_joint(flank_table).reshape((4,) * (order_of(flank_table) + 1))
-    return normalised(np.flip(by_base.T).reshape(flank_table.shape))
+    by_base = stationary_joint(background_table).reshape((4,) * (order_of(background_table) + 1))
+    return normalised(np.flip(by_base.T).reshape(background_table.shape))

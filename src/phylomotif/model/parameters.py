@@ -14,8 +14,8 @@ from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import ModelName
 from phylomotif.tree import Tree
 
-SPREADS = (np.inf, 40.0, 15.0, 5.0, 1.5)
-"""Standard deviations, in bases, of the bells about the summit; the first is flat."""
+POSITIONAL_SDS = (np.inf, 40.0, 15.0, 5.0, 1.5)
+"""Standard deviations, in bases, of the positional prior's Gaussians; the first is flat."""
 
 
 def gammas_of(lengths: Floats, composition: Floats) -> Floats:
@@ -32,7 +32,7 @@ def lengths_of(gammas: Floats, composition: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Flank:
+class Background:
     """How sequence without a site evolves, and the tree that motifs share with it."""
 
     species: tuple[str, ...]  # the rows of an alignment, reference first
@@ -44,6 +44,7 @@ class Flank:
     rates: Floats = field(default_factory=lambda: np.ones(1))  # [category]
     rate_weights: Floats = field(default_factory=lambda: np.ones(1))  # [category]
     has_ages: bool = False  # if not, every site is as old as the root
+    has_position_rates: bool = False  # if not, every position of a motif evolves at rate 1
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -78,10 +79,10 @@ class Motif:
     name: str
     probabilities: Floats  # [position, context, base]; see model.chain
     rates: Floats  # [position] multiplies the rate of evolution
-    age_weights: Floats  # [age], in the order of Flank.age_nodes
+    age_weights: Floats  # [age], in the order of Background.age_nodes
     site_probability: float  # λ, the share of regions that hold a site
-    spread_weights: Floats  # [spread] how sites lie about the summit, a mixture over SPREADS
-    summit_offset: float = 0.0  # where the bells peak: site centre less summit, along the site
+    positional_weights: Floats  # [component] the positional prior, over POSITIONAL_SDS
+    summit_offset: float = 0.0  # where the Gaussians peak: site centre less summit, along the site
 
     def __post_init__(self) -> None:
         limits.MOTIF_WIDTH.check(self.width)
@@ -119,7 +120,7 @@ class Motif:
 
     @property
     def is_centred(self) -> bool:
-        return bool(self.spread_weights[1:].any())
+        return bool(self.positional_weights[1:].any())
 
     def as_known(self, sites: float | None = None) -> KnownMotif:
         """The motif as a database would hold it."""
@@ -135,7 +136,7 @@ class Motif:
 
     def placed_anywhere(self) -> Self:
         """The same motif with no preference for the summit."""
-        return replace(self, spread_weights=np.eye(len(SPREADS))[0], summit_offset=0.0)
+        return replace(self, positional_weights=np.eye(len(POSITIONAL_SDS))[0], summit_offset=0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,6 @@ class Model:
     """Everything that scoring and scanning need."""
 
     name: ModelName
-    flank: Flank
+    background: Background
     motifs: tuple[Motif, ...]  # best first
     both_strands: bool = True

@@ -60,6 +60,21 @@ class Settings:
             option = "--gamma-lengths" if self.gamma_lengths else "--refit-tree"
             raise PhylomotifError(f"{option} needs a tree", "Add --tree, or leave it out.")
 
+    @property
+    def has_ages(self) -> bool:
+        """Whether a site may be younger than the root, and so be shared by one clade only."""
+        return self.model == "turnover"
+
+    @property
+    def has_position_rates(self) -> bool:
+        """Whether each position of a motif evolves at a rate of its own."""
+        return self.model == "turnover"
+
+    @property
+    def has_rate_categories(self) -> bool:
+        """Whether the background is a mixture of slow and fast columns."""
+        return self.model == "turnover"
+
     def _check_star(self, gamma: float) -> None:
         if not 0 < gamma <= 1:
             raise PhylomotifError(f"--gamma is {gamma}", "Give a probability above 0, up to 1.")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from phylomotif.model.parameters import Flank
+from phylomotif.model.parameters import Background
 from phylomotif.plots.canvas import BLUE, GREY, INK, LETTER_WIDTH, label, place
 
 MOST_LEAVES = 16  # beyond this, each clade that branches off the reference's line is one row
@@ -24,36 +24,36 @@ class _Layout:
     last_rows: dict[int, int] = field(default_factory=dict)  # by node
 
 
-def ages_figure(flank: Flank, ages: Sequence[int]) -> Figure:
-    rows = len(_lay_out(flank).names)
+def ages_figure(background: Background, ages: Sequence[int]) -> Figure:
+    rows = len(_lay_out(background).names)
     figure = Figure((4.8, 0.55 + _ROW * rows))
-    draw_ages(place(figure, 0.1, 0.45, 4.6, _ROW * rows), flank, ages)
+    draw_ages(place(figure, 0.1, 0.45, 4.6, _ROW * rows), background, ages)
     return figure
 
 
-def draw_ages(axes: Axes, flank: Flank, ages: Sequence[int]) -> None:
+def draw_ages(axes: Axes, background: Background, ages: Sequence[int]) -> None:
     """A circle on each ancestor of the reference, and a bar beside the last species it adds."""
-    layout = _lay_out(flank)
-    counts = np.bincount(np.array(ages, int), minlength=len(flank.age_nodes))
+    layout = _lay_out(background)
+    counts = np.bincount(np.array(ages, int), minlength=len(background.age_nodes))
     shares = counts / max(counts.sum(), 1)
     names_width = min(LETTER_WIDTH * max(map(len, layout.names)), 1.85) + 0.2
     depth = max(-x for x, _ in layout.points.values()) or 1
     points = {node: (-0.12 + 1.2 * x / depth, y) for node, (x, y) in layout.points.items()}
 
-    lineage = flank.topology.lineage(flank.species[0])
+    lineage = background.topology.lineage(background.species[0])
     for node, (x, y) in points.items():
         if node != lineage[-1]:
-            parent_x, parent_y = points[flank.topology.parents[node]]
+            parent_x, parent_y = points[background.topology.parents[node]]
             elbow = [[(x, y), (parent_x, y), (parent_x, parent_y)]]
             colour, width = (INK, 1.3) if node in lineage else (GREY, 0.7)
             axes.add_collection(LineCollection(elbow, colors=colour, linewidths=width), False)
     for row, name in enumerate(layout.names):
         axes.text(0.02, row, name, va="center", weight="normal" if row else "bold")
 
-    xs, ys = zip(*(points[node] for node in flank.age_nodes), strict=True)
+    xs, ys = zip(*(points[node] for node in background.age_nodes), strict=True)
     axes.scatter(xs, ys, s=260 * shares, color=BLUE, linewidths=0, zorder=3, clip_on=False)
     bars = (2.5 - names_width) * shares / (shares.max() or 1)
-    rows = [layout.last_rows[node] for node in flank.age_nodes]
+    rows = [layout.last_rows[node] for node in background.age_nodes]
     axes.barh(rows, bars, 0.65, left=names_width, color=BLUE)
     for row, bar, count, share in zip(rows, bars, counts, shares, strict=True):
         axes.text(names_width + bar + 0.04, row, f"{count:,} ({share:.0%})", va="center", size=8)
@@ -62,10 +62,10 @@ def draw_ages(axes: Axes, flank: Flank, ages: Sequence[int]) -> None:
     axes.set_axis_off()
 
 
-def _lay_out(flank: Flank) -> _Layout:
-    tree = flank.topology
-    lineage = tree.lineage(flank.species[0])
-    opened = set(lineage if len(flank.species) > MOST_LEAVES else range(len(tree)))
+def _lay_out(background: Background) -> _Layout:
+    tree = background.topology
+    lineage = tree.lineage(background.species[0])
+    opened = set(lineage if len(background.species) > MOST_LEAVES else range(len(tree)))
     layout = _Layout()
     waiting, ancestors = [lineage[-1]], []
     while waiting:

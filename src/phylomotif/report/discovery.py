@@ -34,7 +34,7 @@ def discovery_report(
         most_leaves=MOST_LEAVES,
         motifs=motifs,
         regions=_account(findings.regions),
-        species=findings.model.flank.species,
+        species=findings.model.background.species,
         species_rows=findings.species,
         dropped_species=sum(row.status != "used" for row in findings.species),
     )

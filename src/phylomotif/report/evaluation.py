@@ -34,7 +34,7 @@ class DatasetSection:
 def evaluation_report(
     evaluation: Evaluation, run: Run, progress: Progress = no_progress
 ) -> dict[str, bytes]:
-    # Outside the protocols the flanks are rich enough to tell the classes apart with no motif.
+    # Outside the protocols the backgrounds are rich enough to tell the classes apart with no motif.
     judge = "" if run.options.get("protocol") else "motif_"
     page = Page()
     by_dataset: dict[str, list[SummaryRow]] = {}

@@ -7,10 +7,9 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.analysis.dependencies import site_profiles
-from phylomotif.analysis.multiple import holm
 from phylomotif.analysis.species import species_difference, species_matrix
 from phylomotif.arrays import Bytes, Ints
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.plots.ages import ages_figure
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
 from phylomotif.plots.logos import logo_figure
@@ -20,6 +19,7 @@ from phylomotif.plots.species import SpeciesLogo, species_figure
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, MotifRow, Site
 from phylomotif.results.findings import BEST_SITES, Findings, Placement
+from phylomotif.statistics.multiple import holm
 
 _MOST_ALIGNED_SPECIES = 12
 _MOST_SPECIES_LOGOS = 8
@@ -55,7 +55,7 @@ class MotifSection:
 
 
 def motif_section(page: Page, findings: Findings, index: int) -> MotifSection:
-    flank, motif = findings.model.flank, findings.model.motifs[index]
+    background, motif = findings.model.background, findings.model.motifs[index]
     sites = findings.sites_of(motif.name)
     codes = findings.site_codes(motif.name)
     section = MotifSection(
@@ -64,10 +64,10 @@ def motif_section(page: Page, findings: Findings, index: int) -> MotifSection:
         page.add(motif.name, "logo-reverse", logo_figure(motif.matrix[::-1, ::-1])),
         sites[:BEST_SITES],
     )
-    if sites and len(flank.species) > 1:
+    if sites and len(background.species) > 1:
         _add_alignments(section, page, findings, codes)
-    if sites and len(flank.age_nodes) > 1:
-        figure = ages_figure(flank, [site.age for site, _ in sites])
+    if sites and len(background.age_nodes) > 1:
+        figure = ages_figure(background, [site.age for site, _ in sites])
         section.ages = page.add(motif.name, "ages", figure)
     if len(sites) >= _FEWEST_SITES:
         distances = np.array([place.summit_distance for _, place in sites])
@@ -76,8 +76,8 @@ def motif_section(page: Page, findings: Findings, index: int) -> MotifSection:
         spans = findings.summit_spans(motif.width)
         figure = positions_figure(distances, spans, section.has_summits)
         section.positions = page.add(motif.name, "positions", figure)
-    _add_profile(section, page, flank, motif, codes)
-    _add_species_logos(section, page, flank, motif, codes)
+    _add_profile(section, page, background, motif, codes)
+    _add_species_logos(section, page, background, motif, codes)
     return section
 
 
@@ -95,59 +95,61 @@ def profiles_above_chance(codes: Bytes) -> list[Profile]:
 
 
 def _add_profile(
-    section: MotifSection, page: Page, flank: Flank, motif: Motif, codes: Bytes
+    section: MotifSection, page: Page, background: Background, motif: Motif, codes: Bytes
 ) -> None:
     profiles = profiles_above_chance(codes)
-    section.has_profiles, section.has_rates = bool(profiles), len(flank.age_nodes) > 1
+    section.has_profiles, section.has_rates = bool(profiles), len(background.age_nodes) > 1
     if section.has_profiles or section.has_rates:
         figure = profile_figure(motif.matrix, profiles, motif.rates if section.has_rates else None)
         section.profile = page.add(motif.name, "profile", figure)
 
 
 def _add_species_logos(
-    section: MotifSection, page: Page, flank: Flank, motif: Motif, codes: Bytes
+    section: MotifSection, page: Page, background: Background, motif: Motif, codes: Bytes
 ) -> None:
     sites = (codes != MISSING).any(axis=2).sum(axis=0)
-    shown = near_to_far(flank, sites, _MOST_SPECIES_LOGOS)
+    shown = near_to_far(background, sites, _MOST_SPECIES_LOGOS)
     differences = {r: species_difference(codes, r) for r in shown[1:] if sites[r] >= _FEWEST_SITES}
     if not differences:
         return
     p_values = holm(np.array([difference.p_value for difference in differences.values()]))
-    logos = [SpeciesLogo(flank.species[0], f"{sites[0]:,} sites", species_matrix(codes, 0))]
+    logos = [SpeciesLogo(background.species[0], f"{sites[0]:,} sites", species_matrix(codes, 0))]
     for (row, difference), p_value in zip(differences.items(), p_values, strict=True):
         differs = p_value < SIGNIFICANCE_LEVEL
         marked = differs & (difference.adjusted_p_values < SIGNIFICANCE_LEVEL)
         note = f"{difference.sites:,} sites"
         logos.append(
-            SpeciesLogo(flank.species[row], note, difference.second, difference.heights, marked)
+            SpeciesLogo(
+                background.species[row], note, difference.second, difference.heights, marked
+            )
         )
-        section.differing_species += [flank.species[row]] if differs else []
+        section.differing_species += [background.species[row]] if differs else []
     section.species_logos = page.add(motif.name, "species", species_figure(logos))
     section.species_drawn = len(logos)
 
 
 def _add_alignments(section: MotifSection, page: Page, findings: Findings, codes: Bytes) -> None:
-    flank, name = findings.model.flank, section.row.motif
+    background, name = findings.model.background, section.row.motif
     coverage = (codes[:BEST_SITES] != MISSING).sum(axis=(0, 2))
-    shown = near_to_far(flank, coverage, _MOST_ALIGNED_SPECIES)
+    shown = near_to_far(background, coverage, _MOST_ALIGNED_SPECIES)
     aligned = [site.rows.split(",") for site in findings.aligned_sites if site.motif == name]
     blocks = [
         SiteBlock(f"{rank}. {site.region}", [rows[row] for row in shown])
         for rank, ((site, _), rows) in enumerate(zip(section.best_sites, aligned, strict=False), 1)
     ]
-    figure = alignments_figure([flank.species[row] for row in shown], blocks)
+    figure = alignments_figure([background.species[row] for row in shown], blocks)
     section.alignments, section.species_aligned = page.add(name, "sites", figure), len(shown)
 
 
-def near_to_far(flank: Flank, coverage: Ints, most: int) -> list[int]:
-    """Rows of species, by kinship with the reference.
+def near_to_far(background: Background, coverage: Ints, most: int) -> list[int]:
+    """Rows of species, by distance from the reference.
 
     Of too many, the best covered of each stretch of that order stands for the stretch.
     """
-    tree = flank.topology
-    row_of = {name: row for row, name in enumerate(flank.species)}
+    tree = background.topology
+    row_of = {name: row for row, name in enumerate(background.species)}
     names = dict.fromkeys(
-        name for node in tree.lineage(flank.species[0]) for name in tree.clades[node]
+        name for node in tree.lineage(background.species[0]) for name in tree.clades[node]
     )
     others = np.array([row_of[name] for name in names][1:], int)
     if len(others) >= most:

@@ -83,7 +83,7 @@ class Findings:
         width = next(row.width for row in self.motifs if row.motif == motif)
         text = "".join(site.rows for site in self.aligned_sites if site.motif == motif)
         letters = np.frombuffer(text.replace(",", "").encode(), np.uint8)
-        return encode(letters).reshape(-1, len(self.model.flank.species), width)
+        return encode(letters).reshape(-1, len(self.model.background.species), width)
 
 
 def findings_of(discovery: Discovery) -> Findings:
@@ -116,7 +116,7 @@ def _species_rows(alignments: Alignments, model: Model) -> tuple[SpeciesRow, ...
         SpeciesRow(
             name, "used", "", int((bases > 0).sum()), int(bases.sum()) / alignments.column_count
         )
-        if name in model.flank.species
+        if name in model.background.species
         else SpeciesRow(name, "dropped", f"the {model.name} model does not read it")
         for name, bases in zip(alignments.species, alignments.known_bases.T, strict=True)
     ]
@@ -124,7 +124,7 @@ def _species_rows(alignments: Alignments, model: Model) -> tuple[SpeciesRow, ...
 
 
 def _aligned_sites(discovery: Discovery) -> tuple[AlignedSite, ...]:
-    alignments = discovery.alignments.arranged(discovery.model.flank.species)
+    alignments = discovery.alignments.arranged(discovery.model.background.species)
 
     def rows(site: Site, place: SitePlace) -> str:
         offset = alignments.offsets[place.region_index]

@@ -35,7 +35,7 @@ class ScannedMotif(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan:
-    model: Model  # as it was used, with any flank and site ages that were fitted
+    model: Model  # as it was used, with any background and site ages that were fitted
     motifs: tuple[ScannedMotif, ...]
     sites: tuple[Hit, ...]  # by motif, best first; empty if they went to a file
     notes: tuple[str, ...]  # what of the input was used, and what was dropped and why

@@ -1,6 +1,6 @@
 """How old the sites of a motif are in this input, for a motif that comes without ages.
 
-Each window is flank or, with a small probability for each age, a site. EM estimates those
+Each window is background or, with a small probability for each age, a site. EM estimates those
 probabilities and leaves the motif as it is. Where sites are too few, the ages stay equally likely.
 """
 
@@ -12,12 +12,12 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, normalised
-from phylomotif.model.parameters import Flank, Model, Motif
+from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.parallel import Progress, Workers
 from phylomotif.scanning.tiles import Tile, tiles_for
 from phylomotif.scanning.windows import Finder
 
-_FLOOR = 2.0  # windows that score less count as flank
+_FLOOR = 2.0  # windows that score less count as background
 _ITERATIONS = 30
 _TOGETHER = 32  # motifs that share one pass over the sample
 
@@ -25,28 +25,28 @@ _TOGETHER = 32  # motifs that share one pass over the sample
 def with_fitted_ages(
     model: Model, sample: Alignments, workers: Workers, progress: Progress
 ) -> Model:
-    if len(model.flank.age_nodes) == 1:
+    if len(model.background.age_nodes) == 1:
         return model
     count = len(model.motifs)
     batches = [model.motifs[first : first + _TOGETHER] for first in range(0, count, _TOGETHER)]
     motifs: list[Motif] = []
     progress("Fitting site ages", 0, count)
-    for batch in workers.map(partial(_fit, model.flank, sample, model.both_strands), batches):
+    for batch in workers.map(partial(_fit, model.background, sample, model.both_strands), batches):
         motifs += batch
         progress("Fitting site ages", len(motifs), count)
     return replace(model, motifs=tuple(motifs))
 
 
 def _fit(
-    flank: Flank, sample: Alignments, both_strands: bool, motifs: Sequence[Motif]
+    background: Background, sample: Alignments, both_strands: bool, motifs: Sequence[Motif]
 ) -> list[Motif]:
     logs: list[list[Floats]] = [[] for _ in motifs]
     windows = np.zeros(len(motifs))
-    finder = Finder(flank, motifs, [_FLOOR] * len(motifs), both_strands)
-    for columns, inner, _ in tiles_for(sample, flank, motifs):
+    finder = Finder(background, motifs, [_FLOOR] * len(motifs), both_strands)
+    for columns, inner, _ in tiles_for(sample, background, motifs):
         owned = np.zeros(columns.column_count, bool)
         owned[inner] = True
-        tile = Tile(columns, flank, owned)
+        tile = Tile(columns, background, owned)
         for index, found in enumerate(finder.find(tile)):
             logs[index].append(found.age_logs)
             windows[index] += (1 + both_strands) * tile.window_count(motifs[index].width)
@@ -59,9 +59,9 @@ def _fit(
 def _weights(logs: Floats, windows: float) -> Floats:
     """From [window, age] log ratios, with one pseudocount an age."""
     peaks = logs.max(axis=1, initial=0.0)
-    ratios, flank = np.exp(logs - peaks[:, None]), np.exp(-peaks)
+    ratios, background = np.exp(logs - peaks[:, None]), np.exp(-peaks)
     sites = np.full(logs.shape[1], 1 + len(logs) / logs.shape[1])
     for _ in range(_ITERATIONS):
         odds = sites / max(windows - sites.sum(), 1.0)
-        sites = 1 + odds * (1 / (flank + ratios @ odds) @ ratios)
+        sites = 1 + odds * (1 / (background + ratios @ odds) @ ratios)
     return normalised(sites)

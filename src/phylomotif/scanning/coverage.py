@@ -12,7 +12,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
-from phylomotif.model.parameters import Flank
+from phylomotif.model.parameters import Background
 
 MOST_CLASSES = 16
 _WINDOWS = 10_000  # looked at, to learn the classes
@@ -26,12 +26,12 @@ class GapClass(NamedTuple):
 
 
 class Coverage:
-    def __init__(self, flank: Flank) -> None:
-        row_of = {name: row for row, name in enumerate(flank.species)}
-        self._below = np.zeros((len(row_of), len(flank.topology)), np.float32)
-        for node, clade in enumerate(flank.topology.clades):
+    def __init__(self, background: Background) -> None:
+        row_of = {name: row for row, name in enumerate(background.species)}
+        self._below = np.zeros((len(row_of), len(background.topology)), np.float32)
+        for node, clade in enumerate(background.topology.clades):
             self._below[[row_of[name] for name in clade], node] = 1
-        self._lengths = np.ceil(flank.gammas * _UNITS)
+        self._lengths = np.ceil(background.gammas * _UNITS)
 
     def sizes(self, bases: Ints, width: int) -> Ints:
         """[window] the size of the spanned tree, from [window, species] counts of known bases."""
@@ -56,7 +56,7 @@ class Coverage:
         classes = []
         for number in range(len(edges) + 1):
             members = starts[numbers == number]
-            spans = _spread(members, _SPANS)[:, None] + np.arange(-before, width + after)
+            spans = _evenly_spaced(members, _SPANS)[:, None] + np.arange(-before, width + after)
             classes.append(GapClass(len(members) / len(starts), known[spans]))
         return edges, classes
 
@@ -73,10 +73,10 @@ def _windows(sample: Alignments, width: int, before: int, after: int) -> tuple[B
     starts = np.flatnonzero(counts[width:] - counts[:-width] == width) + 1
     if not len(starts):  # a long window may still fit somewhere outside the sample
         return np.ones((before + width + after, known.shape[1]), bool), np.array([before])
-    return known, _spread(starts, _WINDOWS)
+    return known, _evenly_spaced(starts, _WINDOWS)
 
 
-def _spread(values: Ints, count: int) -> Ints:
+def _evenly_spaced(values: Ints, count: int) -> Ints:
     """At most so many, from all over and in no step with regions of equal length."""
     if len(values) <= count:
         return values

@@ -1,4 +1,4 @@
-"""Windows drawn from the proposals, each with its score and the weight that makes it flank."""
+"""Windows drawn from the proposals, each with its score and the weight that makes it background."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +11,14 @@ from phylomotif.kernels.null import CHOICES, Processes, draw_spans
 from phylomotif.kernels.pruning import Cells, Evolution
 from phylomotif.likelihood.pruning import Pruner, log_likelihoods
 from phylomotif.model.chain import reverse_complemented
-from phylomotif.model.parameters import Flank, Motif
-from phylomotif.scanning.proposals import BY_COLUMN, FLANK_ALONE, Mixture, processes_of, walks_of
+from phylomotif.model.parameters import Background, Motif
+from phylomotif.scanning.proposals import (
+    BACKGROUND_ALONE,
+    BY_COLUMN,
+    Mixture,
+    processes_of,
+    walks_of,
+)
 
 _PILOT_DRAWS = 200
 _BATCH_CHANCES = 300_000
@@ -20,41 +26,44 @@ _BATCH_CHANCES = 300_000
 
 class Draws(NamedTuple):
     scores: Floats
-    weights: Floats  # the probability under the flank over that under the mixture
+    weights: Floats  # the probability under the background over that under the mixture
     codes: Ints  # [column, draw, row]
 
 
-def other_strand(flank: Flank, motif: Motif) -> tuple[Flank, Motif]:
+def other_strand(background: Background, motif: Motif) -> tuple[Background, Motif]:
     """A pair whose scores on the forward strand are distributed as these are on the reverse.
 
-    A motif with contexts cannot be turned on a tree, so there the flank is turned instead. That is
-    exact for a flank of order 0 or unrelated species, and otherwise close: its contexts say little.
+    A motif with contexts cannot be turned on a tree, so there the background is turned instead.
+    That is exact for a background of order 0 or unrelated species, and otherwise close: its
+    contexts say little.
     """
     if motif.order:
-        return replace(flank, probabilities=reverse_complemented(flank.probabilities)), motif
-    return flank, motif.turned()
+        return replace(
+            background, probabilities=reverse_complemented(background.probabilities)
+        ), motif
+    return background, motif.turned()
 
 
 class Sampler:
     """Of windows on the forward strand."""
 
-    def __init__(self, flank: Flank, motif: Motif) -> None:
-        self._flank, self._motif = flank, motif
-        self._pruner = Pruner.of_whole_columns(flank)
-        self._walks = walks_of(self._pruner, len(flank.species))
+    def __init__(self, background: Background, motif: Motif) -> None:
+        self._background, self._motif = background, motif
+        self._pruner = Pruner(background, whole_columns=True)
+        self._walks = walks_of(self._pruner, len(background.species))
 
     def batches(self, known: Bools, count: int, random: np.random.Generator) -> Iterator[Draws]:
         """So many spans in all, each with the gaps of one of `known[span, column, row]`."""
         mixture = BY_COLUMN
         if len(self._motif.age_weights) == 1:
-            pilot = self._batches(known, _PILOT_DRAWS, FLANK_ALONE, random)
+            pilot = self._batches(known, _PILOT_DRAWS, BACKGROUND_ALONE, random)
             mixture = Mixture.tempered(np.hstack([draws.scores for draws in pilot]).std())
         return self._batches(known, count, mixture, random)
 
     def _batches(
         self, known: Bools, count: int, mixture: Mixture, random: np.random.Generator
     ) -> Iterator[Draws]:
-        processes = processes_of(self._flank, self._motif, self._pruner, mixture)
+        processes = processes_of(self._background, self._motif, self._pruner, mixture)
         age_weights, (_, columns, rows) = self._motif.age_weights, known.shape
         age_shares = (age_weights + 1 / len(age_weights)) / 2
         turns = np.resize(mixture.turns, count)
@@ -77,7 +86,7 @@ class Sampler:
 
 
 class _Ratios:
-    """Of each proposal to the flank, for [column, draw, row] words from the window's start on."""
+    """Of each proposal to the background, for [column, draw, row] words from the window on."""
 
     def __init__(self, pruner: Pruner, processes: Processes, words: Ints) -> None:
         self._processes, self._words = processes, words
@@ -85,7 +94,7 @@ class _Ratios:
         self._model = Evolution.blank(positions, len(tables), pruner.nodes, pruner.clades)
         self._model.tables[:, :positions] = tables
         self._model.gammas[:, :positions] = processes.gammas.T
-        self._flank = self._logs(words, np.zeros(len(words), np.int64), processes.categories)
+        self._background = self._logs(words, np.zeros(len(words), np.int64), processes.categories)
         self._by_process: dict[int, Floats] = {}
 
     def of(self, proposal: int) -> Floats:
@@ -98,15 +107,15 @@ class _Ratios:
         return ratios
 
     def column_logs(self, proposal: int) -> Floats:
-        """[age, column, draw] log ratios of special to flank. Proposals of one β share them."""
+        """[age, column, draw] log ratios to the background. Proposals of one β share them."""
         positions, (start, end) = self._processes.special[proposal], self._processes.window
         if positions[0] not in self._by_process:
             inside, after = slice(end - start), slice(end - start, None)
-            logs = self._by_process[positions[0]] = np.empty_like(self._flank)
+            logs = self._by_process[positions[0]] = np.empty_like(self._background)
             site = self._logs(self._words[inside], positions[inside], 1)
             restarted = self._logs(self._words[after], positions[after], self._processes.categories)
-            logs[:, inside] = site - self._flank[:, inside]
-            logs[:, after] = restarted[-1] - self._flank[-1, after]
+            logs[:, inside] = site - self._background[:, inside]
+            logs[:, after] = restarted[-1] - self._background[-1, after]
         return self._by_process[positions[0]]
 
     def _logs(self, words: Ints, positions: Ints, categories: int) -> Floats:

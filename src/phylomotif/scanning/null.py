@@ -1,4 +1,4 @@
-"""P-values: how often a window of flank, with gaps like this one's, scores at least as high.
+"""P-values: how often a window of background, with gaps like this one's, scores at least as high.
 
 It is estimated for each motif and class of gaps by importance sampling (scanning/proposals.py).
 The strands are pooled, so equal scores have equal p-values on both.
@@ -10,7 +10,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, Ints
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.scanning.coverage import Coverage, class_numbers
 from phylomotif.scanning.draws import Sampler, other_strand
 from phylomotif.scanning.proposals import lead_in
@@ -68,11 +68,15 @@ class Null(NamedTuple):
 
 
 def estimate_null(
-    flank: Flank, sample: Alignments, both_strands: bool, seed: int, motif: Motif
+    background: Background, sample: Alignments, both_strands: bool, seed: int, motif: Motif
 ) -> Null:
-    """The `sample`, with the flank's species, gives the patterns of gaps and nothing else."""
-    samplers = [Sampler(flank, motif), Sampler(*other_strand(flank, motif))][: 1 + both_strands]
-    edges, classes = Coverage(flank).classes(sample, motif.width, lead_in(flank), flank.order)
+    """The `sample`, with the background's species, gives the patterns of gaps and nothing else."""
+    samplers = [Sampler(background, motif), Sampler(*other_strand(background, motif))][
+        : 1 + both_strands
+    ]
+    edges, classes = Coverage(background).classes(
+        sample, motif.width, lead_in(background), background.order
+    )
     tails = []
     for gaps, random in zip(classes, np.random.default_rng(seed).spawn(len(classes)), strict=True):
         count = max(round(_DRAWS * gaps.share**0.5), _LEAST_DRAWS) // len(samplers)

@@ -66,8 +66,8 @@ class Scanner:
         progress: Progress,
     ) -> Self:
         """The `sample` of the input shows which gaps its windows have."""
-        sample = sample.arranged(model.flank.species)
-        task = partial(estimate_null, model.flank, sample, model.both_strands, seed)
+        sample = sample.arranged(model.background.species)
+        task = partial(estimate_null, model.background, sample, model.both_strands, seed)
         nulls: list[Null] = []
         progress("Calibrating p-values", 0, len(model.motifs))
         for null in workers.map(task, model.motifs):
@@ -77,12 +77,14 @@ class Scanner:
 
     @property
     def margin(self) -> int:
-        return margin_of(self.model.flank, self.model.motifs)
+        return margin_of(self.model.background, self.model.motifs)
 
     def cut(self, whole: Piece) -> Iterator[Piece]:
         """Pieces of the size that `scan` should be given."""
         offsets = whole.alignments.offsets
-        for tile, inner, place in tiles_for(whole.alignments, self.model.flank, self.model.motifs):
+        for tile, inner, place in tiles_for(
+            whole.alignments, self.model.background, self.model.motifs
+        ):
             owned = np.zeros(tile.column_count, bool)
             owned[inner] = whole.owned[place]
             starts = tile.offsets[:-1] + (place.start - inner.start)
@@ -92,7 +94,7 @@ class Scanner:
 
     def scan(self, piece: Piece) -> Harvest:
         model = self.model
-        tile = Tile(piece.alignments, model.flank, piece.owned)
+        tile = Tile(piece.alignments, model.background, piece.owned)
         found = self._finder.find(tile)
         return Harvest(
             int(np.count_nonzero(piece.owned)),
@@ -103,25 +105,25 @@ class Scanner:
     @cached_property
     def _finder(self) -> Finder:
         floors = [null.floor(self.p_value) for null in self.nulls]
-        return Finder(self.model.flank, self.model.motifs, floors, self.model.both_strands)
+        return Finder(self.model.background, self.model.motifs, floors, self.model.both_strands)
 
     @cached_property
     def _coverage(self) -> Coverage:
-        return Coverage(self.model.flank)
+        return Coverage(self.model.background)
 
     def _records(self, piece: Piece, tile: Tile, motif: Motif, null: Null, found: Found) -> Records:
-        flank, offsets = self.model.flank, piece.alignments.offsets
+        background, offsets = self.model.background, piece.alignments.offsets
         columns = found.starts[:, None] + np.arange(motif.width)
         bases = (tile.codes[:, columns] != MISSING).sum(axis=2).T
         p_values = null.p_values(found.scores, self._coverage.sizes(bases, motif.width))
         logs = found.age_logs + motif.log_age_weights
-        ages = age_posteriors(flank, logs, bases > 0).argmax(axis=1)
-        clades = np.packbits((bases > 0) & flank.age_members[ages], axis=1)
+        ages = age_posteriors(background, logs, bases > 0).argmax(axis=1)
+        clades = np.packbits((bases > 0) & background.age_members[ages], axis=1)
         letters = piece.alignments.letters[0, columns]
         letters[found.is_reverse] = COMPLEMENT_LETTERS[letters[found.is_reverse, ::-1]]
         regions = np.searchsorted(offsets, found.starts, "right") - 1
 
-        records = np.empty(len(regions), record_type(motif.width, len(flank.species)))
+        records = np.empty(len(regions), record_type(motif.width, len(background.species)))
         records["region"] = piece.numbers[regions]
         records["start"] = piece.origins[regions] + found.starts - offsets[regions]
         records["is_reverse"], records["score"] = found.is_reverse, found.scores

@@ -11,11 +11,11 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.scan import AGES, BLOCK, LANES
-from phylomotif.likelihood.flanks import pattern_logs, restart_logs
+from phylomotif.likelihood.background import pattern_logs, restart_logs
 from phylomotif.likelihood.patterns import merged, spelled
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.scoring import tiles
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 
 _PADDING = BLOCK + limits.MOTIF_WIDTH.most  # columns that the screen reads past the last
 _MOST_KEYS = 640  # where columns have few patterns, one table entry covers several columns
@@ -32,50 +32,58 @@ class Reading(NamedTuple):
     is_complete: bool  # it lists every possible pattern, and so the same ones in every tile
 
 
-def margin_of(flank: Flank, motifs: Sequence[Motif]) -> int:
+def margin_of(background: Background, motifs: Sequence[Motif]) -> int:
     """How far from its first column a window's score may look."""
-    return max(motif.width for motif in motifs) + flank.order
+    return max(motif.width for motif in motifs) + background.order
 
 
 def tiles_for(
-    alignments: Alignments, flank: Flank, motifs: Sequence[Motif]
+    alignments: Alignments, background: Background, motifs: Sequence[Motif]
 ) -> Iterator[tuple[Alignments, slice, slice]]:
     """`scoring.tiles`, as large as memory allows: more columns share more of their patterns."""
-    species, margin = len(flank.species), margin_of(flank, motifs)
-    patterns = _TABLE_CELLS // (len(flank.age_nodes) * margin)
-    size = min(_TILE_COLUMNS, _TILE_BASES // species, _TABLE_CELLS // len(flank.age_nodes))
+    species, margin = len(background.species), margin_of(background, motifs)
+    patterns = _TABLE_CELLS // (len(background.age_nodes) * margin)
+    size = min(_TILE_COLUMNS, _TILE_BASES // species, _TABLE_CELLS // len(background.age_nodes))
     if 5 ** (species * (1 + max(motif.order for motif in motifs))) > patterns:
         size = min(size, patterns)
     count = alignments.column_count // max(size, 4 * margin) + 1
     return tiles(alignments, margin, alignments.column_count // count + 1)
 
 
-def lanes_a_search(flank: Flank) -> int:
+def lanes_a_search(background: Background) -> int:
     """The lanes of the screen that one strand of one motif takes."""
-    return len(flank.age_nodes) if len(flank.age_nodes) < 3 else AGES
+    return len(background.age_nodes) if len(background.age_nodes) < 3 else AGES
 
 
 class Tile:
-    def __init__(self, alignments: Alignments, flank: Flank, owned: Bools | bool = True) -> None:
+    def __init__(
+        self, alignments: Alignments, background: Background, owned: Bools | bool = True
+    ) -> None:
         """Only windows whose leftmost column is `owned` are valid."""
-        self.codes = alignments.arranged(flank.species).codes()
+        self.codes = alignments.arranged(background.species).codes()
         self._offsets = alignments.offsets
         self._readings: dict[tuple[int, bool], Reading] = {}
         self._runs = _runs(self.codes[0] != MISSING, owned, self._offsets)
 
-        words, self.flank_patterns = merged(spelled(self.codes, self._offsets, flank.order, 1))
-        self.flank_logs = pattern_logs(flank, Pruner.of_whole_columns(flank), words)
-        whole_tree = Pruner.of_whole_columns(flank, root_only=True)
-        self._changes = restart_logs(flank, whole_tree, words, self.flank_logs[-1])
-        self.largest = float(np.abs(self._changes).max(initial=0) * flank.order)
-        self.largest -= self.flank_logs.min()  # bounds the size of a column's terms
+        words, self.background_patterns = merged(
+            spelled(self.codes, self._offsets, background.order, 1)
+        )
+        self.background_logs = pattern_logs(
+            background, Pruner(background, whole_columns=True), words
+        )
+        whole_tree = Pruner(background, root_only=True, whole_columns=True)
+        self._changes = restart_logs(background, whole_tree, words, self.background_logs[-1])
+        self.largest = float(np.abs(self._changes).max(initial=0) * background.order)
+        self.largest -= self.background_logs.min()  # bounds the size of a column's terms
 
         # For the screen: [pass, column, lane] logs, and log E by a window's end.
-        padded = np.pad(self.flank_patterns.astype(np.intp), (0, _PADDING))
-        lanes = np.arange(AGES) % lanes_a_search(flank)
-        self.flank_lanes = [
-            self.flank_logs.take(first + lanes, 0, mode="clip").T.astype("f4", "C").take(padded, 0)
-            for first in range(0, len(self.flank_logs), AGES)
+        padded = np.pad(self.background_patterns.astype(np.intp), (0, _PADDING))
+        lanes = np.arange(AGES) % lanes_a_search(background)
+        self.background_lanes = [
+            self.background_logs.take(first + lanes, 0, mode="clip")
+            .T.astype("f4", "C")
+            .take(padded, 0)
+            for first in range(0, len(self.background_logs), AGES)
         ]
         self.restart_lanes = np.zeros(len(padded), np.float32)
         for known, change in enumerate(self._changes.astype(np.float32)):
@@ -96,8 +104,8 @@ class Tile:
         """log E of windows. Near a region's start the context is short already, and adds 0."""
         logs = np.zeros(len(ends))
         for known, change in enumerate(self._changes):
-            patterns = self.flank_patterns.take(ends + known, mode="clip")
-            logs += change[patterns] * (ends + known < len(self.flank_patterns))
+            patterns = self.background_patterns.take(ends + known, mode="clip")
+            logs += change[patterns] * (ends + known < len(self.background_patterns))
         return logs
 
     def reading(self, order: int, backwards: bool) -> Reading:

@@ -1,7 +1,7 @@
 """Every window of a tile that scores above a floor, with its exact score.
 
-The flank's terms are computed once for all motifs, and a motif's once for each distinct column.
-What is left for each window is a sum of table entries; see kernels/scan.py.
+The background's terms are computed once for all motifs, and a motif's once for each distinct
+column. What is left for each window is a sum of table entries; see kernels/scan.py.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
 from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows, sum_windows
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.scanning.tiles import Reading, Tile, lanes_a_search
 
 _DECIMALS = 7  # of a score, so that equal windows tie whatever the order of their sums
@@ -44,9 +44,16 @@ class _Tables(NamedTuple):
 
 class Finder:
     def __init__(
-        self, flank: Flank, motifs: Sequence[Motif], floors: Sequence[float], both_strands: bool
+        self,
+        background: Background,
+        motifs: Sequence[Motif],
+        floors: Sequence[float],
+        both_strands: bool,
     ) -> None:
-        self._pruner, self._slot = Pruner.of_whole_columns(flank), lanes_a_search(flank)
+        self._pruner, self._slot = (
+            Pruner(background, whole_columns=True),
+            lanes_a_search(background),
+        )
         self._count = len(motifs)
         alike: dict[tuple[int, int, bool], list[_Search]] = defaultdict(list)
         for number, (motif, floor) in enumerate(zip(motifs, floors, strict=True)):
@@ -100,9 +107,16 @@ class Finder:
         magnitude = tables.largest + width * tile.largest
         slack = np.float32(2 * (width + BLOCK) * magnitude) * np.finfo(np.float32).eps
         masks = np.zeros(-(-columns // BLOCK) * BLOCK, np.uint16)
-        for lanes, flank in zip(tables.lanes, tile.flank_lanes, strict=True):
+        for lanes, background in zip(tables.lanes, tile.background_lanes, strict=True):
             screen_windows(
-                reading.keys, reading.stride, lanes, flank, tile.restart_lanes, width, slack, masks
+                reading.keys,
+                reading.stride,
+                lanes,
+                background,
+                tile.restart_lanes,
+                width,
+                slack,
+                masks,
             )
         starts = np.flatnonzero(masks != 0)
         starts = starts[tile.is_valid(starts, width)]
@@ -113,7 +127,9 @@ class Finder:
 
 def _scored(tile: Tile, reading: Reading, search: _Search, logs: Floats, starts: Ints) -> Found:
     sums = np.repeat(tile.restarts(starts + search.motif.width)[None], len(logs), axis=0)
-    sum_windows(starts, reading.patterns, logs, tile.flank_patterns, tile.flank_logs, sums)
+    sum_windows(
+        starts, reading.patterns, logs, tile.background_patterns, tile.background_logs, sums
+    )
     scores = log_sum_exp(sums + search.motif.log_age_weights[:, None], 0).round(_DECIMALS)
     kept = np.flatnonzero(scores >= search.floor)
     return Found(starts[kept], np.full(len(kept), search.is_reverse), scores[kept], sums.T[kept])

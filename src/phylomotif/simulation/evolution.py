@@ -11,7 +11,7 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints, normalised
 from phylomotif.model.chain import missing_context_weights, order_of
-from phylomotif.model.parameters import Flank
+from phylomotif.model.parameters import Background
 
 _SAME_CLASS = np.array([[1, 0, 1, 0], [0, 1, 0, 1]] * 2, float)  # A with G, C with T
 
@@ -37,40 +37,40 @@ class Column(NamedTuple):
 
 
 class Evolution:
-    def __init__(self, flank: Flank, kappa: float, random: np.random.Generator) -> None:
-        self._flank, self._kappa, self._random = flank, kappa, random
-        self._tree = flank.topology
-        self._leaves = [self._tree.names.index(name) for name in flank.species]
-        self._lineage = self._tree.lineage(flank.species[0])
+    def __init__(self, background: Background, kappa: float, random: np.random.Generator) -> None:
+        self._background, self._kappa, self._random = background, kappa, random
+        self._tree = background.topology
+        self._leaves = [self._tree.names.index(name) for name in background.species]
+        self._lineage = self._tree.lineage(background.species[0])
 
     def fresh(self, column: Column) -> Bytes:
         """[row, region] the leaves of a column. Those of any clade about the reference are also a
         sample for that clade alone, since all of the reference's ancestors draw from one π."""
         root = len(self._tree) - 1
-        return self._spread(column, root, self._draw(self._pi(column, root)))
+        return self._evolve_from(column, root, self._draw(self._pi(column, root)))
 
-    def flank(self, column: Column) -> Bytes:
-        rates, weights = self._flank.rates, self._flank.rate_weights
+    def background(self, column: Column) -> Bytes:
+        rates, weights = self._background.rates, self._background.rate_weights
         if len(rates) == 1:
             return self.fresh(column._replace(times=column.times * rates[0]))
         chosen = self._random.choice(rates, column.contexts.shape[1], p=weights / weights.sum())
         return self.fresh(column._replace(times=column.times * chosen))
 
-    def flank_around(self, column: Column, clade: int, leaves: Bytes) -> Bytes:
-        """The leaves of a clade as given, and the others as flank, given those."""
-        flank = self._flank
+    def background_around(self, column: Column, clade: int, leaves: Bytes) -> Bytes:
+        """The leaves of a clade as given, and the others as background, given those."""
+        background = self._background
         if clade == len(self._tree) - 1:
             return leaves
         joint = [
             weight * self._joint(column._replace(times=column.times * rate), clade, leaves)
-            for rate, weight in zip(flank.rates, flank.rate_weights, strict=True)
+            for rate, weight in zip(background.rates, background.rate_weights, strict=True)
         ]
         category, bases = np.divmod(self._draw(np.hstack(joint)), 4)
-        column = column._replace(times=column.times * flank.rates[category])
-        inside = np.isin(flank.species, self._tree.clades[clade])
-        return np.where(inside[:, None], leaves, self._spread(column, clade, bases))
+        column = column._replace(times=column.times * background.rates[category])
+        inside = np.isin(background.species, self._tree.clades[clade])
+        return np.where(inside[:, None], leaves, self._evolve_from(column, clade, bases))
 
-    def _spread(self, column: Column, start: int, bases: Bytes) -> Bytes:
+    def _evolve_from(self, column: Column, start: int, bases: Bytes) -> Bytes:
         """Evolve outwards from one of the reference's ancestors. Along their line the process is
         reversible, so it may run towards the root too."""
         states, rates = {start: bases}, self._rates(column.table)
@@ -84,7 +84,7 @@ class Evolution:
     def _evolved(
         self, column: Column, rates: tuple[Floats, Floats], node: int, bases: Bytes
     ) -> Bytes:
-        contexts, times = column.contexts[self._flank.context_rows[node]], column.times[node]
+        contexts, times = column.contexts[self._background.context_rows[node]], column.times[node]
         leaving_class, leaving_base = rates
         exposures = leaving_base[contexts, bases] * times
         hit = np.flatnonzero(self._random.standard_exponential(len(bases)) < exposures)
@@ -107,7 +107,7 @@ class Evolution:
         partials = {leaf: np.eye(4)[row] for leaf, row in zip(self._leaves, leaves, strict=True)}
         for node in range(clade):
             if self._tree.clades[node][0] in members:
-                contexts = column.contexts[self._flank.context_rows[node]]
+                contexts = column.contexts[self._background.context_rows[node]]
                 pi, partial = column.table[contexts], partials[node]
                 times = column.times[node][:, None]
                 in_class = np.exp(-leaving_class[contexts][:, None] * times)
@@ -130,7 +130,7 @@ class Evolution:
         return scale, scale[:, None] * (1 + (self._kappa - 1) * (table @ _SAME_CLASS))
 
     def _pi(self, column: Column, node: int) -> Floats:
-        pi: Floats = column.table[column.contexts[self._flank.context_rows[node]]]
+        pi: Floats = column.table[column.contexts[self._background.context_rows[node]]]
         return pi
 
     def _draw(self, weights: Floats) -> Bytes:

@@ -8,7 +8,7 @@ from phylomotif.alignment import Alignments, Locus
 from phylomotif.arrays import normalised
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Model, Motif, gammas_of
-from phylomotif.simulation.models import flank_of
+from phylomotif.simulation.models import background_of
 from phylomotif.tree import Tree
 
 REGIONS = 200
@@ -32,12 +32,12 @@ _COUNTS = np.array([
 _DEPENDENT = 6  # this position and the one before read AT or GC, and seldom AC or GT
 _RATES = np.array([1.1, 0.6, 0.4, 0.5, 0.6, 0.7, 0.7, 1.2, 0.5, 0.5, 0.7, 1.2])
 _AGES = np.array([0.06, 0.08, 0.14, 0.27, 0.45])
-_SPREADS = np.array([0.05, 0.15, 0.8, 0.0, 0.0])
+_POSITIONAL_WEIGHTS = np.array([0.05, 0.15, 0.8, 0.0, 0.0])
 _CHROMOSOMES = 3
 
 
 def example_model() -> Model:
-    flank = flank_of(
+    background = background_of(
         _TREE,
         gammas_of(_TREE.lengths, _COMPOSITION),
         normalised(_AFTER_EACH_BASE.astype(float)),
@@ -47,8 +47,8 @@ def example_model() -> Model:
     )
     table = raised(_COUNTS[:, None].astype(float), 1)
     table[_DEPENDENT, [0, 2]] = [[2, 6, 2, 90], [2, 90, 2, 6]]
-    motif = Motif("planted", normalised(table), _RATES, _AGES, 0.85, _SPREADS)
-    return Model("turnover", flank, (motif,))
+    motif = Motif("planted", normalised(table), _RATES, _AGES, 0.85, _POSITIONAL_WEIGHTS)
+    return Model("turnover", background, (motif,))
 
 
 def on_genome(

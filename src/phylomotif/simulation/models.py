@@ -6,14 +6,14 @@ import numpy as np
 
 from phylomotif.arrays import Floats, normalised
 from phylomotif.model.chain import raised
-from phylomotif.model.parameters import Flank, Motif
+from phylomotif.model.parameters import Background, Motif
 from phylomotif.tree import Tree
 
 UNIFORM = np.full(4, 0.25)
 _CONCENTRATION = 8.0  # of the Dirichlet by which an order scatters; about 0.15 bits a position
 
 
-def flank_of(
+def background_of(
     tree: Tree,
     gammas: Floats,
     probabilities: Floats | None = None,
@@ -22,11 +22,11 @@ def flank_of(
     composition: Floats = UNIFORM,
     rates: Sequence[float] = (1.0,),
     has_ages: bool = False,
-) -> Flank:
+) -> Background:
     """By default the first leaf is the reference, and bases are independent and equally likely."""
     species = tuple(dict.fromkeys([reference or tree.species[0], *tree.species]))
     row_of = {name: row for row, name in enumerate(species)}
-    return Flank(
+    return Background(
         species,
         tree.without_lengths(),
         np.append(gammas[:-1], 0.0),
@@ -35,7 +35,8 @@ def flank_of(
         composition[None] if probabilities is None else probabilities,
         np.array(rates, float),
         normalised(np.ones(len(rates))),
-        has_ages,
+        has_ages=has_ages,
+        has_position_rates=has_ages,
     )
 
 
@@ -51,5 +52,5 @@ def random_motif(width: int, order: int, random: np.random.Generator) -> Motif:
 
 
 def random_chain(order: int, composition: Floats, random: np.random.Generator) -> Floats:
-    """[context, base] a flank whose contexts depart from the composition about as a genome's do."""
+    """[context, base] contexts that depart from the composition about as a genome's do."""
     return random.dirichlet(40 * composition, 4**order) if order else composition[None]

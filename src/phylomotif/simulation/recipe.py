@@ -10,10 +10,10 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, normalised
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.model.parameters import Flank, Model, Motif, gammas_of
+from phylomotif.model.parameters import Background, Model, Motif, gammas_of
 from phylomotif.model.settings import Settings
 from phylomotif.simulation import example
-from phylomotif.simulation.models import flank_of, random_chain, random_motif
+from phylomotif.simulation.models import background_of, random_chain, random_motif
 from phylomotif.simulation.sampling import Departures, TrueSite, sample_alignments
 from phylomotif.tree import Tree
 
@@ -122,11 +122,11 @@ def simulate(recipe: Recipe) -> Simulation:
     negatives = negatives if recipe.negatives is None else recipe.negatives
     length = recipe.length or (example.LENGTH if recipe.example else _LENGTH)
     missing = example.MISSING_SHARE * recipe.example if recipe.missing is None else recipe.missing
-    limits.ALIGNED_BASES.check((positives + negatives) * length * len(model.flank.species))
+    limits.ALIGNED_BASES.check((positives + negatives) * length * len(model.background.species))
     beta = None if recipe.beta is None else (recipe.beta[0], recipe.beta[1])
     with_sites, without = (
         sample_alignments(
-            model.flank,
+            model.background,
             motif,
             count,
             length,
@@ -149,21 +149,23 @@ def simulate(recipe: Recipe) -> Simulation:
 def _model(recipe: Recipe, random: np.random.Generator) -> Model:
     model = example.example_model() if recipe.example else recipe.from_model
     if model is None:
-        for_flank, for_motif = random.spawn(2)
-        flank = _flank(recipe, for_flank)
-        motifs = (_motif(recipe, flank, for_motif),)
-        model = Model("turnover" if flank.has_ages else "tree", flank, motifs, both_strands=False)
-    flank, motif = model.flank, model.motifs[0]
+        for_background, for_motif = random.spawn(2)
+        background = _background(recipe, for_background)
+        motifs = (_motif(recipe, background, for_motif),)
+        model = Model(
+            "turnover" if background.has_ages else "tree", background, motifs, both_strands=False
+        )
+    background, motif = model.background, model.motifs[0]
     if recipe.beta is not None:
-        mean = np.full(len(flank.gammas) - 1, recipe.beta[0] / sum(recipe.beta))
-        flank = replace(flank, gammas=np.append(mean, 0.0))
+        mean = np.full(len(background.gammas) - 1, recipe.beta[0] / sum(recipe.beta))
+        background = replace(background, gammas=np.append(mean, 0.0))
     if recipe.site_probability is not None:
         motif = replace(motif, site_probability=recipe.site_probability)
     both_strands = model.both_strands if recipe.both_strands is None else recipe.both_strands
-    return Model(model.name, flank, (motif,), both_strands)
+    return Model(model.name, background, (motif,), both_strands)
 
 
-def _flank(recipe: Recipe, random: np.random.Generator) -> Flank:
+def _background(recipe: Recipe, random: np.random.Generator) -> Background:
     gc = recipe.gc or 0.5
     composition = np.array([1 - gc, gc, gc, 1 - gc]) / 2
     tree = recipe.tree or Tree.star([f"species{n + 1}" for n in range(recipe.leaves or _SPECIES)])
@@ -180,7 +182,7 @@ def _flank(recipe: Recipe, random: np.random.Generator) -> Flank:
             f"the tree has no leaf {recipe.reference} (it has {listing(tree.species)})",
             "Give one of them as --reference.",
         )
-    return flank_of(
+    return background_of(
         tree,
         gammas,
         random_chain(recipe.flank_order or 0, composition, random),
@@ -191,16 +193,16 @@ def _flank(recipe: Recipe, random: np.random.Generator) -> Flank:
     )
 
 
-def _motif(recipe: Recipe, flank: Flank, random: np.random.Generator) -> Motif:
+def _motif(recipe: Recipe, background: Background, random: np.random.Generator) -> Motif:
     if recipe.motif is None:
         motif = random_motif(recipe.width or _WIDTH, recipe.order or 0, random)
     else:
         motif = Motif.from_matrix(normalised(np.maximum(recipe.motif, 1e-9)))
     ages = np.array((1.0,) if recipe.ages is None else recipe.ages, float)
-    if len(ages) != len(flank.age_nodes) or not ages.any():
-        sizes = listing((str(len(clade)) for clade in flank.age_clades), 30)
+    if len(ages) != len(background.age_nodes) or not ages.any():
+        sizes = listing((str(len(clade)) for clade in background.age_clades), 30)
         raise PhylomotifError(
-            f"--ages needs {len(flank.age_nodes)} weights, not all 0, on this tree",
+            f"--ages needs {len(background.age_nodes)} weights, not all 0, on this tree",
             f"Give one for each clade about the reference; they hold {sizes} species.",
         )
     rates = np.full(motif.width, 1.0 if recipe.site_rate is None else recipe.site_rate)

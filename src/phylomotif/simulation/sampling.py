@@ -8,7 +8,7 @@ from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, decode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.errors import PhylomotifError
-from phylomotif.model.parameters import SPREADS, Flank, Motif
+from phylomotif.model.parameters import POSITIONAL_SDS, Background, Motif
 from phylomotif.simulation.evolution import Column, Evolution
 
 _LONGEST_TIME = 1e6  # stands for γ = 1, and still gives 0 at rate 0
@@ -20,7 +20,7 @@ class TrueSite(NamedTuple):
     start: int
     end: int
     strand: str
-    age: int  # the clade that shares the site, as in Flank.age_nodes
+    age: int  # the clade that shares the site, as in Background.age_nodes
     sequence: str  # the reference's bases, read along the site's strand
     clade: str  # its species, comma-separated
 
@@ -46,7 +46,7 @@ class _Planted(NamedTuple):
 
 
 def sample_alignments(
-    flank: Flank,
+    background: Background,
     motif: Motif | None,
     regions: int,
     length: int,
@@ -58,28 +58,28 @@ def sample_alignments(
 ) -> Sample:
     """Each region holds a site with the motif's site probability; without a motif none does."""
     kappa, beta, missing = departures or Departures()
-    evolution = Evolution(flank, kappa, random)
-    shape = (len(flank.gammas), regions)
-    gammas = flank.gammas[:, None] if beta is None else random.beta(*beta, shape)
+    evolution = Evolution(background, kappa, random)
+    shape = (len(background.gammas), regions)
+    gammas = background.gammas[:, None] if beta is None else random.beta(*beta, shape)
     with np.errstate(divide="ignore"):
         times = np.broadcast_to(np.minimum(-np.log1p(-gammas), _LONGEST_TIME), shape)
     planted = None
     if motif is not None:
-        planted = _plant(evolution, flank, motif, times, length, both_strands, random)
-    codes = _evolve_regions(evolution, flank, times, length, planted)
+        planted = _plant(evolution, background, motif, times, length, both_strands, random)
+    codes = _evolve_regions(evolution, background, times, length, planted)
     if missing:
         codes[:, 1:][_lost(codes[:, 1:].shape, missing, random)] = MISSING
 
     names = [f"{prefix}{index + 1}" for index in range(regions)]
-    letters = decode(codes.transpose(1, 2, 0).reshape(len(flank.species), -1))
+    letters = decode(codes.transpose(1, 2, 0).reshape(len(background.species), -1))
     offsets = np.arange(regions + 1) * length
-    alignments = Alignments(flank.species, tuple(map(Region, names)), offsets, letters)
-    return Sample(alignments, _true_sites(flank, planted, names, length) if planted else ())
+    alignments = Alignments(background.species, tuple(map(Region, names)), offsets, letters)
+    return Sample(alignments, _true_sites(background, planted, names, length) if planted else ())
 
 
 def _plant(
     evolution: Evolution,
-    flank: Flank,
+    background: Background,
     motif: Motif,
     times: Floats,
     length: int,
@@ -91,16 +91,18 @@ def _plant(
             f"a motif of width {motif.width} does not fit in {length} bases", "Raise --length."
         )
     regions = len(times[0])
-    codes = np.empty((motif.width, len(flank.species), regions), np.uint8)
+    codes = np.empty((motif.width, len(background.species), regions), np.uint8)
     for position, (table, rate) in enumerate(zip(motif.probabilities, motif.rates, strict=True)):
         codes[position] = evolution.fresh(Column.after(codes[:position], table, times * rate))
     is_reverse = random.random(regions) < (0.5 if both_strands else 0.0)
     codes[:, :, is_reverse] = COMPLEMENT_CODES[codes[::-1, :, is_reverse]]
 
     distances = np.arange(length - motif.width + 1) + (motif.width - length) / 2
-    apart = (distances - motif.summit_offset) / np.array(SPREADS)[:, None]
-    bells = normalised(np.exp(-0.5 * apart**2) + 1e-300)
-    starts = random.choice(len(distances), regions, p=normalised(motif.spread_weights @ bells))
+    apart = (distances - motif.summit_offset) / np.array(POSITIONAL_SDS)[:, None]
+    gaussians = normalised(np.exp(-0.5 * apart**2) + 1e-300)
+    starts = random.choice(
+        len(distances), regions, p=normalised(motif.positional_weights @ gaussians)
+    )
     starts = np.where(is_reverse, length - motif.width - starts, starts)
     starts[random.random(regions) >= motif.site_probability] = length
     ages = random.choice(len(motif.age_weights), regions, p=normalised(motif.age_weights))
@@ -108,26 +110,32 @@ def _plant(
 
 
 def _evolve_regions(
-    evolution: Evolution, flank: Flank, times: Floats, length: int, planted: _Planted | None
+    evolution: Evolution,
+    background: Background,
+    times: Floats,
+    length: int,
+    planted: _Planted | None,
 ) -> Bytes:
     """[column, row, region], from left to right, since contexts lie in earlier columns."""
-    codes = np.empty((length, len(flank.species), times.shape[1]), np.uint8)
-    age_nodes = flank.age_nodes
+    codes = np.empty((length, len(background.species), times.shape[1]), np.uint8)
+    age_nodes = background.age_nodes
     for index in range(length):
-        earlier = codes[max(index - flank.order, 0) : index]
+        earlier = codes[max(index - background.order, 0) : index]
         if planted is not None:  # the chain starts anew after a site
             since = index - planted.starts - len(planted.codes)
             is_cut = (since >= 0) & (np.arange(len(earlier), 0, -1)[:, None] > since)
             earlier = np.where(is_cut[:, None], np.uint8(MISSING), earlier)
-        column = Column.after(earlier, flank.probabilities, times)
-        codes[index] = evolution.flank(column)
+        column = Column.after(earlier, background.probabilities, times)
+        codes[index] = evolution.background(column)
         if planted is not None:
             positions = index - planted.starts
             in_site = (positions >= 0) & (positions < len(planted.codes))
             for age in np.unique(planted.ages[in_site]):
                 own = np.flatnonzero(in_site & (planted.ages == age))
                 site = planted.codes[positions[own], :, own].T
-                codes[index][:, own] = evolution.flank_around(column.of(own), age_nodes[age], site)
+                codes[index][:, own] = evolution.background_around(
+                    column.of(own), age_nodes[age], site
+                )
     return codes
 
 
@@ -144,9 +152,9 @@ def _lost(shape: tuple[int, ...], share: float, random: np.random.Generator) -> 
 
 
 def _true_sites(
-    flank: Flank, planted: _Planted, names: list[str], length: int
+    background: Background, planted: _Planted, names: list[str], length: int
 ) -> tuple[TrueSite, ...]:
-    clades = [",".join(clade) for clade in flank.age_clades]
+    clades = [",".join(clade) for clade in background.age_clades]
     forward = planted.codes[:, 0].T
     read = decode(
         np.where(planted.is_reverse[:, None], COMPLEMENT_CODES[forward[:, ::-1]], forward)

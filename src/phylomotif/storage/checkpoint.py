@@ -12,13 +12,13 @@ from typing import Any
 
 from phylomotif.errors import PhylomotifError, listing
 
-JOURNAL_FILE = "unfinished.jsonl"
+CHECKPOINT_FILE = "unfinished.jsonl"
 _START_ANEW = "choose another -o, or add --force to start anew."
 
 
-class Journal:
+class Checkpoint:
     def __init__(self, path: Path, study: Mapping[str, object], force: bool = False) -> None:
-        """The journal of another study, or a damaged one, is refused; with `force`, replaced."""
+        """The checkpoint of another study, or a damaged one, is refused; with `force`, replaced."""
         self._path, self._study = path, json.loads(json.dumps(study))
         self.entries: list[Any] = []
         self._size = 0  # of the part that holds

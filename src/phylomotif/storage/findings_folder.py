@@ -23,7 +23,7 @@ def write_findings(folder: Path, findings: Findings) -> None:
     write_meme(
         folder / "motifs.meme",
         [one.as_known(row.sites) for one, row in zip(model.motifs, findings.motifs, strict=True)],
-        model.flank.composition,
+        model.background.composition,
         model.both_strands,
         [row.p_value for row in findings.motifs],
     )
@@ -69,7 +69,7 @@ def _belong_together(findings: Findings) -> bool:
     def is_its_site(aligned: AlignedSite) -> bool:
         rows = aligned.rows.split(",")
         listed = sequences.get(aligned.motif, [])[aligned.rank - 1 : aligned.rank]
-        is_block = len(rows) == len(model.flank.species) and len(set(map(len, rows))) == 1
+        is_block = len(rows) == len(model.background.species) and len(set(map(len, rows))) == 1
         return is_block and listed == rows[:1]
 
     return (

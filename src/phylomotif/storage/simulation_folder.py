@@ -29,7 +29,7 @@ def write_simulation(folder: Path, simulation: Simulation) -> None:
         if len(alignments):
             with create_text(folder / name) as file:
                 write_fasta(alignments, file)
-    tree = model.flank.tree
+    tree = model.background.tree
     with create_text(folder / "tree.nh") as file:
         file.write(format_tree(tree.with_lengths(np.minimum(tree.lengths, _SATURATED))) + "\n")
     motif = model.motifs[0]

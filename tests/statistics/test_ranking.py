@@ -10,9 +10,9 @@ from sklearn.metrics import (
     roc_curve,
 )
 
-from phylomotif.analysis.multiple import holm
-from phylomotif.evaluation.metrics import GRID, Ranking
-from phylomotif.evaluation.statistics import paired_test, relative_increase
+from phylomotif.statistics.multiple import holm
+from phylomotif.statistics.ranking import GRID, Ranking
+from phylomotif.statistics.repeats import paired_test, relative_increase
 
 SCORES = st.lists(st.integers(-3, 3).map(float) | st.floats(-5, 5), min_size=1, max_size=40)
 
@@ -51,3 +51,14 @@ def test_the_relative_increase_and_its_error():
 def test_holm():
     adjusted = holm(np.array([0.04, np.nan, 0.01, 0.03, 0.6]))
     assert adjusted == pytest.approx([0.09, np.nan, 0.04, 0.09, 0.6], nan_ok=True)
+
+
+def test_the_rank_test_is_mann_and_whitneys():
+    from scipy.stats import mannwhitneyu
+
+    random = np.random.default_rng(1)
+    positives, negatives = random.normal(0.7, size=60), random.normal(size=90)
+    expected = mannwhitneyu(
+        positives, negatives, use_continuity=False, alternative="greater", method="asymptotic"
+    )
+    assert Ranking.of(positives, negatives).log_p_value == pytest.approx(np.log(expected.pvalue))

@@ -1,8 +1,9 @@
 """What else could explain a window: a stretch that is merely conserved, coding, or repetitive.
 
-The flank treats columns alike wherever they stand, so any stretch that is unlike the average would
-pass for a site. While searching, a site has to beat a flank that adapts to its surroundings: two
-hidden Markov models, fitted to the data, predict each column from those on either side of it.
+The background treats columns alike wherever they stand, so any stretch that is unlike the average
+would pass for a site. While searching, a site has to beat a background that adapts to its
+surroundings: two hidden Markov models, fitted to the data, predict each column from those on either
+side of it.
 """
 
 import numpy as np
@@ -10,8 +11,8 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Floats, Ints, log_sum_exp, normalised
 from phylomotif.kernels.stretches import follow_stretches
+from phylomotif.likelihood.background import category_logs
 from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.flanks import category_logs
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 
@@ -29,23 +30,23 @@ _FITTED_COLUMNS = 30_000
 
 
 def rate_logs(columns: Columns) -> Floats:
-    """[age, column] the flank, with weights that follow slow, fast and coding stretches."""
-    flank = columns.flank
-    if len(flank.rates) == 1:
-        return columns.flank_logs.columns
-    patterns = Patterns.of(columns.codes, columns.offsets, flank.order, 1, False)
-    logs = category_logs(flank, columns.pruner, patterns.words)
+    """[age, column] the background, with weights that follow slow, fast and coding stretches."""
+    background = columns.background
+    if len(background.rates) == 1:
+        return columns.background_logs.columns
+    patterns = Patterns.of(columns.codes, columns.offsets, background.order, 1, False)
+    logs = category_logs(background, columns.pruner, patterns.words)
     scale = log_sum_exp(logs, 1)
     likelihoods = np.exp(logs - scale[:, None]).astype(np.float32)
-    ranks = np.argsort(np.argsort(flank.rates))
-    slow, fast = (normalised(flank.rate_weights * tilt**ranks) for tilt in (0.03, 10.0))
-    mixtures = np.array([flank.rate_weights, slow, fast, slow, slow, fast], np.float32)
+    ranks = np.argsort(np.argsort(background.rates))
+    slow, fast = (normalised(background.rate_weights * tilt**ranks) for tilt in (0.03, 10.0))
+    mixtures = np.array([background.rate_weights, slow, fast, slow, slow, fast], np.float32)
     codon = np.array([0, 1, 2, 4, 5, 3])  # the last three states take turns
     around = _surroundings((likelihoods[-1].T @ mixtures.T)[patterns.numbers], columns, codon)
     by_column = likelihoods[:, :, patterns.numbers]
     local = np.einsum("acu,uc->au", by_column, around @ mixtures)
-    rivals: Floats = scale[:, patterns.numbers] + np.log(local)
-    return rivals
+    local_logs: Floats = scale[:, patterns.numbers] + np.log(local)
+    return local_logs
 
 
 def transition_gains(columns: Columns) -> Floats:
@@ -53,18 +54,18 @@ def transition_gains(columns: Columns) -> Floats:
 
     F81 knows no bias towards transitions, and a motif of R and Y would profit from supplying it.
     """
-    flank, pruner = columns.flank, columns.pruner
+    background, pruner = columns.background, columns.pruner
     if columns.has_separate_rows:
         return np.zeros(1)
     patterns = Patterns.of(columns.codes, columns.offsets, 0, 1, False)
-    tables = np.repeat(normalised(flank.composition * _CLASSES), len(flank.rates), axis=0)
-    rates = np.outer(_CLASS_RATES, flank.rates).ravel()
+    tables = np.repeat(normalised(background.composition * _CLASSES), len(background.rates), axis=0)
+    rates = np.outer(_CLASS_RATES, background.rates).ravel()
     cells = every_cell(patterns.words, len(rates))
     logs = log_likelihoods(cells, pruner.process(tables[:, None], rates).model)
     logs = logs.reshape(len(logs), -1, len(rates))
-    plain = log_sum_exp(logs[:, :, : len(flank.rates)] + np.log(flank.rate_weights))
+    plain = log_sum_exp(logs[:, :, : len(background.rates)] + np.log(background.rate_weights))
     ratios = np.exp(np.minimum(logs - plain[:, :, None], 300.0))
-    weights, counts = normalised(np.tile(flank.rate_weights, len(_CLASSES))), patterns.counts
+    weights, counts = normalised(np.tile(background.rate_weights, len(_CLASSES))), patterns.counts
     for _ in range(_MIXTURE_ITERATIONS):
         weights = normalised(weights * (counts / (ratios[-1] @ weights) @ ratios[-1]) + 0.1)
     gains: Floats = np.log(ratios @ weights)[:, patterns.numbers]
@@ -73,10 +74,10 @@ def transition_gains(columns: Columns) -> Floats:
 
 def sequence_gains(columns: Columns) -> Floats:
     """[column] how much better local composition and tandem repeats predict the reference."""
-    flank, bases = columns.flank, columns.codes[0]
-    patterns = Patterns.of(columns.codes[:1], columns.offsets, flank.order, 1, False)
+    background, bases = columns.background, columns.codes[0]
+    patterns = Patterns.of(columns.codes[:1], columns.offsets, background.order, 1, False)
     words = patterns.words[:, 0]
-    process = columns.pruner.process(flank.probabilities[None], np.ones(1))
+    process = columns.pruner.process(background.probabilities[None], np.ones(1))
     tables = process.model.tables[:, 0].reshape(-1, 8)
     expected = tables.ravel()[words][patterns.numbers]
     tilts = np.pad(_TILTS, ((0, 0), (0, 1)))[:, words & 7] / (_TILTS @ tables[words >> 3, :4].T)
@@ -96,7 +97,7 @@ def sequence_gains(columns: Columns) -> Floats:
 def _surroundings(emissions: Floats, columns: Columns, successors: Ints) -> Floats:
     """[column, state] the mean of what the columns to the left and to the right predict.
 
-    How often and how long each state lasts is fitted. State 0 is the flank itself.
+    How often and how long each state lasts is fitted. State 0 is the background itself.
     """
     states = len(successors)
     stays, entries = np.full(states, 0.9), np.full(states, 0.5 / (states - 1))

@@ -26,10 +26,10 @@ _ONE_WINDOW_IN = 60  # or this many, where regions are long
 _LEAST_SHORTLIST = 2_000
 _SHORTLISTED_SHARE = 0.7  # of the posterior; with less, EM stays with the windows that it began on
 
-Peak = Fit[Shortlist]
+ShortlistFit = Fit[Shortlist]
 
 
-class Landscape:
+class MotifFitter:
     """The data as a search sees it, at any width."""
 
     def __init__(self, columns: Columns, screen: Columns | None = None) -> None:
@@ -38,11 +38,11 @@ class Landscape:
         self.tolerance = 0.01 + 1e-4 * len(columns.alignments)
         self._windows = lru_cache(maxsize=3)(lambda data, width: AllWindows(data, width, True))
 
-    def without(self, masked: Bools) -> "Landscape":
+    def without(self, masked: Bools) -> "MotifFitter":
         screen = None if self.screen is self.columns else self.screen.without(masked)
-        return Landscape(self.columns.without(masked), screen)
+        return MotifFitter(self.columns.without(masked), screen)
 
-    def site_columns(self, fit: Peak) -> Bools:
+    def site_columns(self, fit: ShortlistFit) -> Bools:
         """[column] whether a likely site covers it, second sites in a region included."""
         width = fit.motif.width
         ratios = self._windows(self.screen, width).log_ratios(self._stand_in(fit.motif))
@@ -70,7 +70,7 @@ class Landscape:
         """Whether the model itself can be afforded on all windows."""
         return (order == 0 or self.columns.has_separate_rows) and self.screen is self.columns
 
-    def climb(self, motif: Motif, rounds: int = 6) -> Peak:
+    def converged(self, motif: Motif, rounds: int = 6) -> ShortlistFit:
         fit = run_em(self.shortlist(motif), motif, 25, self.tolerance)
         for _ in range(rounds - 1):
             before = fit.objective
@@ -79,41 +79,43 @@ class Landscape:
                 break
         return fit
 
-    def resized(self, fit: Peak, left: int, right: int, iterations: int = 4) -> Peak:
+    def resized(
+        self, fit: ShortlistFit, left: int, right: int, iterations: int = 4
+    ) -> ShortlistFit:
         """The same sites with positions added on each side, or taken off if negative."""
-        motif = resized(fit.motif, left, right, self.columns.flank.composition)
+        motif = resized(fit.motif, left, right, self.columns.background.composition)
         likely = self._likeliest(fit.expectation.posterior, _LEAST_POSTERIOR)
         steps = fit.windows.steps[likely] + right
         windows = self.all_windows(motif.width)
         shortlist = Shortlist(windows, steps[(steps >= 0) & (steps < windows.count)])
         return run_em(shortlist, motif, iterations, self.tolerance)
 
-    def shifted(self, fit: Peak) -> Peak:
+    def shifted(self, fit: ShortlistFit) -> ShortlistFit:
         """Slide the motif sideways for as long as that raises the objective."""
         for _ in range(fit.motif.width):
             trials = [self.resized(fit, -shift, shift) for shift in (-3, -1, 1, 3)]
             best = max(trials, key=lambda trial: trial.objective)
             if best.objective > fit.objective:
-                best = self.climb(best.motif)
+                best = self.converged(best.motif)
             if best.objective <= fit.objective + self.tolerance:
                 break
             fit = best
         return fit
 
-    def both_ways(self, fit: Peak) -> list[Peak]:
+    def both_ways(self, fit: ShortlistFit) -> list[ShortlistFit]:
         """An order-0 fit, and its reverse complement where a higher order could prefer that.
 
         On a tree, a chain fits better one way round than the other.
         """
         if self.columns.strands == 1 or self.is_cheap(1):
             return [fit]
-        return [fit, self.climb(fit.motif.turned(), rounds=1)]
+        return [fit, self.converged(fit.motif.turned(), rounds=1)]
 
-    def at_order(self, fit: Peak, order: int, shrinkage: bool) -> Peak:
+    def at_order(self, fit: ShortlistFit, order: int, shrinkage: bool) -> ShortlistFit:
         """The fit at an order no lower than its own."""
         motif = replace(fit.motif, probabilities=raised(fit.motif.probabilities, order))
         if not shrinkage:
-            return self.climb(motif)
+            return self.converged(motif)
         return shrunk_fit(self.shortlist(fit.motif), motif, self.tolerance)
 
     def _stand_in(self, motif: Motif) -> Motif:
@@ -132,9 +134,9 @@ class Landscape:
         return chosen
 
 
-def shrunk_fit(shortlist: Shortlist, motif: Motif, tolerance: float) -> Peak:
+def shrunk_fit(shortlist: Shortlist, motif: Motif, tolerance: float) -> ShortlistFit:
     """EM with each order shrunk towards the one below, refreshed between two runs."""
-    composition = shortlist.columns.flank.composition
+    composition = shortlist.columns.background.composition
     for _ in range(2):
         draws = shortlist.expectation(motif).events.draws
         fit = run_em(shortlist, motif, 15, tolerance, motif_pseudocounts(draws, composition))
@@ -144,7 +146,7 @@ def shrunk_fit(shortlist: Shortlist, motif: Motif, tolerance: float) -> Peak:
 
 def with_even_ages(motif: Motif, columns: Columns) -> Motif:
     """The motif, fit for columns on another tree."""
-    ages = len(columns.flank.age_nodes)
+    ages = len(columns.background.age_nodes)
     return replace(motif, age_weights=np.full(ages, 1 / ages))
 
 

@@ -1,4 +1,4 @@
-"""Fit the flank: base probabilities, rate categories, and the branch lengths that are not given.
+"""Fit the background: base probabilities, rate categories, and any branch lengths not given.
 
 Lengths converge slowly, so they are first fitted at order 0, where few patterns are distinct.
 Each round of EM is extrapolated (SQUAREM, Varadhan and Roland 2008) if that raises the objective.
@@ -15,15 +15,15 @@ from phylomotif.fitting.sampling import sample
 from phylomotif.fitting.shrinkage import flat_pseudocounts, shrinking_pseudocounts
 from phylomotif.fitting.topology import distances, midpoint_rooted, neighbour_joining
 from phylomotif.kernels.evolution import Events
-from phylomotif.likelihood.flanks import category_logs, flank_process
+from phylomotif.likelihood.background import background_process, category_logs
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.pruning import Pruner, every_cell, expected_events
 from phylomotif.model.chain import raised
-from phylomotif.model.parameters import Flank, gammas_of, lengths_of
+from phylomotif.model.parameters import Background, gammas_of, lengths_of
 from phylomotif.model.settings import Settings
 from phylomotif.tree import Tree
 
-_COLUMNS_FOR_ORDER_2 = 10_000  # with fewer, a flank of order 2 would learn the motif itself
+_COLUMNS_FOR_ORDER_2 = 10_000  # with fewer, a background of order 2 would learn the motif itself
 _SAMPLE_BASES = 800_000  # columns × species
 _TREE_SAMPLE_BASES = 20_000_000
 _FIRST_RATES = np.array([0.2, 0.8, 2.0])
@@ -36,8 +36,8 @@ _MIXTURE_TOLERANCE = 3e-5  # rate categories have a long ridge, on which little 
 _MOST_ROUNDS = 100
 
 
-def fit_flank(alignments: Alignments, settings: Settings) -> Flank:
-    """The flank of the model that the settings name, fitted as if there were no site."""
+def fit_background(alignments: Alignments, settings: Settings) -> Background:
+    """The background of the model that the settings name, fitted as if there were no site."""
     if settings.model == "reference":
         alignments = alignments.arranged(alignments.species[:1])
     order = settings.flank_order
@@ -56,34 +56,34 @@ def fit_tree(alignments: Alignments, topology: Tree | None = None) -> Tree:
     return midpoint_rooted(tree) if topology is None else tree
 
 
-def flank_on_tree(alignments: Alignments, tree: Tree, gammas: Floats, has_ages: bool) -> Flank:
-    """An order-0 flank with the composition of the alignments."""
+def background_on_tree(alignments: Alignments, tree: Tree, gammas: Floats) -> Background:
+    """An order-0 background with the composition of the alignments."""
     row_of = {name: row for row, name in enumerate(alignments.species)}
     coverage = alignments.known_bases.sum(axis=0, dtype=float)
     coverage[0] = np.inf
     rows = tuple(max((row_of[n] for n in clade), key=coverage.__getitem__) for clade in tree.clades)
     composition = alignments.composition
     gammas = np.append(gammas[:-1], 0.0)
-    return Flank(
-        alignments.species, tree, gammas, rows, composition, composition[None], has_ages=has_ages
-    )
+    return Background(alignments.species, tree, gammas, rows, composition, composition[None])
 
 
-def _fit(everything: Alignments, settings: Settings, order: int, bases: int) -> Flank:
+def _fit(everything: Alignments, settings: Settings, order: int, bases: int) -> Background:
     alignments, _ = sample(everything, max(bases // len(everything.species), 5_000), settings.seed)
-    flank, is_free = _first_guess(alignments, settings)
-    flank = _Fitter(alignments, flank, is_free, shrinkage=False).fitted()
+    background, is_free = _first_guess(alignments, settings)
+    background = _Fitter(alignments, background, is_free, shrinkage=False).fitted()
     if order:
-        flank = replace(flank, probabilities=raised(flank.probabilities, order))
-        flank = _Fitter(alignments, flank, is_free, settings.shrinkage).fitted()
+        background = replace(background, probabilities=raised(background.probabilities, order))
+        background = _Fitter(alignments, background, is_free, settings.shrinkage).fitted()
     if is_free[:-1].all():  # lengths and rates share a scale; let the mean rate be 1
-        mean = flank.rates @ flank.rate_weights
-        flank = replace(flank, rates=flank.rates / mean, gammas=1 - (1 - flank.gammas) ** mean)
-    return flank
+        mean = background.rates @ background.rate_weights
+        background = replace(
+            background, rates=background.rates / mean, gammas=1 - (1 - background.gammas) ** mean
+        )
+    return background
 
 
-def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Flank, Bools]:
-    """A flank to start from, and which of its branches are to be fitted."""
+def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Background, Bools]:
+    """A background to start from, and which of its branches are to be fitted."""
     species, composition = alignments.species, alignments.composition
     if settings.model in ("independent", "reference") or settings.gamma is not None:
         tree = Tree.star(species)
@@ -100,33 +100,39 @@ def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Flank, Boo
         is_free = np.isnan(tree.lengths) | settings.refit_tree
         gammas = np.where(is_free, _FIRST_GAMMA, gammas_of(tree.lengths, composition))
     is_free[-1] = False
-    flank = flank_on_tree(alignments, tree.without_lengths(), gammas, settings.model == "turnover")
-    if flank.has_ages and len(species) > 1:
-        flank = replace(flank, rates=_FIRST_RATES, rate_weights=normalised(np.ones(3)))
-    return flank, is_free
+    background = background_on_tree(alignments, tree.without_lengths(), gammas)
+    background = replace(
+        background, has_ages=settings.has_ages, has_position_rates=settings.has_position_rates
+    )
+    if settings.has_rate_categories and len(species) > 1:
+        background = replace(background, rates=_FIRST_RATES, rate_weights=normalised(np.ones(3)))
+    return background, is_free
 
 
 class _Fitter:
     """EM on the logs of the free parameters, held in one vector."""
 
-    def __init__(self, data: Alignments, start: Flank, is_free: Bools, shrinkage: bool) -> None:
+    def __init__(
+        self, data: Alignments, start: Background, is_free: Bools, shrinkage: bool
+    ) -> None:
         self._start, self._is_free = start, is_free
         unrelated = Pruner(start).unrelated
         patterns = Patterns.of(data.codes(), data.offsets, start.order, 1, unrelated)
         self._counts, self._cells = patterns.counts, every_cell(patterns.words, len(start.rates))
-        self._tolerance = data.column_count * (_MIXTURE_TOLERANCE if start.has_ages else _TOLERANCE)
+        tolerance = _MIXTURE_TOLERANCE if len(start.rates) > 1 else _TOLERANCE
+        self._tolerance = data.column_count * tolerance
         self._pseudocounts = flat_pseudocounts(start.order, start.composition)
         if shrinkage:
             draws = self._expect(start, Pruner(start, root_only=True))[2].draws.sum(axis=0)
             self._pseudocounts = shrinking_pseudocounts(draws, start.composition)
 
-    def fitted(self) -> Flank:
+    def fitted(self) -> Background:
         start = self._start
         times = -np.log1p(-start.gammas[self._is_free])
         first = _pack(start.probabilities, times, start.rates, start.rate_weights)
         return self._unpack(_accelerated(self._step, first, self._tolerance))
 
-    def _unpack(self, logs: Floats) -> Flank:
+    def _unpack(self, logs: Floats) -> Background:
         start = self._start
         sizes = np.cumsum([start.probabilities.size, self._is_free.sum(), len(start.rates)])
         table, times, rates, weights = np.split(np.exp(np.clip(logs, -25, 10)), sizes)
@@ -140,25 +146,27 @@ class _Fitter:
             rate_weights=normalised(weights),
         )
 
-    def _expect(self, flank: Flank, pruner: Pruner) -> tuple[float, Floats, Events]:
+    def _expect(self, background: Background, pruner: Pruner) -> tuple[float, Floats, Events]:
         """The log likelihood, the columns expected in each category, and their events."""
-        joint = category_logs(flank, pruner, self._cells.words)[0]
-        joint += np.log(flank.rate_weights)[:, None]
+        joint = category_logs(background, pruner, self._cells.words)[0]
+        joint += np.log(background.rate_weights)[:, None]
         logs = log_sum_exp(joint, 0)
         shares = np.exp(joint - logs) * self._counts
         weights = shares.T.reshape(1, -1)
-        events = expected_events(self._cells, flank_process(flank, pruner), weights, timed=True)
+        events = expected_events(
+            self._cells, background_process(background, pruner), weights, timed=True
+        )
         return float(logs @ self._counts), shares.sum(axis=1), events
 
     def _step(self, logs: Floats) -> tuple[float, Floats]:
-        flank = self._unpack(logs)
-        pruner = Pruner(flank, root_only=True)
-        objective, columns, events = self._expect(flank, pruner)
+        background = self._unpack(logs)
+        pruner = Pruner(background, root_only=True)
+        objective, columns, events = self._expect(background, pruner)
         free = pruner.numbers[self._is_free]
-        times, rates = pruner.times[free], flank.rates
-        objective += (self._pseudocounts * np.log(flank.probabilities)).sum()
+        times, rates = pruner.times[free], background.rates
+        objective += (self._pseudocounts * np.log(background.probabilities)).sum()
         objective += (_PRIOR_HITS * np.log(times) - _PRIOR_EXPOSURE * times).sum()
-        objective += (np.log(rates) - rates + np.log(flank.rate_weights)).sum()
+        objective += (np.log(rates) - rates + np.log(background.rate_weights)).sum()
 
         draws, hits, exposure = events
         trials = exposure[:, free] / times

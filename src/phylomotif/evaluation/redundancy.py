@@ -12,8 +12,8 @@ _SHARED = 64  # bases; a power of 2, and more than copies of a repeat family usu
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def kin_groups(*sets: Alignments) -> Ints:
-    """[region] a number that kin share, whether they meet directly or through others."""
+def redundant_groups(*sets: Alignments) -> Ints:
+    """[region] a number shared by regions that overlap or repeat, directly or through others."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from phylomotif.alignment import Alignments, Region
-from phylomotif.fitting.flanks import fit_flank, fit_tree
+from phylomotif.fitting.background import fit_background, fit_tree
 from phylomotif.fitting.sampling import sample
 from phylomotif.fitting.topology import midpoint_rooted, neighbour_joining
 from phylomotif.formats.newick import parse_tree
-from phylomotif.likelihood.scoring import flank_log_likelihoods
+from phylomotif.likelihood.scoring import background_log_likelihoods
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
 
@@ -20,7 +20,7 @@ def path_lengths(tree):
     return np.array([[tree.lengths[list(a ^ b)].sum() for a in lineages] for b in lineages])
 
 
-def background(**recipe):
+def simulated(**recipe):
     return simulate(Recipe(tree=TREE, positives=1, negatives=200, **recipe))
 
 
@@ -32,13 +32,13 @@ def test_neighbour_joining_rebuilds_a_tree_from_its_distances_and_roots_it_midwa
 
 
 def test_a_fitted_tree_is_the_simulated_one():
-    tree = fit_tree(background(missing=0.2, gc=0.35).negatives)
+    tree = fit_tree(simulated(missing=0.2, gc=0.35).negatives)
     np.testing.assert_allclose(path_lengths(tree), path_lengths(TREE), atol=0.012)
 
 
 def test_given_lengths_are_kept_and_missing_ones_fitted():
     given = parse_tree("(((a:0.05,b):0.1,c:0.2):0.05,(d:0.15,e:0.1):0.1);")
-    tree = fit_flank(background().negatives, Settings("tree", given, flank_order=0)).tree
+    tree = fit_background(simulated().negatives, Settings("tree", given, flank_order=0)).tree
     is_given = np.isfinite(given.lengths)
     np.testing.assert_allclose(tree.lengths[is_given], given.lengths[is_given])
     assert tree.lengths[~is_given] == pytest.approx([0.1], abs=0.01)
@@ -46,28 +46,31 @@ def test_given_lengths_are_kept_and_missing_ones_fitted():
 
 def test_probabilities_on_merged_branches_combine_as_probabilities():
     given = parse_tree("((a:0.2,x:0.2):0.5,b:1,c:0.1,d:0.1,e:0.1);")
-    flank = fit_flank(background().negatives, Settings("tree", given, gamma_lengths=True))
-    gammas = dict(zip(flank.topology.names, flank.gammas, strict=True))
+    background = fit_background(simulated().negatives, Settings("tree", given, gamma_lengths=True))
+    gammas = dict(zip(background.topology.names, background.gammas, strict=True))
     assert [gammas[name] for name in "abc"] == pytest.approx([1 - 0.8 * 0.5, 1, 0.1])
 
 
 @pytest.mark.parametrize("order", [1, 2])
-def test_the_fitted_flank_is_as_likely_as_the_true_one(order):
-    data = background(flank_order=order, flank_rates=(0.2, 1, 1.8), missing=0.1)
-    truth = data.model.flank
-    fitted = fit_flank(data.negatives, Settings(tree=TREE, flank_order=order))
-    likelihoods = [flank_log_likelihoods(flank, data.negatives).sum() for flank in (fitted, truth)]
+def test_the_fitted_background_is_as_likely_as_the_true_one(order):
+    data = simulated(flank_order=order, flank_rates=(0.2, 1, 1.8), missing=0.1)
+    truth = data.model.background
+    fitted = fit_background(data.negatives, Settings(tree=TREE, flank_order=order))
+    likelihoods = [
+        background_log_likelihoods(background, data.negatives).sum()
+        for background in (fitted, truth)
+    ]
     assert likelihoods[0] > likelihoods[1] - 5
     np.testing.assert_allclose(fitted.probabilities, truth.probabilities, atol=0.04)
 
 
 def test_an_ancestor_takes_its_context_from_the_reference_or_its_best_covered_leaf():
-    data = background().negatives
+    data = simulated().negatives
     letters = data.letters.copy()
     letters[data.species.index("d"), ::2] = letters[0, ::3] = ord("N")
-    flank = fit_flank(replace(data, letters=letters), Settings(tree=TREE))
-    contexts = dict(zip(flank.topology.clades, flank.context_rows, strict=True))
-    assert flank.species[contexts["d", "e"]] == "e"
+    background = fit_background(replace(data, letters=letters), Settings(tree=TREE))
+    contexts = dict(zip(background.topology.clades, background.context_rows, strict=True))
+    assert background.species[contexts["d", "e"]] == "e"
     assert contexts["a", "b", "c"] == 0
 
 

@@ -1,0 +1,1 @@
+"""Plain statistics that know nothing of motifs."""

@@ -20,6 +20,7 @@ REGIONS = Limit(1_000_000, "regions", "Keep only the strongest in the input file
 REGION_LENGTH = Limit(
     10_000_000, "bases in one region", "Cut it into windows, or use scan on a MAF."
 )
+WINDOW = Limit(100_000, "bases for --window", "Lower it, or give the wide intervals themselves.")
 ALIGNED_BASES = Limit(
     4_000_000_000, "bases (columns × species) in memory", "Use fewer regions or species."
 )

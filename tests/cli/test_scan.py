@@ -163,12 +163,10 @@ def test_the_three_formats_agree_on_peaks(example, run, tmp_path):
     back = read_alignments(
         peaks=tmp_path / "sites.bed", maf=example / "genome.maf", reference="speciesA", window=0
     )
-    bases = {one.locus[:3]: back.rows(n)["speciesA"] for n, one in enumerate(back.regions)}
+    bases = {one.locus: back.rows(n)["speciesA"] for n, one in enumerate(back.regions)}
     for site in sites:
-        text = bases[site["chrom"], int(site["chrom_start"]), int(site["chrom_end"])]
-        assert site["sequence"] == (
-            text if site["chrom_strand"] == "+" else reverse_complement(text)
-        )
+        start, end = int(site["chrom_start"]), int(site["chrom_end"])
+        assert site["sequence"] == bases[site["chrom"], start, end, site["chrom_strand"]]
 
 
 @pytest.mark.parametrize("oldest", [0.05, 0.9])

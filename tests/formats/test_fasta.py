@@ -65,7 +65,7 @@ def test_a_genome_is_refused_before_it_is_read_to_its_end(tmp_path):
 def test_coordinates_are_not_given_to_another_reference(tmp_path):
     text = "".join(f">gene=g; species={name}; chrom=1; start=0; end=2;\nAC\n" for name in "ab")
     path = written(tmp_path / "in.fa", text)
-    assert read_alignments(path).regions == (Region("g", Locus("1", 0, 2), 1),)
+    assert read_alignments(path).regions == (Region("g", Locus("1", 0, 2)),)
     assert read_alignments(path, reference="b").regions == (Region("g"),)
 
 

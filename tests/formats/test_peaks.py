@@ -11,14 +11,14 @@ from phylomotif.formats.peaks import read_peaks
 NARROW = "chr1\t100000\t100200\ta\t0\t.\t5.5\t-1\t2.5\t30\nchr2\t10\t21\t.\t0\t.\t12\t-1\t3\t-1\n"
 PEAKS = [
     Region("a", Locus("chr1", 100000, 100200), 30, 5.5),
-    Region("chr2:10-21", Locus("chr2", 10, 21), 5, 12.0),
+    Region("chr2:10-21", Locus("chr2", 10, 21), None, 12.0),
 ]
 HEADER = "chrom\tstart\tend\tname\tscore\tstrand\tsignal\tp\tq\tpeak\n"
 
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda content: read_peaks(written(tmp_path / "peaks", content))
+    return lambda content: read_peaks(written(tmp_path / "peaks", content)).regions
 
 
 @however_saved
@@ -48,19 +48,100 @@ def test_peaks_from_spreadsheets_and_r(read, text):
 
 
 @pytest.mark.parametrize(
-    ("line", "name", "summit", "strength"),
+    ("line", "name", "strand", "summit", "strength"),
     [
-        ("", "c:10-20", 5, None),
-        ("\tmy peak", "my peak", 5, None),
-        ("\tp\t7\t-", "p", 5, 7),
-        ("\tp\t7\t.\t2.5\t-1\t-1", "p", 5, 2.5),  # broadPeak
-        ("\tp\t7\t+\t10\t20\t0,0,0", "p", 5, 7),  # BED9
-        ("\tp\t7\t+\t12\t18\t0\t1\t10,\t0,", "p", 5, 7),  # BED12: column 10 is no summit
-        ("\tp\t7\t.\t2.5\t-1\t-1\t3\t0.1\t0.2", "p", 3, 2.5),  # IDR
+        ("", "c:10-20", "+", None, None),
+        ("\tmy peak", "my peak", "+", None, None),
+        ("\tp\t7\t-", "p", "-", None, 7),
+        ("\tp\t-", "p", "-", None, None),
+        ("\tp\t7\t.\t2.5\t-1\t-1", "p", "+", None, 2.5),  # broadPeak
+        ("\tp\t7\t+\t10\t20\t0,0,0", "p", "+", None, 7),  # BED9
+        ("\tp\t7\t+\t12\t18\t0\t1\t10,\t0,", "p", "+", None, 7),  # BED12
+        ("\tp\t.\t.\t0\t0\t0\t2\t1,1\t0,9\t4.5\t-1\t-1", "p", "+", None, 4.5),  # gappedPeak
+        ("\tp\t7\t.\t2.5\t-1\t-1\t3\t5.00\t5.00\t11\t20\t2\t3", "p", "+", 3, 2.5),  # IDR
+        ("\tp\t7\t.\t2.5\t-1\t-1\t5.00\t5.00\t11\t20\t2", "p", "+", None, 2.5),  # broad IDR
+        ("\t52.5\t3.5\tc:12-16", "c:10-20", "+", 4, 52.5),  # SEACR
     ],
 )
-def test_each_format_gives_its_summit_and_strength(read, line, name, summit, strength):
-    assert read(f"c\t10\t20{line}\n") == [Region(name, Locus("c", 10, 20), summit, strength)]
+def test_each_kind_of_bed_gives_its_summit_and_strength(read, line, name, strand, summit, strength):
+    wanted = Region(name, Locus("c", 10, 20, strand), summit, strength)
+    assert read(f"c\t10\t20{line}\n") == [wanted]
+
+
+# Each table holds bases 101 to 300 of chromosome 2. Cells are separated by |.
+TABLES = {
+    "GRanges": ("|seqnames|start|end|width|strand\n1|2|101|300|200|*", None, "+", None, None),
+    "row names": ("seqnames|start|end|strand|score\n1|2|101|300|-|8", None, "-", None, 8),
+    "named rows": ("Chr|Start|End|Width\np|2|101|300|200", "p", "+", None, None),
+    "widths from 0": ("seqnames|start|end|width\n2|100|300|200", None, "+", None, None),
+    "rtracklayer": (
+        "seqnames|start|end|width|name|score|signalValue|peak\n2|101|300|200|p|9|4|30",
+        "p", "+", 30, 4,
+    ),
+    "ChIPseeker": (
+        "seqnames|start|end|width|strand|V4|V5|V6|V7|V8|V9|V10|geneStart|geneId\n"
+        "2|101|300|200|*|p|9|.|4|1|1|30|900|g", "p", "+", 30, 4,
+    ),
+    "BED through R": ("V1|V2|V3|V4|V5|V6\n1|2|100|300|p|9|-", "p", "-", None, 9),
+    "DiffBind": ("Chr|Start|End|Conc|Fold|FDR\n7|2|101|300|6|-2|1", None, "+", None, 6),
+    "MACS 2": (
+        "# d = 80\nchr|start|end|length|abs_summit|pileup|fold_enrichment|name\n"
+        "2|101|300|200|131|44|7|p", "p", "+", 30, 7,
+    ),
+    "MACS broad": (
+        "chr|start|end|length|pileup|fold_enrichment|name\n2|101|300|200|44|7|p", "p", "+", None, 7,
+    ),
+    "MACS 1.4": (
+        "chr|start|end|length|summit|tags|fold_enrichment\n2|101|300|200|150|44|7",
+        None, "+", 150, 7,
+    ),
+    "findPeaks": (
+        "# Column Headers:\n#PeakID|chr|start|end|strand|Normalized Tag Count\n2-1|2|101|300|+|88",
+        "2-1", "+", None, 88,
+    ),
+    "annotatePeaks": (
+        "PeakID (cmd=annotatePeaks.pl a.txt hg38)|Chr|Start|End|Strand|Peak Score|Annotation\n"
+        "p|2|101|300|-|5|intron (NM_1 2 of 3)", "p", "-", None, 5,
+    ),
+    "SAF": ("GeneID|Chr|Start|End|Strand\np|2|101|300|-", "p", "-", None, None),
+    "any order": ("SUMMIT|END|START|CHROM|NAME\n250|300|100|2|p", "p", "+", 150, None),
+    "p-values": ("chrom|start|end|reads|p.value\n2|100|300|12|0.01", None, "+", None, 2),
+    "GFF": ("2|caller|peak|101|300|6|-|.|ID=p", None, "-", None, 6),
+    "browser": ("2:101-300", "2:101-300", "+", None, None),
+    "counts": ("peak|a|b\n2-101-300|100|200", "2-101-300", "+", None, None),
+    "stranded cell": ("n|region|score\n1|2:101-300:-|4", "2:101-300:-", "-", None, 4),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("kind", TABLES)
+def test_tables_are_read_by_their_headers(read, kind, separator):
+    text, name, strand, summit, strength = TABLES[kind]
+    wanted = Region(name or "2:100-300", Locus("2", 100, 300, strand), summit, strength)
+    assert read(text.replace("|", separator)) == [wanted]
+
+
+def test_homers_columns_without_their_header(read):
+    assert read("p\tchr2\t101\t300\t1\n") == [Region("p", Locus("chr2", 100, 300, "-"))]
+
+
+def test_commas_within_a_region_are_no_separators(read):
+    loci = [peak.locus[1:3] for peak in read("c:901-1,650\nc:1,001,401-1,001,650\n")]
+    assert loci == [(900, 1650), (1_001_400, 1_001_650)]
+
+
+def test_one_base_is_a_summit(read):
+    assert [peak.summit for peak in read("c 5 6\nc 5 7\n")] == [0, None]
+
+
+def test_a_widened_or_lifted_row_does_not_stop_the_others(tmp_path):
+    rows = ["c -30 70 edge 0 . 1 1 1 50", "c 100 120 lifted 0 . 1 1 1 50", "c 5 90 b 0 . 2 1 1 9"]
+    regions, dropped, ranked_by = read_peaks(written(tmp_path / "peaks", "\n".join(rows)))
+    assert regions == [
+        Region("edge", Locus("c", 0, 70), 20, 1),
+        Region("b", Locus("c", 5, 90), 9, 2),
+    ]
+    assert (dropped, ranked_by) == ([("lifted", "its summit lies outside it")], "column 7")
 
 
 def test_the_score_ranks_where_there_is_no_signal(read):
@@ -75,13 +156,12 @@ def test_the_score_ranks_where_there_is_no_signal(read):
         ("c\t5\n", "line 1: the line has 2 of 3"),
         ("c\t1\t5\nc\tx\ty\n", "line 2: the start, 'x'"),
         ("id c strand 1 5\nc 1 5\n", "line 1: the start, 'c'"),
-        ("c\t-1\t5\n", "the start, '-1'"),
         ("c\t9\t5\n", "before its start"),
         ("c\t1.23E+08\t123000100\n", "spreadsheet may have rounded"),
         ("c\t17.000\t18.000\n", "not a coordinate"),
-        (NARROW.replace("\t30", "\t100030"), "no summit within"),
+        (NARROW.replace("\t30", "\t100030").replace("-1\n", "99\n"), "no summit within"),
         (NARROW[:-6], "line 2: the line has 8 of 10"),
-        ("chr\tstart\tend\tlength\tabs_summit\n", "narrowPeak file"),
+        ("c:1-5\nc:7\n", "line 2: 'c:7' is not a region"),
         (NARROW.encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -92,14 +172,14 @@ def test_errors_name_the_cause(read, text, message):
 
 def test_too_many_peaks_are_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "REGIONS", limits.REGIONS._replace(most=1))
-    with pytest.raises(PhylomotifError, match="peaks: more than the limit"):
+    with pytest.raises(PhylomotifError, match=r"peaks.*: more than the limit"):
         read(NARROW)
 
 
 @given(st.lists(st.sampled_from([*'\t ,;"\n.-', "c", "5", "70", "1e+99", "c\t1\t9\t", "²"])))
 def test_any_text_gives_peaks_or_a_message(tmp_path_factory, words):
     try:
-        peaks = read_peaks(written(tmp_path_factory.mktemp("peaks") / "in", "".join(words)))
+        peaks = read_peaks(written(tmp_path_factory.mktemp("peaks") / "in", "".join(words))).regions
     except PhylomotifError:
         return
-    assert all(0 <= peak.summit <= peak.locus.end - peak.locus.start for peak in peaks)
+    assert all(0 <= (peak.summit or 0) <= peak.locus.end - peak.locus.start for peak in peaks)

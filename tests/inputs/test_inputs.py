@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from saved import contents, written
 
+from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
+from phylomotif.formats.fasta import write_fasta
 from phylomotif.inputs.controls import traits
 from phylomotif.inputs.reading import (
     Source,
@@ -99,13 +101,55 @@ def test_the_top_peaks_do_not_depend_on_file_order(source, top):
     for order in (peaks, peaks[::-1]):
         found = read_alignments(source(order, top=top))
         assert {region.name for region in found.regions} == {"p2", "p3"}
-        assert [reason for _, reason in found.dropped] == ["not among the 2 strongest"] * 3
+        assert [reason for _, reason in found.dropped] == [
+            "not among the 2 strongest by column 5"
+        ] * 3
 
 
 def test_without_scores_the_top_peaks_are_the_first_and_that_is_said(source):
     found = read_alignments(source([(900, 910), (500, 510)], top=1))
     assert found.regions[0].name == "chr1:900-910"
     assert "no scores" in found.dropped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("window", "wanted"),
+    [
+        (None, [(1000, 2000, None), (2925, 3075, 75)]),
+        (0, [(1000, 2000, None), (3000, 3001, 0)]),
+        (20, [(1490, 1510, 10), (2990, 3010, 10)]),
+    ],
+)
+def test_only_a_summit_gets_a_window_by_default(source, window, wanted):
+    found = read_alignments(source([(1000, 2000), (3000, 3001)], window=window))
+    assert [(*region.locus[1:3], region.summit) for region in found.regions] == wanted
+
+
+def test_the_minus_strand_is_turned_round_and_saved_so(source, tmp_path):
+    peaks = [(900, 1100, "p", 0, strand, 1, 1, 1, at) for strand in "+-" for at in (30, -1)]
+    found = read_alignments(source(peaks))
+    for plus, minus in ((0, 2), (1, 3)):
+        assert found.rows(minus) == {k: reverse_complement(v) for k, v in found.rows(plus).items()}
+    assert [region.summit for region in found.regions] == [75, None, 74, None]
+    assert found.locate(2, 74, 75, "+") == ("chr1", 930, 931, "-")
+    with (tmp_path / "saved.fa").open("w") as stream:
+        write_fasta(found, stream)
+    assert contents(read_alignments(tmp_path / "saved.fa")) == contents(found)
+
+
+def test_mt_is_chrm(tmp_path):
+    genome = written(tmp_path / "m.maf", "a\ns ref.chrM 0 4 + 4 ACGT\n")
+    peaks = written(tmp_path / "m.bed", "MT 1 3\n")
+    assert read_alignments(peaks=peaks, maf=genome, reference="ref").rows(0) == {"ref": "CG"}
+
+
+def test_no_peak_is_its_own_control(source):
+    every = source([(100, 200, "a"), (190, 300, "near"), (300, 400, "b")], "all.bed").peaks
+    control = read_with_control(source([(100, 200)]), every).control
+    assert [region.name for region in control.regions] == ["b"]
+    assert dict(control.dropped) == dict.fromkeys(["a", "near"], "overlaps the input")
+    control = read_with_control(["ACGT"], {"same": "acgt", "other": "ACGA"}).control
+    assert dict(control.dropped) == {"same": "also in the input"}
 
 
 def test_controls_between_peaks_avoid_weak_peaks_too(source):

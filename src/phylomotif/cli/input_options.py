@@ -46,7 +46,7 @@ def _control(context: click.Context, option: click.Parameter, text: str | None) 
 _OPTIONS = (
     click.option(
         "--peaks", type=FILE, multiple=True,
-        help="BED, narrowPeak or broadPeak file, to cut from --maf in place of INPUT.",
+        help="BED, narrowPeak or another table of intervals, to cut from --maf in place of INPUT.",
     ),
     click.option(
         "--maf", type=FILE_OR_FOLDER, multiple=True,
@@ -66,7 +66,8 @@ _OPTIONS = (
     ),
     click.option(
         "--window", metavar="N", type=click.IntRange(min=0),
-        help="Bases to cut around each summit; 0 keeps each peak as given.  [default: 150]",
+        help="Bases to cut around each summit or midpoint; 0 keeps each peak as given.  "
+        "[default: 150 around a summit; an interval without one is used whole]",
     ),
     click.option(
         "--top", metavar="N|P%", callback=amount,

@@ -11,7 +11,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import distinct_names
 from phylomotif.inputs.motifs import Motifs, known_motifs, motif_file
 from phylomotif.inputs.reading import Control, Input, control_files, read_with_control
-from phylomotif.inputs.source import DEFAULT_WINDOW, Source
+from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
@@ -88,7 +88,6 @@ def discover_to_folder(
         options = {
             **vars(replace(source, reference=result.alignments.reference)),
             **vars(replace(settings, flank_order=result.model.background.order)),
-            "window": DEFAULT_WINDOW if source.peaks and source.window is None else source.window,
             "tree": tree_file,
             "control": control,
             "start": start,

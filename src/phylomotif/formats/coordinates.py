@@ -11,8 +11,9 @@ CHROMOSOME_SPAN = 1 << 40  # above any coordinate that the readers accept
 
 
 def chromosome_key(name: str) -> str:
-    """chr22, Chr22 and 22 are one chromosome. Nothing else is guessed."""
-    return name.casefold().removeprefix("chr")
+    """chr22, Chr22 and 22 are one chromosome, and so are chrM and MT. Nothing else is guessed."""
+    key = name.casefold().removeprefix("chr")
+    return "m" if key == "mt" else key
 
 
 class Axis:

@@ -94,16 +94,11 @@ def _details(region: Region) -> dict[str, object]:
     details: dict[str, object] = dict(region.locus._asdict()) if region.locus else {}
     if details.get("strand") == "+":
         del details["strand"]
-    if region.summit != _middle(region.locus):
-        details["summit"] = _NO_SUMMIT if region.summit is None else region.summit
+    if region.summit is not None:
+        details["summit"] = region.summit
     if region.strength is not None:
         details["strength"] = region.strength
     return details
-
-
-def _middle(locus: Locus | None) -> int | None:
-    """As in a peak file, the summit of an interval is its midpoint unless another is given."""
-    return None if locus is None else (locus.end - locus.start) // 2
 
 
 def _phyfoo(records: Iterable[Record], path: AnyPath) -> list[Entry]:
@@ -143,9 +138,8 @@ def _described(name: str, record: Record) -> Region:
         start, end = (int(_number(pairs, key, record)) for key in ("start", "end"))
         strand = "-" if pairs.get("strand") == "-" else "+"
         locus = _locus(pairs["chrom"], start, end, strand, record.letters)
-    summit = _middle(locus)
-    if "summit" in pairs:
-        summit = None if pairs["summit"] == _NO_SUMMIT else int(_number(pairs, "summit", record))
+    has_summit = pairs.get("summit", _NO_SUMMIT) != _NO_SUMMIT
+    summit = int(_number(pairs, "summit", record)) if has_summit else None
     strength = _number(pairs, "strength", record) if "strength" in pairs else None
     return Region(name, locus, summit, strength)
 

@@ -1,167 +1,201 @@
-"""Peaks as BED, narrowPeak or broadPeak, also as R and spreadsheets save them."""
+"""Tables of peaks or other intervals, as peak callers, R and spreadsheets save them."""
 
-import csv
 import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from phylomotif import limits
-from phylomotif.alignment import Locus, Region
+from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.errors import PhylomotifError
+from phylomotif.formats.cells import (
+    SEPARATORS,
+    column_key,
+    is_absent,
+    is_numeric,
+    numbers,
+    separator_of,
+    split_cells,
+    whole_number,
+)
 from phylomotif.formats.entries import distinct_names
+from phylomotif.formats.peak_columns import (
+    P_VALUES,
+    REGION_CELL,
+    Columns,
+    Row,
+    aligned_header,
+    cell,
+    find_columns,
+    names_coordinates,
+)
 from phylomotif.formats.text import AnyPath, numbered_lines
 
-_NAME, _SCORE, _STRAND, _SIGNAL, _SUMMIT = 3, 4, 5, 6, 9
+_Line = tuple[int, str]
 _NOT_DATA = re.compile(r"\"?(#|(track|browser)(\s|\"|$)|sep=.$)|[\s,;\"]*$", re.IGNORECASE)
-_SEPARATOR = re.compile(r"[^\s,;]+ *([\t,;])")
-_GROUPING = re.compile(r"[,'\s]")
-_THOUSANDS = re.compile(rf"\d{{1,3}}({_GROUPING.pattern}\d{{3}})+(\.\d+)?")
-# R writes round numbers as 1e+05, exactly. A spreadsheet's 1.23E+08 has lost digits.
-_WHOLE = re.compile(r"[+-]?\d+(\.00?)?|\d(\.\d+)?e\+\d\d", re.ASCII)
-_NUMERIC = re.compile(r"[+-]?\d[\d.,' ]*([eE][+-]?\d+)?")
-_ABSENT = ("", ".", "NA", "N/A", "NULL", "NAN")
+_GROUPED_REGION = re.compile(r":(\d{1,3}(,\d{3})+-\d{1,3}(,\d{3})+|\d{1,3}-\d{1,2},\d{3})\b")
+_SAMPLE = 200  # rows, from which the columns are told
 _LARGEST = 10**12
-_REMEDY = "Give BED, narrowPeak or broadPeak: chromosome, start and end come first."
+_REMEDY = "Give BED or narrowPeak, or a table with columns named chrom, start and end."
 
 
-class _Peak(NamedTuple):
-    name: str
-    locus: Locus
-    summit: int
-    score: str
-    signal: str
+class Peaks(NamedTuple):
+    regions: list[Region]  # each with its interval as given, and a name of its own
+    dropped: Sequence[Dropped] = ()
+    ranked_by: str = ""  # the column of their strengths
 
 
-def read_peaks(path: AnyPath) -> list[Region]:
-    """Each with its interval as given, its summit or else its midpoint, and a name of its own."""
-    peaks: list[_Peak] = []
-    columns = 0
+def read_peaks(path: AnyPath) -> Peaks:
+    """An interval has a summit if the table gives one, or if it is a single base."""
+    regions: list[Region] = []
+    strengths: list[list[str]] = []
     number = None
     try:
-        for number, text in _peak_lines(path):  # noqa: B007 (it places the error)
-            fields = _fields(text)
-            columns = columns or _columns_used(fields)
-            peaks.append(_peak(fields, columns))
+        above, lines = _split_table(numbered_lines(path))
+        sample = list(islice(lines, _SAMPLE))
+        if not sample:
+            raise PhylomotifError("the file holds no peaks", _REMEDY)
+        rows = [_cells(text) for _, text in sample]
+        header = aligned_header(_header(above, sample[0][1]), rows)
+        columns = find_columns(header, rows)
+        for number, text in chain(sample, lines):  # noqa: B007 (it places the error)
+            row = _cells(text)
+            regions.append(_peak(row, columns))
+            strengths.append([cell(row, column) for column in columns.strengths])
+            limits.REGIONS.check(len(regions))
     except PhylomotifError as error:
         raise error.at(path, number) from None
-    if not peaks:
-        raise PhylomotifError("the file holds no peaks", _REMEDY, path)
-    strengths = _numbers([peak.signal for peak in peaks])
-    if len(set(strengths)) == 1 and len(set(scores := _numbers([p.score for p in peaks]))) > 1:
-        strengths = scores
-    names = distinct_names(peak.name for peak in peaks)
-    return [
-        Region(name, peak.locus, peak.summit, strength)
-        for name, peak, strength in zip(names, peaks, strengths, strict=True)
-    ]
-
-
-def _peak_lines(path: AnyPath) -> list[tuple[int, str]]:
-    """Lines above the first peak that have no coordinate are titles, and may come again."""
-    titles: set[str] = set()
-    lines: list[tuple[int, str]] = []
-    for number, text in numbered_lines(path):
-        if _NOT_DATA.match(text) or text in titles:
-            continue
-        if lines or not _is_title(fields := _fields(text)):
-            lines.append((number, text))
-            limits.REGIONS.check(len(lines))
-        elif "abs_summit" in fields:
-            remedy = "Give the narrowPeak file from the same run."
-            raise PhylomotifError("this is MACS's table, which is not BED", remedy, path, number)
+    values, ranked_by = _strengths(strengths, columns, header)
+    names = distinct_names(region.name for region in regions)
+    kept, dropped = [], []
+    for (_, locus, summit, _), name, value in zip(regions, names, values, strict=True):
+        assert locus is not None
+        if summit is None or 0 <= summit <= locus.end - locus.start:
+            kept.append(Region(name, locus, summit, value))
         else:
-            titles.add(text)
-    return lines
-
-
-def _is_title(fields: Sequence[str]) -> bool:
-    """A damaged first peak must not pass for one."""
-    numeric = [bool(_NUMERIC.fullmatch(field)) for field in fields]
-    return not any(numeric[1:3]) and not any(map(all, pairwise(numeric)))
-
-
-def _fields(text: str) -> list[str]:
-    match = _SEPARATOR.match(text)
-    separator = match[1] if match else " "
-    if '"' in text:
-        line = text[: csv.field_size_limit()]
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    fields = [field.strip() for field in text.split(separator)]
-    if separator == " " or (separator == "\t" and not all(map(_is_one_value, fields[1:3]))):
-        return text.split()
-    return fields
-
-
-def _is_one_value(field: str) -> bool:
-    return len(field.split()) == 1 or bool(_THOUSANDS.fullmatch(field))
-
-
-def _columns_used(first: Sequence[str]) -> int:
-    """Ten for narrowPeak, seven for broadPeak, and three for BED, whose others may be absent."""
-    if len(first) < _SUMMIT or first[_STRAND] not in ("+", "-", ".", "*", ""):
-        return 3
-    start, end, thick_start, thick_end = (_whole(first[column]) for column in (1, 2, 6, 7))
-    if start is not None and end is not None and thick_start is not None and thick_end is not None:
-        unset = thick_start == thick_end == 0 and len(first) != _SUMMIT + 1
-        if unset or start <= thick_start <= thick_end <= end:
-            return 3
-    return _SUMMIT + 1 if len(first) > _SUMMIT and _whole(first[_SUMMIT]) is not None else 7
-
-
-def _peak(fields: list[str], columns: int) -> _Peak:
-    if len(fields) < columns:
-        raise PhylomotifError(f"the line has {len(fields)} of {columns} columns", _REMEDY)
-    chrom, start, end = fields[0], _coordinate(fields[1], "start"), _coordinate(fields[2], "end")
-    if end < start:
-        raise PhylomotifError(f"the peak ends at {end}, before its start at {start}", _REMEDY)
-    summit = _whole(fields[_SUMMIT]) if columns > _SUMMIT else -1
-    if summit is None or not -1 <= summit <= end - start:
+            dropped.append(Dropped(name, "its summit lies outside it"))
+    if columns.summit is not None and len(dropped) > len(kept):
         raise PhylomotifError(
-            f"column 10 is {fields[_SUMMIT]!r}, which is no summit within the peak",
+            f"{_title(header, columns.summit)} holds no summit within the peak in most rows",
             "In narrowPeak it counts from the peak's start, or is -1. "
-            "If this is another format, keep only its first six columns.",
+            "If it is something else, remove that column and those after it.",
+            path,
         )
-    name, score = (*fields[_NAME : _SCORE + 1], "", "")[:2]
-    return _Peak(
-        f"{chrom}:{start}-{end}" if name.upper() in _ABSENT else name,
-        Locus(chrom, start, end),
-        (end - start) // 2 if summit < 0 else summit,
-        score,
-        fields[_SIGNAL] if columns > _SIGNAL else score,
+    return Peaks(kept, dropped, ranked_by)
+
+
+def _split_table(lines: Iterator[_Line]) -> tuple[list[str], Iterator[_Line]]:
+    """The lines above the first peak, and the rows. Titles and headers may come again."""
+    above: list[_Line] = []
+    first: list[_Line] = []
+    for number, text in lines:
+        if not _NOT_DATA.match(text) and _holds_interval(_cells(text)):
+            first = [(number, text)]
+            break
+        above.append((number, text))
+        limits.REGIONS.check(len(above))
+    while above and not _named_header(above[-1][1]):  # a damaged first peak is not a title
+        text = above[-1][1]
+        if _NOT_DATA.match(text) or not any(map(is_numeric, _cells(text)[1:3])):
+            break
+        first.insert(0, above.pop())
+    titles = dict.fromkeys(text for _, text in above)
+    rest = (line for line in lines if line[1] not in titles and not _NOT_DATA.match(line[1]))
+    return list(titles), chain(first, rest)
+
+
+def _holds_interval(row: Row) -> bool:
+    is_pair = any(map(all, pairwise(map(is_numeric, row))))
+    return is_pair or any(map(REGION_CELL.fullmatch, row[:2]))
+
+
+def _header(above: Sequence[str], first_row: str) -> Row:
+    """The last line that names the coordinates, even in a comment; or else the last title."""
+    if named := next(filter(None, map(_named_header, reversed(above))), None):
+        return named
+    titles = [text for text in above if not _NOT_DATA.match(text)]
+    return split_cells(titles[-1], separator_of(first_row)) if titles else []
+
+
+def _named_header(text: str) -> Row | None:
+    splits = (split_cells(text.lstrip("# "), separator) for separator in SEPARATORS)
+    return next(filter(names_coordinates, splits), None)
+
+
+def _cells(text: str) -> Row:
+    if "," in text:
+        text = _GROUPED_REGION.sub(lambda region: region[0].replace(",", ""), text)
+    separator = separator_of(text)
+    row = split_cells(text, separator)
+    if separator == "\t" and any(map(_is_several_values, row[:3])):  # typed, with both
+        return text.split()
+    return row
+
+
+def _is_several_values(text: str) -> bool:
+    return " " in text and whole_number(text) is None and is_numeric(text.split()[1])
+
+
+def _peak(row: Row, columns: Columns) -> Region:
+    if len(row) < columns.needed:
+        raise PhylomotifError(f"the line has {len(row)} of {columns.needed} columns", _REMEDY)
+    chrom, first, last = row[columns.chrom], row[columns.start], row[columns.end]
+    strand = cell(row, columns.strand)
+    if columns.chrom == columns.start:
+        if not (region := REGION_CELL.fullmatch(chrom)):
+            raise PhylomotifError(f"{chrom[:30]!r} is not a region like chr1:100-200", _REMEDY)
+        chrom, first, last, strand = region.groups()
+    given, end = _coordinate(first, "start"), _coordinate(last, "end")
+    start = given - columns.first_base
+    if end < start:
+        raise PhylomotifError(f"the peak ends at {end}, before its start at {given}", _REMEDY)
+    summit = _summit(cell(row, columns.summit), start, columns)
+    if summit is None and end - start <= 1:
+        summit = start
+    start, end = max(start, 0), max(end, 0)  # a widened peak may reach over the chromosome's start
+    name = cell(row, columns.name)
+    return Region(
+        f"{chrom}:{start}-{end}" if is_absent(name) else name,
+        Locus(chrom, start, end, "-" if strand in columns.minus else "+"),
+        None if summit is None else summit - start,
     )
 
 
+def _summit(text: str, start: int, columns: Columns) -> int | None:
+    """Its place on the chromosome."""
+    if is_absent(text) or whole_number(text) == -1:
+        return None
+    if stretch := REGION_CELL.fullmatch(text):
+        return (_coordinate(stretch[2], "summit") + _coordinate(stretch[3], "summit")) // 2
+    return _coordinate(text, "summit") + (-columns.first_base if columns.absolute_summit else start)
+
+
 def _coordinate(text: str, what: str) -> int:
-    value = _whole(text)
-    if value is None or not 0 <= value < _LARGEST:
+    value = whole_number(text)
+    if value is None or abs(value) >= _LARGEST:
         rounded = "E+" in text
         remedy = "A spreadsheet may have rounded it: save whole numbers." if rounded else _REMEDY
         raise PhylomotifError(f"the {what}, {text[:30]!r}, is not a coordinate", remedy)
     return value
 
 
-def _whole(text: str) -> int | None:
-    if text.isdecimal() and len(text) < 20:
-        return int(text)
-    text = _ungrouped(text)
-    return round(float(text)) if len(text) < 20 and _WHOLE.fullmatch(text) else None
+def _strengths(
+    rows: Sequence[Row], columns: Columns, header: Row
+) -> tuple[Sequence[float | None], str]:
+    """The first of the candidate columns that tells the peaks apart, and what to call it."""
+    offered = []
+    for column, cells in zip(columns.strengths, zip(*rows, strict=True), strict=True):
+        values = numbers(cells)
+        is_p_value = column_key(cell(header, column)) in P_VALUES
+        if is_p_value and all(0 <= (value or 0) <= 1 for value in values):  # or else its -log10
+            values = [None if p is None else -math.log10(max(p, 1e-300)) for p in values]
+        offered.append((values, _title(header, column)))
+        if len(set(values)) > 1:
+            return offered[-1]
+    return offered[0] if offered else ([None] * len(rows), "")
 
 
-def _numbers(column: Sequence[str]) -> list[float | None]:
-    """Commas are decimal commas, unless all in the column stand between thousands."""
-    grouping = all(_THOUSANDS.fullmatch(text) for text in column if "," in text)
-    return [_number(_ungrouped(text if grouping else text.replace(",", "."))) for text in column]
-
-
-def _ungrouped(text: str) -> str:
-    return _GROUPING.sub("", text) if _THOUSANDS.fullmatch(text) else text
-
-
-def _number(text: str) -> float | None:
-    try:
-        value = float(text)
-    except ValueError:
-        return None
-    return None if math.isnan(value) else max(min(value, 1e300), -1e300)
+def _title(header: Row, column: int) -> str:
+    title = cell(header, column)
+    return f"column {column + 1}" + (f" ({title})" if title else "")

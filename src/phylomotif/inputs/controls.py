@@ -1,6 +1,6 @@
 """Control regions from the genome alignment that the peaks are cut from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -50,7 +50,26 @@ def candidates(regions: Sequence[Region], peaks: Sequence[Region], seed: int) ->
             kept.append((start, length))
             taken_to = start + length
     starts, lengths = np.array(kept, np.int64).reshape(-1, 2).T
-    return _regions(starts, lengths, axis)
+    drawn_regions = _regions(starts, lengths, axis)
+    if any(region.summit is not None for region in regions):
+        return drawn_regions
+    return [region._replace(summit=None) for region in drawn_regions]
+
+
+def overlapping(regions: Sequence[Region], others: Sequence[Region]) -> Ints:
+    """The indices of the regions that share a base with one of the others."""
+    axis = Axis()
+    return Intervals(*_on_axis(others, axis)).touch(*_on_axis(regions, axis))
+
+
+def without_copies(control: Alignments, alignments: Alignments) -> Alignments:
+    """Without the regions whose reference row is that of a region of the input."""
+
+    def rows(of: Alignments) -> Iterator[bytes]:
+        return (row.tobytes().upper() for row in np.split(of.letters[0], of.offsets[1:])[:-1])
+
+    taken = set(rows(alignments))
+    return control.drop(np.array([row in taken for row in rows(control)]), "also in the input")
 
 
 def best_matches(alignments: Alignments, pool: Alignments) -> Ints:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
+from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.coordinates import chromosome_key
 from phylomotif.formats.maf import MafReader
 from phylomotif.formats.peaks import read_peaks
-from phylomotif.inputs.controls import best_matches, between_peaks, candidates
+from phylomotif.inputs.controls import best_matches, between_peaks, candidates, overlapping
 from phylomotif.inputs.extraction import Extraction
 from phylomotif.inputs.genome import check_species, open_maf
 from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
@@ -51,7 +52,7 @@ def cut_peaks(
         for request in chain(*requests):
             _check_chromosomes(request, reader)
             ours = list(islice(indices, len(request.regions)))
-            cut = extraction.alignments(ours, request.regions, species)
+            cut = _along_strands(extraction.alignments(ours, request.regions, species))
             collected.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
         del extraction  # it holds a second copy of every base
         for source in group:
@@ -67,32 +68,58 @@ def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_R
     if source.peaks is None:
         raise PhylomotifError("a MAF needs peaks, to say which regions to cut", "Add --peaks.")
     peaks = read_peaks(source.peaks)
-    request = _windows(peaks, source.window, source.top, source.peaks)
+    strong, weak = strongest(peaks.regions, source.top, peaks.ranked_by)
+    chosen = [peaks.regions[index] for index in strong]
+    request = _windows(chosen, [*peaks.dropped, *weak], source.window, source.peaks)
     if isinstance(control, Path):
-        return request, _windows(read_peaks(control), source.window, None, control)
-    occupied = [*peaks, *request.regions]  # weak peaks too are no place for a control
+        others = read_peaks(control)
+        negatives = _windows(others.regions, others.dropped, source.window, control)
+        return request, _apart(negatives, [*chosen, *request.regions])
+    occupied = [*peaks.regions, *request.regions]  # weak peaks too are no place for a control
     if control == "between":
         return request, _Request(between_peaks(occupied))
     return request, _Request(candidates(request.regions, occupied, seed) if control else ())
 
 
-def _windows(peaks: list[Region], window: int | None, top: float | None, path: Path) -> _Request:
-    size = DEFAULT_WINDOW if window is None else window
-    strong, dropped = strongest(peaks, top)
-    regions = []
-    for index in strong:
-        name, locus, offset, strength = peaks[index]
+def _windows(
+    peaks: Sequence[Region], dropped: Sequence[Dropped], window: int | None, path: Path
+) -> _Request:
+    regions, empty = [], []
+    for name, locus, offset, strength in peaks:
         assert locus is not None
-        summit = locus.start + (offset or 0)
+        size = DEFAULT_WINDOW if window is None and offset is not None else window
         if size:
-            locus = locus._replace(start=max(summit - size // 2, 0), end=summit - size // 2 + size)
+            centre = (locus.start + locus.end) // 2 if offset is None else locus.start + offset
+            locus = locus._replace(start=max(centre - size // 2, 0), end=centre - size // 2 + size)
+            offset = centre - locus.start
         with in_file(path):
             limits.REGION_LENGTH.check(locus.end - locus.start)
         if locus.start < locus.end:
-            regions.append(Region(name, locus, summit - locus.start, strength))
+            regions.append(Region(name, locus, offset, strength))
         else:
-            dropped.append(Dropped(name, "an interval of length 0"))
-    return _Request(regions, dropped, path)
+            empty.append(Dropped(name, "an interval of length 0"))
+    return _Request(regions, [*dropped, *empty], path)
+
+
+def _apart(control: _Request, peaks: Sequence[Region]) -> _Request:
+    bound = dict.fromkeys(overlapping(control.regions, peaks).tolist())
+    dropped = [Dropped(control.regions[index].name, "overlaps the input") for index in bound]
+    free = [region for index, region in enumerate(control.regions) if index not in bound]
+    return _Request(free, [*control.dropped, *dropped], control.path)
+
+
+def _along_strands(forward: Alignments) -> Alignments:
+    """With the regions of the minus strand turned round, and their summits with them."""
+    minus = [i for i, r in enumerate(forward.regions) if r.locus and r.locus.strand == "-"]
+    if not minus:
+        return forward
+    letters, regions = forward.letters.copy(), list(forward.regions)
+    for index in minus:
+        start, end = forward.offsets[index : index + 2].tolist()
+        letters[:, start:end] = COMPLEMENT_LETTERS[letters[:, start:end][:, ::-1]]
+        if (summit := regions[index].summit) is not None:
+            regions[index] = regions[index]._replace(summit=max(end - start - 1 - summit, 0))
+    return replace(forward, letters=letters, regions=tuple(regions))
 
 
 def _check_chromosomes(request: _Request, reader: MafReader) -> None:

@@ -14,6 +14,7 @@ from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_folder
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.text import AnyPath, numbered_lines
+from phylomotif.inputs.controls import without_copies
 from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import dropped_by_reason
@@ -131,6 +132,7 @@ def read_datasets(
             negatives = well_covered(negatives.arranged(alignments.species), settings.min_coverage)
             masked = negatives.known_bases[:, 0] == 0  # it would count as a region without a site
             negatives = negatives.drop(masked, "no known base in the reference")
+            negatives = without_copies(negatives, alignments)
             _used(negatives, next(iter(control_files(control)), None), "control region")
         datasets.append(Dataset(alignments, negatives))
     return datasets

@@ -75,7 +75,9 @@ def list_species(names: Iterable[str]) -> str:
     return listing(sorted(names), 30)
 
 
-def strongest(regions: Sequence[Region], top: float | None) -> tuple[list[int], list[Dropped]]:
+def strongest(
+    regions: Sequence[Region], top: float | None, ranked_by: str = ""
+) -> tuple[list[int], list[Dropped]]:
     """The indices of the top regions, in input order, and the other regions."""
     order = list(range(len(regions)))
     if top is None:
@@ -83,7 +85,7 @@ def strongest(regions: Sequence[Region], top: float | None) -> tuple[list[int], 
     count = math.ceil(round(top * len(regions), 6)) if isinstance(top, float) else top
     reason = f"not among the first {count:,} (there are no scores to rank by)"
     if len({region.strength for region in regions}) > 1:
-        reason = f"not among the {count:,} strongest"
+        reason = f"not among the {count:,} strongest" + (f" by {ranked_by}" if ranked_by else "")
         order.sort(key=lambda index: _rank(regions[index]))
     return sorted(order[:count]), [Dropped(regions[i].name, reason) for i in sorted(order[count:])]
 

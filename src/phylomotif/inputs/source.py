@@ -25,7 +25,7 @@ class Source:
     reference: str | None = None  # by default the first species; a MAF has no default
     species: Sequence[str] = ()  # by default all; the reference is always kept
     rename: Mapping[str, str] = field(default_factory=dict, hash=False)  # old name to new
-    window: int | None = None  # bases around each summit; 0 keeps the intervals as given
+    window: int | None = None  # bases about each summit or midpoint; 0 keeps intervals whole
     top: int | float | None = None  # an int counts the strongest regions; a float is their share
     best_species: int | None = None  # how many of the best covered, the reference included
     min_coverage: float | None = None  # the share of a region's bases, in all rows, that is known
@@ -111,7 +111,7 @@ class Source:
             raise PhylomotifError(f"--top cannot be {top}", remedy)
         if self.window is not None and self.window < 0:
             raise PhylomotifError("--window is negative", "Give a size, or 0 for whole peaks.")
-        limits.REGION_LENGTH.check(self.window or 0)
+        limits.WINDOW.check(self.window or 0)
         if self.best_species is not None and self.best_species < 1:
             raise PhylomotifError("--best-species leaves no species", "Give 1 or more.")
         if self.min_coverage is not None and not 0 <= self.min_coverage <= 1:

@@ -1,0 +1,68 @@
+"""The cells of a line of a table, and the numbers in them, as R and spreadsheets save them."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+
+SEPARATORS = "\t,; "
+_SEPARATOR = re.compile(r"[^\s,;]* *([\t,;])")
+_GROUPING = re.compile(r"[,'\s]")
+_THOUSANDS = re.compile(rf"-?\d{{1,3}}({_GROUPING.pattern}\d{{3}})+(\.\d+)?")
+# R writes round numbers as 1e+05, exactly. A spreadsheet's 1.23E+08 has lost digits.
+_WHOLE = re.compile(r"[+-]?\d+(\.00?)?|\d(\.\d+)?e\+\d\d", re.ASCII)
+_NUMERIC = re.compile(r"[+-]?\d[\d.,' ]*([eE][+-]?\d+)?")
+_ABSENT = ("", ".", "NA", "N/A", "NULL", "NAN")
+
+
+def separator_of(text: str) -> str:
+    """What follows the line's first word; or else a tab, if the line has any."""
+    match = _SEPARATOR.match(text)
+    return match[1] if match else "\t" if "\t" in text else " "
+
+
+def split_cells(text: str, separator: str) -> list[str]:
+    if '"' in text:
+        line = text[: csv.field_size_limit()]
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        cells = text.split(separator.strip(" ") or None)
+    return [cell.strip() for cell in cells]
+
+
+def column_key(title: str) -> str:
+    """A column's name without case, punctuation or a remark: `Gene start (bp)` is `genestart`."""
+    return re.sub(r"\s\(.*|[\W_]", "", title.casefold())
+
+
+def is_absent(cell: str) -> bool:
+    return cell.upper() in _ABSENT
+
+
+def is_numeric(cell: str) -> bool:
+    return bool(_NUMERIC.fullmatch(cell))
+
+
+def whole_number(cell: str) -> int | None:
+    if cell.isdecimal() and len(cell) < 20:
+        return int(cell)
+    cell = _ungrouped(cell)
+    return round(float(cell)) if len(cell) < 20 and _WHOLE.fullmatch(cell) else None
+
+
+def numbers(column: Sequence[str]) -> list[float | None]:
+    """Commas are decimal commas, unless all in the column stand between thousands."""
+    grouping = all(_THOUSANDS.fullmatch(text) for text in column if "," in text)
+    return [_number(_ungrouped(text if grouping else text.replace(",", "."))) for text in column]
+
+
+def _ungrouped(text: str) -> str:
+    return _GROUPING.sub("", text) if _THOUSANDS.fullmatch(text) else text
+
+
+def _number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return None if math.isnan(value) else max(min(value, 1e300), -1e300)

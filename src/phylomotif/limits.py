@@ -24,12 +24,15 @@ WINDOW = Limit(100_000, "bases for --window", "Lower it, or give the wide interv
 ALIGNED_BASES = Limit(
     4_000_000_000, "bases (columns × species) in memory", "Use fewer regions or species."
 )
+LINE = Limit(100_000_000, "bytes in one line", "Check that this is the right file, and is text.")
 MAF_BLOCK = Limit(1_000_000_000, "bytes in one MAF block", "Split its blocks into shorter ones.")
 MAF_LEAD_IN = Limit(
     500_000_000, "bytes of MAF before the reference's first row", "Check --reference."
 )
 MOTIF_WIDTH = Limit(100, "positions in a motif", "Use a narrower motif.")
-MOTIF_FILE = Limit(200_000_000, "characters in a file of motifs", "Check that it holds motifs.")
+WHOLE_FILE = Limit(
+    200_000_000, "characters in a file of motifs, a tree or a model", "Check that it is one."
+)
 MOTIFS = Limit(50, "motifs to discover", "Lower --motifs.")
 SITES = Limit(50_000_000, "sites of one motif", "Lower --p-value.")
 RESTARTS = Limit(10_000, "restarts", "Lower --restarts.")

@@ -56,6 +56,48 @@ def test_known_species_may_hold_underscores_in_motevo_headers(tmp_path):
     assert alignments.regions[0].locus == Locus("1", 0, 2)
 
 
+@however_saved
+def test_galaxy_stitched_blocks(tmp_path, save):
+    text = ">hg38.chr7(+):20-24\nA--T\n>mm10\nA--C\n\n>hg38.chrUn.1(-):5-7\nGG\n>mm10\nG-\n\n"
+    _, regions, rows = contents(read_alignments(written(tmp_path / "in", save(text.encode()))))
+    assert [r.locus for r in regions] == [Locus("chr7", 20, 24), Locus("chrUn.1", 5, 7, "-")]
+    assert rows == [{"hg38": "ANNT", "mm10": "A--C"}, {"hg38": "GG", "mm10": "G-"}]
+
+
+@pytest.mark.parametrize("tail", ["|{0}_{1}", "|block_index={1}|species={0}|{0}_{1}_0"])
+def test_galaxy_blocks_one_by_one(tmp_path, tail):
+    records = [("hg38", 0, "A-C"), ("mm_10", 0, "ATG"), ("mm_10", 1, "TT"), ("hg38", 1, "TA")]
+    text = "".join(
+        f">{name}.chr1(+):{block}-{block + len(row.replace('-', ''))}{tail.format(name, block)}\n"
+        f"{row}\n"
+        for name, block, row in records
+    )
+    _, regions, rows = contents(read_alignments(written(tmp_path / "in", text)))
+    assert [region.locus for region in regions] == [Locus("chr1", 0, 2), Locus("chr1", 1, 3)]
+    assert rows == [{"hg38": "AC", "mm_10": "AG"}, {"hg38": "TA", "mm_10": "TT"}]
+
+
+def test_phast_stars_are_missing_data(tmp_path):
+    path = written(tmp_path / "peak.fa", "> human\nAC*T\n> mouse\n**GT\n")
+    assert read_alignments(tmp_path).rows(0) == {"human": "ACNT", "mouse": "NNGT"}
+    with pytest.raises(PhylomotifError, match="which are aligned"):
+        read_alignments(path)
+
+
+def test_flybase_headers_are_plain(tmp_path):
+    text = "".join(f">FBgn{n} type=gene; name=x{n}; species=Dmel; \nAC\n" for n in (1, 2))
+    found = read_alignments(written(tmp_path / "in", text))
+    assert (found.species, found.regions) == (("reference",), (Region("FBgn1"), Region("FBgn2")))
+
+
+def test_biomart_records_without_a_sequence_are_reported(tmp_path):
+    text = (
+        ">a\nSequence unavailable\n>b\nNo UTR is annotated for this transcript\n>c\nAC\n[success]"
+    )
+    found = read_alignments(written(tmp_path / "in", text))
+    assert ([name for name, _ in found.dropped], found.rows(0)) == (["a", "b"], {"reference": "AC"})
+
+
 def test_a_genome_is_refused_before_it_is_read_to_its_end(tmp_path):
     path = written(tmp_path / "in.fa", ">chr1\n" + ("A" * 10**6 + "\n") * 11 + "not reached")
     with pytest.raises(PhylomotifError, match=r"line 1: .*bases in one region"):

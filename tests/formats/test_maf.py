@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import sys
 from collections import Counter
 
 import bx.align.maf
@@ -65,10 +66,12 @@ def as_text(blocks):
 
 def columns_by_position(blocks, sizes):
     columns = {}
-    for rows in blocks:
-        anchor = next((row for row in rows if row[0] == "ref"), None)
-        if anchor is None:
-            continue
+    anchors = [
+        (copy > 0, rows, row)
+        for rows in blocks
+        for copy, row in enumerate(row for row in rows if row[0] == "ref")
+    ]
+    for _, rows, anchor in sorted(anchors, key=lambda anchor: anchor[0]):
         _, chrom, start, strand, reference = anchor
 
         def matches(text, reference=reference):
@@ -184,6 +187,7 @@ def test_extraction_agrees_with_bx_python(shared, tmp_path, name, reference):
 
 @pytest.mark.parametrize(("reference", "chrom"), [("mm9", "chr10"), ("hg18", "chr6")])
 def test_bigmaf_equals_its_text_twin(shared, tmp_path, reference, chrom):
+    pytest.importorskip("pybigtools")
     text = shared / "data/maf/ucsc_mm9_chr10.maf"
     big = shutil.copy(text.with_suffix(".bb"), tmp_path / "any.name")
     whole = [list(stream_maf(Source(maf=path, reference=reference), 5)) for path in (text, big)]
@@ -199,6 +203,7 @@ def test_bigmaf_equals_its_text_twin(shared, tmp_path, reference, chrom):
 
 
 def test_a_species_elsewhere_in_a_bigmaf_is_dropped_as_in_text(shared, cut):
+    pytest.importorskip("pybigtools")
     for suffix in ("maf", "bb"):
         content = (shared / f"data/maf/ucsc_mm9_chr10.{suffix}").read_bytes()
         found = cut(content, "chr10 3009319 3009400", "mm9", species=["oryCun1", "hg18"])
@@ -207,6 +212,7 @@ def test_a_species_elsewhere_in_a_bigmaf_is_dropped_as_in_text(shared, cut):
 
 @pytest.mark.parametrize("kept", [10, 1000, 30000, 44000])
 def test_a_truncated_bigmaf_fails(shared, cut, kept):
+    pytest.importorskip("pybigtools")
     with pytest.raises(PhylomotifError, match=r"in\.maf: .*cut short"):
         cut(
             (shared / "data/maf/ucsc_mm9_chr10.bb").read_bytes()[:kept],
@@ -228,6 +234,88 @@ def test_cactus_ancestors_are_left_out_and_its_tree_names_the_species(cut):
     assert dict(found.dropped_species) == dict.fromkeys(
         ["Anc03", "root"], "a reconstructed ancestor"
     )
+
+
+def block(*sources):
+    return "a\n" + "".join(f"s {source} 1 2 + 9 AC\n" for source in sources)
+
+
+def test_ensembl_ancestors_and_padding(cut):
+    found = cut(
+        "a# id: 7\ns ref.1 1 4 + 9 AC..GT\ns ancestral_sequences.Ancestor_1_2 0 6 + 6 ACGGGT\n"
+        "s mus_musculus.4 0 3 - 9 ...GGT\n",
+        "1 1 5",
+    )
+    assert found.rows(0) == {"ref": "ACGT", "mus_musculus": "--GT"}
+    assert found.dropped_species == (("ancestral_sequences", "a reconstructed ancestor"),)
+
+
+def test_a_further_copy_places_its_block_where_no_first_row_does(cut):
+    copies = "a\ns ref.chr1 0 4 + 9 AAAA\ns ref.chr2 5 4 - 9 AAAC\ns dog.x 0 4 + 9 AGAC\n"
+    own = "a\ns ref.chr2 0 2 + 9 GT\ns cat.x 0 2 + 9 GG\n"
+    assert cut(copies + own, "chr2 0 4").rows(0) == {"ref": "GTTT", "cat": "GG--", "dog": "--CT"}
+
+
+@pytest.mark.parametrize(
+    ("sources", "species"),
+    [
+        (["GCA_0081.1.chrI", "GCF_0092.2.NC_000012.7"], ["GCA_0081.1", "GCF_0092.2"]),
+        (["D.simulans.2L", "D.yakuba.4"], ["D.simulans", "D.yakuba"]),
+        (["HG2.1.ctg7", "HG2.2.ctg7"], ["HG2.1", "HG2.2"]),
+        (["Sc.SK1.chrI", "Sc.W303.chrI"], ["Sc.SK1", "Sc.W303"]),
+        (["M.mus.dom.chr1", "M.mus.cast.chr1"], ["M.mus.cast", "M.mus.dom"]),
+        (["dog.KB712.1", "dog.KB713.1"], ["dog"]),
+        (["dog.tig1.pilon", "dog.tig2.pilon", "chrPic2.JH584390"], ["chrPic2", "dog"]),
+    ],
+)
+def test_species_that_hold_dots(cut, sources, species):
+    assert cut(block("ref.chr1", *sources)).species == ("ref", *species)
+
+
+def test_a_known_name_shows_where_its_kin_end(cut):
+    found = cut(block("Sc.S288C.chr1", "Sc.SK1.chr1"), reference="Sc.S288C")
+    assert found.species == ("Sc.S288C", "Sc.SK1")
+
+
+def test_two_assemblies_are_not_merged_under_a_known_name(cut):
+    assert cut(block("ref.chr1", "GCA_1.1.c"), species=["GCA_1"]).species == ("ref", "GCA_1")
+    with pytest.raises(PhylomotifError, match=r"GCA_1\.1, GCA_1\.2 would all be called GCA_1"):
+        cut(block("ref.chr1", "GCA_1.1.c", "GCA_1.2.c"), species=["GCA_1"])
+
+
+@pytest.mark.parametrize(
+    ("sources", "reference"),
+    [
+        (["chr1", "chr1"], "ref"),
+        (["chr1", "chr1"], "chr1"),
+        (["ref.chr1", "scaffold_12"], "ref"),
+        (["NC_000001.11", "NC_000067.7"], "ref"),
+    ],
+)
+def test_rows_without_a_species_are_refused(cut, sources, reference):
+    with pytest.raises(PhylomotifError, match=r"without a species.*species\.chromosome"):
+        cut(block(*sources), reference=reference)
+
+
+def test_a_downloaded_folder(tmp_path):
+    pybigtools = pytest.importorskip("pybigtools")
+    (folder := tmp_path / "maf").mkdir()
+    written(folder / "chr1.maf", SMALL)
+    written(folder / "README.maf", "a few words\ns is for sequence\n")
+    written(folder / "upstream1000.maf", block("ref.chr1", "cat.x"))
+    written(folder / "md5sum.txt", "0f chr1.maf\n")
+    pybigtools.open(str(folder / "genes.bb"), "w").write({"chr1": 9}, [("chr1", 1, 5, "a\t0")])
+    options = {"peaks": written(tmp_path / "bed", "chr1 1 9"), "reference": "ref", "window": 0}
+    assert read_alignments(maf=folder, **options).rows(0) == {"ref": "NACgtNGG", "dog": "-A-GA-TG"}
+    written(folder / "chr2.maf", "<html>Not found</html>")
+    with pytest.raises(PhylomotifError, match=r"chr2\.maf: .*no MAF blocks"):
+        read_alignments(maf=folder, **options)
+
+
+def test_a_bigmaf_without_its_library(cut, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    with pytest.raises(PhylomotifError, match=r"in\.maf: .*needs pybigtools"):
+        cut(b"\xeb\xf2\x89\x87" * 30)
 
 
 def test_windows_stop_at_the_ends_of_the_chromosome(cut):

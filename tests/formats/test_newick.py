@@ -22,6 +22,11 @@ CLEAN = "((a:0.1,b_c:1e-06):0.2,d:0.3);"
         "( ( a : .1 ,\n b_c:1e-06 )0.9/100:0.2 ,\td:0.3 ) ;\n",
         "((((a:0.05):0.05,b_c:1e-06):0.2,d:0.3):4);",
         "ALPHABET: A C G T\nRATE_MAT:\n -1 0.3\nTREE: ((a:0.1,b_c:1e-06):0.2,d:0.3);\n",
+        f"#NEXUS\nbegin taxa;\ntaxlabels a b_c d;\nend;\nbegin trees;\ntree t = [&R] {CLEAN}\nend;"
+        'begin figtree;\nset tree.name="a;b";\nend;',
+        "#nexus\n[it's R's; [ape]]\nBEGIN TREES;\nTRANSLATE\n1 d,\n2 'b_c',\n3 a\n;\n"
+        "TREE * 'x=y' [&lnP=-3] = [&U] ((3[&r={1,2}]:0.1,2:[&r=1]1e-6)1:0.2,1:0.3);\nEND;",
+        "#NEXUS begin taxa; taxlabels d a b_c; end; begin trees; utree t=((2:.1,3:1e-6):.2,1:.3);",
     ],
 )
 def test_every_spelling_gives_the_clean_tree(text):
@@ -55,6 +60,9 @@ def test_polytomies_and_missing_lengths():
         ("(Homo sapiens,b);", "quotes"),
         ("('a,b);", "never closed"),
         ("(a,b);(c,d);", "more than one tree"),
+        ("#NEXUS\nbegin trees;\ntree a=(a,b);\ntree b=(a,b);", "line 4: .*more than one tree"),
+        ("#NEXUS\n[\n]begin trees;\ntree a=\n(a:x,b);", "line 5: .*a branch length"),
+        ("#NEXUS\nbegin data;\nmatrix a AC;\nend;", "has no tree"),
     ],
 )
 def test_errors_name_the_file_and_cause(tmp_path, text, cause):

@@ -10,7 +10,7 @@ from typing import Any, Self
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.coordinates import Axis, Intervals, chromosome_key
 
-_SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
+SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
 _Records = Iterator[tuple[Any, ...]]
 
 
@@ -18,17 +18,23 @@ def is_bigmaf(path: Path) -> bool:
     if not path.is_file():  # a pipe cannot be looked into and then read
         return False
     with path.open("rb") as stream:
-        return stream.read(4) in _SIGNATURES
+        return stream.read(4) in SIGNATURES
 
 
 class BigMaf:
     def __init__(self, path: Path) -> None:
-        import pybigtools
+        try:
+            import pybigtools
+        except ImportError:
+            raise PhylomotifError(
+                "reading bigMaf needs pybigtools, which comes ready built only up to Python 3.13",
+                "Use Python 3.13, or build it with `pip install pybigtools`, or give a plain MAF.",
+            ) from None
 
         self._stream = path.open("rb")  # given a name, the library would insist on its suffix
         with _as_damage(self._stream.close):
             self._stream.seek(-4, os.SEEK_END)
-            if self._stream.read() not in _SIGNATURES:
+            if self._stream.read() not in SIGNATURES:
                 raise EOFError("a bigBed ends with its signature")
             self._stream.seek(0)
             self._file = pybigtools.open(self._stream)
@@ -44,12 +50,15 @@ class BigMaf:
         for chrom in self.chromosomes:
             yield from self._file.records(chrom)
 
-    def first_block(self) -> _Records:
+    def holds_blocks(self) -> bool:
+        """Any bigBed has the signature of a bigMaf."""
         with _as_damage():
-            first = list(islice(self.every_block(), 1))
-        if not first or ";s" not in "".join(first[0][2:]):
+            return any(";s" in "".join(record[2:]) for record in islice(self.every_block(), 1))
+
+    def first_block(self) -> _Records:
+        if not self.holds_blocks():
             raise PhylomotifError("this bigBed holds no MAF blocks", "Give --maf a bigMaf file.")
-        return iter(first)
+        return islice(self.every_block(), 1)
 
     def overlapping(self, wanted: Intervals, axis: Axis) -> _Records:
         """The blocks in these intervals, each once, in the order of the file."""

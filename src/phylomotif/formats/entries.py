@@ -13,9 +13,9 @@ UNNAMED = ""
 """The species of a sequence that comes without one."""
 
 _ACCEPTED = (BASES + AMBIGUOUS + "UX").encode()
-_MEANINGS = dict(zip(b"UuXx?", b"TtNnN", strict=True))
+_MEANINGS = dict(zip(b"UuXx?*", b"TtNnNN", strict=True))
 LETTERS = bytes(
-    _MEANINGS.get(byte, byte) if bytes([byte]).upper() in _ACCEPTED + b"-?" else 0
+    _MEANINGS.get(byte, byte) if bytes([byte]).upper() in _ACCEPTED + b"-?*" else 0
     for byte in range(256)
 )
 """What each byte of a sequence is read as; 0 for one that has no place in DNA."""
@@ -41,7 +41,7 @@ class Entry:
 
 
 def dna(text: str, path: AnyPath | None = None, line: int | None = None) -> bytes:
-    """The letters of a sequence, without white space. U is read as T, and X and ? as N."""
+    """The letters of a sequence, without white space. U is read as T, and X, ? and * as N."""
     letters = text.encode().translate(LETTERS, b" \t\r\n")
     if 0 in letters:
         stray = next(c for c in text if c not in " \t\r\n" and not LETTERS[min(ord(c), 255)])
@@ -62,9 +62,12 @@ def not_dna(stray: str, path: AnyPath | None, line: int | None) -> PhylomotifErr
     )
 
 
-def refuse_loose_rows(entries: Sequence[Entry], remedy: str) -> None:
-    """The rows of one alignment, given bare, would pass for so many regions of one species."""
-    gapped = next((entry for entry in entries if b"-" in entry.rows.get(UNNAMED, b"")), None)
+def refuse_loose_rows(entries: Sequence[Entry], remedy: str, gapped: Entry | None = None) -> None:
+    """The rows of one alignment, given bare, would pass for so many regions of one species.
+
+    `gapped` is an entry that was written with another mark than `-`.
+    """
+    gapped = next((entry for entry in entries if b"-" in entry.rows.get(UNNAMED, b"")), gapped)
     if gapped and len(entries) > 1:
         raise PhylomotifError(
             "the sequences have gaps, but nothing says which are aligned with which",

@@ -1,4 +1,4 @@
-"""FASTA in three dialects, told apart by the first header: PhyFoo's, MotEvo's and plain."""
+"""FASTA in four dialects, told apart by the first header: PhyFoo, MotEvo, Galaxy and plain."""
 
 import math
 import re
@@ -11,12 +11,15 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.entries import UNNAMED, Entry, dna, refuse_loose_rows
+from phylomotif.formats.galaxy import galaxy_header
 from phylomotif.formats.text import AnyPath, numbered_lines
 
 _PAIR = re.compile(r"(\w+)\s*=([^;=]*)(?:;|$|\s(?=\w+\s*=))")
 _USUAL_START = re.compile(r"gene=([^\s%;=]+); species=([^\s%;=]+);")
 _RESERVED = re.compile(r"[%;=]|[^\S ]|^ | $")
 _MOTEVO = re.compile(r"(.+)_(\d+)_(\d+)_([+-])")
+# What BioMart writes in place of a sequence, and at the end of a download.
+_NO_SEQUENCE = re.compile(r"sequence unavailable|no \w+ is annotated|\[success\]$", re.IGNORECASE)
 _NO_SUMMIT = "none"
 
 
@@ -24,31 +27,36 @@ class Record(NamedTuple):
     header: str
     letters: bytes
     line: int
+    has_stars: bool = False  # phast's mark for a species that is not aligned
 
 
 def read_fasta(path: AnyPath, known_species: Iterable[str] = ()) -> list[Entry]:
-    """`known_species` tell where a name that holds underscores ends in MotEvo's headers."""
+    """`known_species` tell where a name that holds underscores or dots ends in a header."""
     records = parse_records(numbered_lines(path), path)
     first = next(records)
     records = chain([first], records)
     with in_file(path):
         if first.header.startswith(">"):
             return _motevo(records, path, [name for name in known_species if "_" in name])
-        return (_phyfoo if "species" in _pairs(first.header) else _plain)(records, path)
+        if galaxy_header(first.header):
+            return _galaxy(records, path, list(known_species))
+        return (_phyfoo if _is_phyfoo(first.header) else _plain)(records, path)
 
 
 def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[Record]:
     """At least one record, or an error."""
-    header, start, length, total = "", 0, 0, 0
+    header, start, length, total, has_stars = "", 0, 0, 0, False
     parts: list[bytes] = []
     for number, text in lines:
         if text[0] == ">":
             if start:
-                yield Record(header, b"".join(parts), start)
+                yield Record(header, b"".join(parts), start, has_stars)
             header, start, length, parts = text[1:].strip(), number, 0, []
+            has_stars = False
         elif not start and (text[0] not in "#;" or text.startswith("##maf")):
             raise _not_fasta(text, path, number)
-        elif text[0] not in "#;":
+        elif text[0] not in "#;" and not _NO_SEQUENCE.match(text):
+            has_stars |= "*" in text
             parts.append(dna(text, path, number))
             length, total = length + len(parts[-1]), total + len(parts[-1])
             try:
@@ -58,7 +66,7 @@ def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[R
                 raise error.at(path, start) from None
     if not start:
         raise PhylomotifError("the file holds no sequences", "Give a FASTA file.", path)
-    yield Record(header, b"".join(parts), start)
+    yield Record(header, b"".join(parts), start, has_stars)
 
 
 def write_fasta(alignments: Alignments, stream: TextIO) -> None:
@@ -81,6 +89,12 @@ def _not_fasta(text: str, path: AnyPath, line: int) -> PhylomotifError:
 
 def _pairs(header: str) -> dict[str, str]:
     return {key.lower(): unquote(value.strip()) for key, value in _PAIR.findall(header)}
+
+
+def _is_phyfoo(header: str) -> bool:
+    """FlyBase too has `species=` among its pairs, but after a name, and with no `gene=`."""
+    pairs = _pairs(header)
+    return "species" in pairs and ("gene" in pairs or bool(_PAIR.match(header)))
 
 
 def _format_pairs(pairs: Mapping[str, object]) -> str:
@@ -181,10 +195,49 @@ def _motevo(records: Iterable[Record], path: AnyPath, known: Sequence[str]) -> l
     return entries
 
 
+def _galaxy(records: Iterable[Record], path: AnyPath, known: Sequence[str]) -> list[Entry]:
+    """An alignment starts with a new block number or, where there are none, the first species."""
+    entries: list[Entry] = []
+    first_species, block = "", None
+    for record in records:
+        header = galaxy_header(record.header, known)
+        if header:
+            first_species = first_species or header.species
+            if header.block != block if header.block else header.species == first_species:
+                name = "{}:{}-{}".format(*header.locus)
+                entries.append(Entry(Region(name), path=path, line=record.line))
+                limits.REGIONS.check(len(entries))
+            block = header.block
+        add_row(entries[-1], record, known)
+    return entries
+
+
+def add_row(entry: Entry, record: Record, known_species: Sequence[str] = ()) -> None:
+    """A row that is named by its species, alone or with an interval as Galaxy writes it."""
+    header, letters = galaxy_header(record.header, known_species), record.letters
+    if header is None:
+        species = _first_word(record.header)
+        if not species or "=" in species or species.startswith(">"):
+            raise PhylomotifError(
+                f"the header {record.header[:40]!r} is not the name of a species",
+                "Name each row by its species. Give a file of many alignments directly, not in "
+                "a folder.",
+                entry.path,
+                record.line,
+            )
+        entry.add(species.removeprefix("_R_"), letters, record.line)  # MAFFT marks reversed rows
+        return
+    if len(letters) == header.locus.end - header.locus.start and header.block is None:
+        letters = letters.replace(b"-", b"N")  # stitching leaves gaps where there was no block
+    entry.add(header.species, letters, record.line)
+    entry.placed[header.species] = entry.region._replace(locus=_locus(*header.locus, letters))
+
+
 def _plain(records: Iterable[Record], path: AnyPath) -> list[Entry]:
     entries: list[Entry] = []
+    starred = None
     for record in records:
-        if record.header.startswith(">") or "species" in _pairs(record.header):
+        if record.header.startswith(">") or _is_phyfoo(record.header):
             raise PhylomotifError(
                 "this header belongs to an alignment, but the file's first does not",
                 "Write all headers in one style.",
@@ -193,9 +246,11 @@ def _plain(records: Iterable[Record], path: AnyPath) -> list[Entry]:
         name = _first_word(record.header) or f"region{len(entries) + 1}"
         entries.append(Entry(Region(name), {UNNAMED: record.letters}, path=path, line=record.line))
         limits.REGIONS.check(len(entries))
+        starred = starred or (entries[-1] if record.has_stars else None)
     refuse_loose_rows(
         entries,
         "Write headers as >gene=ID; species=NAME; or give a folder with one alignment a file.",
+        starred,
     )
     return entries
 

@@ -8,7 +8,7 @@ from phylomotif import limits
 from phylomotif.alignment import Dropped, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import Entry, dna
-from phylomotif.formats.fasta import Record, parse_records
+from phylomotif.formats.fasta import Record, add_row, parse_records
 from phylomotif.formats.text import numbered_lines
 
 _SUFFIX = re.compile(
@@ -38,7 +38,7 @@ def read_folder(folder: Path) -> tuple[list[Entry], list[Dropped]]:
         entry = Entry(Region(_SUFFIX.sub("", path.name)), path=path)
         clustal = lines[0][1].upper().startswith(_CLUSTAL_TITLES)
         for record in _clustal(lines[1:], path) if clustal else parse_records(lines, path):
-            entry.add(_species(record, path), record.letters, record.line)
+            add_row(entry, record)
         entries.append(entry)
     if not entries:
         raise PhylomotifError(
@@ -59,18 +59,6 @@ def _alignment_lines(path: Path) -> list[tuple[int, str]]:
     except (StopIteration, PhylomotifError):
         return []
     return [first, *lines] if first[1].upper().startswith((">", *_CLUSTAL_TITLES)) else []
-
-
-def _species(record: Record, path: Path) -> str:
-    words = record.header.split()
-    if not words or "=" in words[0] or words[0].startswith(">"):
-        raise PhylomotifError(
-            f"the header {record.header[:40]!r} is not the name of a species",
-            "In a folder, name each row by its species. Give a file of many alignments directly.",
-            path,
-            record.line,
-        )
-    return words[0].removeprefix("_R_")  # MAFFT's mark on a row that it reversed
 
 
 def _clustal(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[Record]:

@@ -1,20 +1,24 @@
 """MAF files as a stream of batches of blocks, each indexed but not yet copied."""
 
 import codecs
+import pickle
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from phylomotif import limits
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP
-from phylomotif.arrays import Bytes, Ints
+from phylomotif.arrays import Bools, Bytes, Ints, ranges
 from phylomotif.errors import PhylomotifError, in_file, listing
-from phylomotif.formats.bigmaf import BigMaf, is_bigmaf
+from phylomotif.formats.bigmaf import SIGNATURES, BigMaf, is_bigmaf
 from phylomotif.formats.coordinates import Axis, Intervals
 from phylomotif.formats.entries import LETTERS, not_dna
+from phylomotif.formats.maf_folder import without_companions
+from phylomotif.formats.maf_names import refuse_bare_sequences
 from phylomotif.formats.maf_species import MafSpecies
 from phylomotif.formats.text import open_bytes
 from phylomotif.kernels import maf as index
@@ -23,7 +27,8 @@ from phylomotif.parallel import Progress
 BATCH_BYTES = 1 << 22
 HEADER_BYTES = 1 << 20
 _PIECE_BYTES = 1 << 16
-_FORWARD = np.frombuffer(LETTERS, np.uint8)
+_FORWARD = np.frombuffer(LETTERS, np.uint8).copy()
+_FORWARD[ord(".")] = GAP
 _MEANINGS = np.stack([_FORWARD, COMPLEMENT_LETTERS[_FORWARD]])
 
 
@@ -50,10 +55,20 @@ class _Text:
         names = [self.data[start:stop].decode() for start, stop in spans]
         return list(zip(names, examples.tolist(), strict=True)), which
 
+    def only(self, wanted: Bools) -> "_Text":
+        """A copy of these rows alone."""
+        rows = self.rows[wanted]
+        starts = rows[:, index.SOURCE].copy()
+        lengths = rows[:, index.TEXT] + rows[:, index.WIDTH] - starts
+        data = bytearray(np.frombuffer(self.data, np.uint8)[ranges(starts, lengths)])
+        shifts = np.cumsum(lengths) - lengths - starts
+        rows[:, [index.SOURCE, index.DOT, index.SOURCE_END, index.TEXT]] += shifts[:, None]
+        return replace(self, data=data, size=len(data), rows=rows)
+
 
 @dataclass(frozen=True)
 class Blocks:
-    """The blocks of one batch that have a reference row, and their intervals on the axis.
+    """The blocks of one batch, each placed by a reference row, and their intervals on the axis.
 
     Its letters can be cut only until the next batch is read, which takes over its memory.
     """
@@ -77,23 +92,60 @@ class Blocks:
         if bad >= 0:
             start, width = text.rows[bad, [index.TEXT, index.WIDTH]]
             stray = next(
-                chr(byte) for byte in text.data[start : start + width] if not LETTERS[byte]
+                chr(byte) for byte in text.data[start : start + width] if not _FORWARD[byte]
             )
             raise not_dna(stray, text.path, text.line(bad))
         return out
 
+    def _take(self, blocks: Ints) -> "Blocks":
+        starts, ends, anchors = self.starts[blocks], self.ends[blocks], self._anchors[blocks]
+        return replace(self, starts=starts, ends=ends, _anchors=anchors)
+
+    def _by_copy(self) -> tuple["Blocks", "Blocks"]:
+        """As the first reference row of each block places it, and as its further rows do."""
+        is_first = np.diff(self._text.rows[self._anchors, index.BLOCK], prepend=-1) > 0
+        return self._take(np.flatnonzero(is_first)), self._take(np.flatnonzero(~is_first))
+
+    def _detached(self) -> "Blocks":
+        """With a copy of the rows that these blocks use, and so free of the batch's memory."""
+        numbers = self._text.rows[:, index.BLOCK]
+        used = np.isin(numbers, numbers[self._anchors]) & (self._places >= 0)
+        anchors = np.cumsum(used)[self._anchors] - 1
+        return replace(
+            self, _anchors=anchors, _places=self._places[used], _text=self._text.only(used)
+        )
+
 
 class MafReader:
-    """Reads files once, in order. A block's first row of the reference species places it."""
+    """Reads files once, in order. Each row of the reference species places its block."""
 
     def __init__(self, files: Sequence[Path], species: MafSpecies) -> None:
-        self.files, self.species = files, species
+        self.files, self.species = without_companions(files), species
         self.axis = Axis()
         self.chromosomes: dict[str, int] = {}  # the reference's so far, with their sizes
         self.skipped_blocks = False  # whether an index spared it some
 
     def blocks(self, progress: Progress, wanted: Intervals | None = None) -> Iterator[Blocks]:
-        """Every block; or, where a file has an index, at least those that overlap `wanted`."""
+        """Every block; or, where a file has an index, at least those that overlap `wanted`.
+
+        A block's further copies in the reference come last of all, so that a position goes to the
+        block that was built on it, if there is one.
+        """
+        with SpooledTemporaryFile(BATCH_BYTES) as waiting:
+            batches = 0
+            for batch in self._batches(progress, wanted):
+                firsts, copies = batch._by_copy()
+                if wanted is not None:
+                    copies = copies._take(wanted.touch(copies.starts, copies.ends))
+                if len(copies.starts):
+                    pickle.dump(copies._detached(), waiting)
+                    batches += 1
+                yield firsts
+            waiting.seek(0)
+            for _ in range(batches):
+                yield replace(pickle.load(waiting), species=self.species.names)
+
+    def _batches(self, progress: Progress, wanted: Intervals | None) -> Iterator[Blocks]:
         megabytes = 0.0
         for path in self.files:
             progress("Reading the MAF", round(megabytes), 0)
@@ -131,6 +183,8 @@ class MafReader:
         """The last block of each read may be unfinished, so it waits for the next."""
         head = read(HEADER_BYTES).removeprefix(codecs.BOM_UTF8)
         codecs.getincrementaldecoder("utf-8")().decode(head[:2])  # refuses UTF-16 by its mark
+        if head.startswith(SIGNATURES):
+            raise PhylomotifError("a bigMaf cannot be piped or compressed", "Give the file itself.")
         self.species.read_header(head)
         # Both buffers are used again and again: fresh pages would cost as much as the parsing.
         data, filled, rows = bytearray(head), len(head), np.empty((0, index.FIELDS), np.int64)
@@ -146,17 +200,24 @@ class MafReader:
             size = max(data.rfind(b"\n", 0, filled), data.rfind(b"\r", 0, filled - 1)) + 1
             if len(rows) <= size // index.SHORTEST_ROW:
                 rows = np.empty((2 * size // index.SHORTEST_ROW + 1, index.FIELDS), np.int64)
-            count, last_block, last_line, lines, valid = index.index_rows(
-                np.frombuffer(data, np.uint8, size), self.species.dotted_hashes, rows
-            )
-            if not valid:
-                raise _malformed(data, lines, first_line)
+            while True:
+                count, last_block, last_line, lines, valid = index.index_rows(
+                    np.frombuffer(data, np.uint8, size), self.species.dotted_hashes, rows
+                )
+                if not valid:
+                    raise _malformed(data, lines, first_line)
+                if not self._learn_dotted(_Text(data, size, rows[:count], path, first_line)):
+                    break
             if more and last_block >= 0:
                 count = bisect_left(rows[:count, index.LINE], last_line)
                 size, lines = last_block, last_line
             if count:
+                text = _Text(data, size, rows[:count], path, first_line)
+                if not any_rows:
+                    sources, _ = text.names(np.arange(count), index.SOURCE_HASH, index.SOURCE_END)
+                    refuse_bare_sequences([name for name, _ in sources], self.species.reference)
                 any_rows = True
-                yield _Text(data, size, rows[:count], path, first_line)
+                yield text
             first_line = first_line and first_line + lines
             data[: filled - size] = data[size:filled]
             filled -= size
@@ -166,12 +227,19 @@ class MafReader:
                 "the file holds no MAF blocks", "Give --maf a MAF or bigMaf file."
             )
 
+    def _learn_dotted(self, text: _Text) -> bool:
+        dotted = np.flatnonzero(text.rows[:, index.LATER_DOTS] > 0)
+        sources, which = text.names(dotted, index.SOURCE_HASH, index.SOURCE_END)
+        spans = text.rows[[row for _, row in sources], index.SOURCE : index.SOURCE_END + 1].tolist()
+        data = text.data
+        names = [(data[a:dot].decode(), data[dot + 1 : z].decode()) for a, dot, z in spans]
+        return self.species.learn_dotted(names, which, text.rows[dotted, index.BLOCK])
+
     def _placed(self, text: _Text) -> Blocks:
         rows = text.rows
         names, which = text.names(np.arange(len(rows)), index.SPECIES_HASH, index.DOT)
         places = np.array([self.species.row(name) for name, _ in names], np.int64)[which]
-        references = np.flatnonzero(places == 0)
-        anchors = references[np.diff(rows[references, index.BLOCK], prepend=-1) > 0]
+        anchors = np.flatnonzero(places == 0)
         _check(text, anchors)
         sources, which = text.names(anchors, index.SOURCE_HASH, index.SOURCE_END)
         origins = []

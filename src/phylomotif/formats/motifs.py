@@ -17,8 +17,8 @@ from phylomotif.model.matrices import KnownMotif
 def read_motifs(path: AnyPath) -> tuple[KnownMotif, ...]:
     """MEME, JASPAR, TRANSFAC, MotEvo or HOMER. There is at least one motif in the result."""
     with open_text(path) as stream:
-        content = stream.read(limits.MOTIF_FILE.most + 1)
-        limits.MOTIF_FILE.check(len(content))
+        content = stream.read(limits.WHOLE_FILE.most + 1)
+        limits.WHOLE_FILE.check(len(content))
         stripped = (line.strip().rstrip(";, \t") for line in content.split("\n"))
         lines = [line for line in enumerate(stripped, 1) if line[1] and line[1][0] != "#"]
         motifs = tuple(_parse(lines, Path(path).name.split(".")[0] or "motif"))

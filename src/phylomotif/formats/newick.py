@@ -1,4 +1,4 @@
-"""Newick trees, alone or as the TREE line of a phast model.
+"""Newick trees, alone, in a NEXUS file, or as the TREE line of a phast model.
 
 The parser keeps its own stack: those of the usual libraries recurse, and fail on deep trees.
 """
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.errors import PhylomotifError, in_file
+from phylomotif.formats.nexus import is_nexus, nexus_tree, unquoted
 from phylomotif.formats.text import AnyPath, read_text
 from phylomotif.tree import Tree
 
@@ -18,7 +19,9 @@ _TOKEN = re.compile(r"""\[[^\]]*\]|'(?:[^']|'')*'|"[^"]*"|[^\s()\[\],:;'"][^\s()
 _PLAIN_NAME = re.compile(r"""[^\s()\[\],:;'"]+""")
 _PHAST_TREE = re.compile(r"^[ \t]*TREE:(?=\s*\()", re.MULTILINE | re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r":\d+,\d+[,)]")
-_REMEDY = "Give one Newick tree, such as ((human:0.1,mouse:0.3):0.1,dog:0.2); or a phast .mod file."
+_REMEDY = (
+    "Give one tree, as NEXUS, a phast .mod file or Newick: ((human:0.1,mouse:0.3):0.1,dog:0.2);"
+)
 
 
 class _Node(NamedTuple):
@@ -34,12 +37,13 @@ def read_tree(path: AnyPath) -> Tree:
 
 def parse_tree(text: str) -> Tree:
     """Labels of ancestors, such as support values, are left out. A missing length is NaN."""
-    nodes = _Parser(text).nodes()
+    newick, species = nexus_tree(text) if is_nexus(text) else (text, {})
+    nodes = _Parser(newick).nodes()
     parents = [-1] * len(nodes)
     for parent, node in enumerate(nodes):
         for child in node.children:
             parents[child] = parent
-    names = tuple("" if node.children else node.label for node in nodes)
+    names = tuple("" if node.children else species.get(node.label, node.label) for node in nodes)
     tree = Tree(tuple(parents), names, np.array([node.length for node in nodes]))
     return tree.pruned(tree.species)  # merges the nodes with one child
 
@@ -114,9 +118,7 @@ class _Parser:
         return self._token == mark and bool(self._advance())
 
     def _node(self, children: list[int]) -> _Node:
-        label = "" if self._token in ("", *"(),:;]") else self._advance()
-        if label.startswith(("'", '"')):
-            label = label[1:-1].replace(2 * label[0], label[0])
+        label = "" if self._token in ("", *"(),:;]") else unquoted(self._advance())
         if not label and not children:
             raise self._unexpected("the name of a species")
         return _Node(children, label, self._length() if self._accept(":") else math.nan)

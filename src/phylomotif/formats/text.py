@@ -2,56 +2,132 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from xopen import xopen
 
-from phylomotif.errors import PhylomotifError
+from phylomotif import limits
+from phylomotif.errors import PhylomotifError, in_file
 
 AnyPath = str | os.PathLike[str]
 
+STANDARD_INPUT = "-"
+_BUFFER_BYTES = 1 << 17
+_BGZIP_MARK = b"\x06\x00BC\x02\x00"  # ten bytes into each block; the block's size follows
+_BGZIP_BLOCK_BYTES = 1 << 16
 
-class _Checked(io.RawIOBase):
-    """Each decompressor has exceptions of its own; here they all become one message."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+class _Stored(io.RawIOBase):
+    """A file's own bytes. It remembers the last, since a pipe cannot be asked for them."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._tail = file, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._tail = self._tail[-_BGZIP_BLOCK_BYTES:] + data[-_BGZIP_BLOCK_BYTES:]
+        return len(data)
+
+    def check_end(self) -> None:
+        """bgzip ends a file with an empty block. Cut after any other, it is still sound gzip."""
+        _, mark, rest = self._tail.rpartition(_BGZIP_MARK)
+        is_block = mark and int.from_bytes(rest[:2], "little") + 1 == 10 + len(mark) + len(rest)
+        if is_block and any(rest[-4:]):
+            raise EOFError("it lacks bgzip's end-of-file block")
+
+
+class _Uncompressed(io.RawIOBase):
+    """Each decompressor has exceptions of its own; here they all become one message.
+
+    No reader meets a line that is too long to hold.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._stored = _Stored(file)
+        self._stream = xopen(io.BufferedReader(self._stored, _BUFFER_BYTES), "rb", threads=0)
+        self._line_bytes = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            return int(self._stream.readinto(buffer))  # type: ignore[attr-defined]
+            data = self._stream.read(min(len(buffer), _BUFFER_BYTES))
+            if not data:
+                self._stored.check_end()
         except MemoryError:
             raise
         except Exception as error:
             raise PhylomotifError(
                 f"the file is cut short or damaged ({error})", "Download or copy it again."
             ) from error
+        self._line_bytes = 0 if b"\n" in data or b"\r" in data else self._line_bytes + len(data)
+        limits.LINE.check(self._line_bytes)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def is_stream(path: AnyPath) -> bool:
+    """Standard input or a pipe, which can be read only once."""
+    path = Path(path)
+    return str(path) == STANDARD_INPUT or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
+def _uncompressed(file: BinaryIO) -> io.BufferedReader:
+    return io.BufferedReader(_Uncompressed(file), _BUFFER_BYTES)
+
+
+_shared = lru_cache(maxsize=1)(_uncompressed)  # so that a look at standard input uses none up
+
+
+def _standard_input() -> io.BufferedReader:
+    stream = _shared(sys.stdin.buffer)
+    if stream.closed:
+        raise PhylomotifError(
+            "standard input can be read only once", "Save this input to a file, and give that."
+        )
+    return stream
+
+
+def _open(path: AnyPath, files: ExitStack) -> io.BufferedReader:
+    if os.fspath(path) == STANDARD_INPUT:
+        return _standard_input()
+    try:
+        return _uncompressed(files.enter_context(Path(path).open("rb")))
+    except OSError as error:
+        problem = f"cannot read the file ({error.strerror or error})"
+        raise PhylomotifError(problem, "Check the path.") from error
 
 
 @contextmanager
 def open_bytes(path: AnyPath) -> Iterator[BinaryIO]:
     """The uncompressed bytes. A `PhylomotifError` raised meanwhile is placed in this file."""
     try:
-        stream = xopen(path, "rb", threads=0)
-    except OSError as error:
-        problem = f"cannot read the file ({error.strerror or error})"
-        raise PhylomotifError(problem, "Check the path.", path) from error
-    try:
-        with stream:
-            yield io.BufferedReader(_Checked(stream), 1 << 17)
+        with in_file(path), ExitStack() as files, _open(path, files) as stream:
+            yield stream
     except UnicodeDecodeError as error:
         raise PhylomotifError(
             "the file is not UTF-8 text",
             "Save it as plain text in UTF-8, not as UTF-16 ('Unicode text') or a workbook.",
             path,
         ) from error
-    except PhylomotifError as error:
-        raise error.at(path) from error
+
+
+def first_line(path: AnyPath) -> str:
+    """The first that is no comment, to tell a format by. Standard input is left unread."""
+    with in_file(path), ExitStack() as files:
+        head = _open(path, files).peek().decode("utf-8-sig", errors="replace")
+    lines = map(str.strip, head.splitlines())
+    return next((line for line in lines if line and line[0] not in "#;"), "")
 
 
 @contextmanager
@@ -73,7 +149,9 @@ def write_text(path: AnyPath, text: str) -> None:
 
 def read_text(path: AnyPath) -> str:
     with open_text(path) as stream:
-        return stream.read()
+        text = stream.read(limits.WHOLE_FILE.most + 1)
+        limits.WHOLE_FILE.check(len(text))
+    return text
 
 
 def numbered_lines(path: AnyPath) -> Iterator[tuple[int, str]]:

@@ -11,7 +11,7 @@ from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.jaspar import jaspar_core
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
-from phylomotif.formats.text import AnyPath, open_text
+from phylomotif.formats.text import STANDARD_INPUT, AnyPath, first_line
 from phylomotif.inputs.reading import Input, as_source, read_alignments
 from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
@@ -95,11 +95,9 @@ def known_motifs(motifs: Motifs) -> tuple[KnownMotif, ...]:
 
 
 def _read(path: Path) -> Model | tuple[KnownMotif, ...]:
-    if path.is_file():  # a pipe can be read only once
-        with open_text(path) as stream:
-            is_model = stream.read(1000).lstrip().startswith("{")
-        if is_model:
-            return read_model(path)
+    can_look = path.is_file() or str(path) == STANDARD_INPUT  # looking would use up a named pipe
+    if can_look and first_line(path).startswith("{"):
+        return read_model(path)
     return read_motifs(path)
 
 

@@ -13,7 +13,7 @@ from phylomotif.formats.entries import UNNAMED, Entry
 from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_folder
 from phylomotif.formats.memory import InMemory, read_memory
-from phylomotif.formats.text import AnyPath, numbered_lines
+from phylomotif.formats.text import AnyPath, first_line
 from phylomotif.inputs.controls import without_copies
 from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
 from phylomotif.inputs.source import Source
@@ -178,8 +178,7 @@ def _control_to_cut(control: Control | None, every_input_has_maf: bool) -> str |
         return None
     if path.exists() and not path.is_file():  # looking into a pipe would use up its first lines
         raise PhylomotifError("with --maf, the control cannot be a pipe", "Save it first.", path)
-    first = next((text for _, text in numbered_lines(path) if text[0] not in "#;"), ">")
-    return None if first.startswith(">") else path
+    return None if first_line(path).startswith(">") else path
 
 
 def _read(

@@ -15,6 +15,7 @@ from phylomotif.arrays import Ints, ranges
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.sampling import sample
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN
+from phylomotif.formats.text import is_stream
 from phylomotif.inputs.genome import stream_maf
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.stitching import Chunk
@@ -73,7 +74,7 @@ class Genome:
     ) -> None:
         """The `known` species are those of the model or tree. A `tree` must have all species."""
         for path in source.maf_files:
-            if path.exists() and not path.is_file():
+            if is_stream(path):
                 remedy = "Give a file; it may be compressed."
                 raise PhylomotifError(
                     "scan reads a MAF twice, so it cannot be a pipe", remedy, path

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite.binding import get_host_cpu_name
+from numba.core import codegen, config, event
 from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -24,13 +25,19 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
+# Unlike processors that compile at once into a shared cache could get each other's code, since
+# numba numbers its files without a lock. So each kind of processor has files of its own.
+_PROCESSOR = (
+    config.CPU_NAME or get_host_cpu_name(),
+    codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES,
+)
+_DIGEST = sha256(b"".join([*map(Path.read_bytes, _SOURCES), repr(_PROCESSOR).encode()])).hexdigest()
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use."""
     # numba files the code under this name, and would miss a change to a callee in another file.
-    function.__qualname__ += f"_{_DIGEST}"
+    function.__qualname__ += f"_{_DIGEST[:8]}"
     try:
         return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the package's folder nor the user's cache is writable

@@ -9,21 +9,22 @@ import numpy as np
 
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints
-from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.compiler import kernel, part
 from phylomotif.kernels.vectors import byte
 
 # The columns of a row's index. SOURCE, DOT, SOURCE_END and TEXT are offsets into the text.
+# DOT ends the species, and LATER_DOTS counts those after it: -1 if the species is all the name.
 (
     BLOCK, LINE, SOURCE, DOT, SOURCE_END, SPECIES_HASH, SOURCE_HASH,
-    START, SIZE, REVERSED, CONTIG_SIZE, TEXT, WIDTH, BASE_COUNT,
-) = range(14)  # fmt: skip
-FIELDS = 14
+    START, SIZE, REVERSED, CONTIG_SIZE, TEXT, WIDTH, BASE_COUNT, LATER_DOTS,
+) = range(15)  # fmt: skip
+FIELDS = 15
 SHORTEST_ROW = len("s x 0 1 + 1 A")
 MOST_DIGITS = 12
 
 _FNV_OFFSET = np.uint64(0xCBF29CE484222325)
 _FNV_PRIME = np.uint64(0x100000001B3)
-_LF, _CR, _SPACE, _PLUS, _MINUS, _DOT, _ZERO, _A, _S = b"\n\r +-.0as"
+_LF, _CR, _SPACE, _PLUS, _MINUS, _DOT, _HASH, _ZERO, _A, _S = b"\n\r +-.#0as"
 _LOWER_CASE = 32
 
 
@@ -32,6 +33,12 @@ def name_hash(name: str) -> int:
     for code in name.encode():
         value = (value ^ code) * int(_FNV_PRIME) % 2**64
     return value - 2**64 * (value >= 2**63)
+
+
+@part
+def _is_base(letter: int) -> bool:
+    """Ensembl pads with dots where a species has no sequence."""
+    return (letter != GAP) & (letter != _DOT)
 
 
 @kernel
@@ -62,8 +69,10 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
                 ends_species |= dotted_names[name] == np.int64(running)
             if ends_species:
                 rows[row, DOT], rows[row, SPECIES_HASH] = at, np.int64(running)
+            rows[row, LATER_DOTS] = -1 if ends_species else rows[row, LATER_DOTS]
             if byte(text, at) != _DOT:
                 break
+            rows[row, LATER_DOTS] += 1
             running = (running ^ np.uint64(_DOT)) * _FNV_PRIME
             at += 1
         rows[row, SOURCE_END], rows[row, SOURCE_HASH] = at, np.int64(running)
@@ -76,7 +85,8 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
         at = skip_blanks(at)
         kind = (
             byte(text, at) | _LOWER_CASE
-            if byte(text, at) > _SPACE and byte(text, at + 1) <= _SPACE
+            if byte(text, at) > _SPACE
+            and (byte(text, at + 1) <= _SPACE or byte(text, at + 1) == _HASH)
             else 0
         )
         if kind == _A:
@@ -100,7 +110,7 @@ def index_rows(text: Bytes, dotted_names: Ints, rows: Ints) -> tuple[int, int, i
             at = first = skip_blanks(at)
             bases = 0
             while byte(text, at) > _SPACE:
-                bases += byte(text, at) != GAP
+                bases += _is_base(byte(text, at))
                 at += 1
             rows[count, TEXT], rows[count, WIDTH] = first, at - first
             rows[count, BASE_COUNT] = bases
@@ -151,7 +161,7 @@ def cut_pieces(
             _choose_rows(text, rows, species, anchor, chosen)
             base, step = (rows[anchor, SIZE] - 1, -1) if rows[anchor, REVERSED] else (0, 1)
             for column in range(rows[anchor, WIDTH]):
-                if text[rows[anchor, TEXT] + column] != GAP:
+                if _is_base(text[rows[anchor, TEXT] + column]):
                     columns[base] = column
                     base += step
         first, count = pieces[piece, 1], pieces[piece, 2] - pieces[piece, 1]
@@ -184,7 +194,7 @@ def _choose_rows(text: Bytes, rows: Ints, species: Ints, anchor: int, chosen: In
                 lead = 0
                 for column in range(rows[anchor, WIDTH]):
                     base = text[rows[anchor, TEXT] + column] | _LOWER_CASE
-                    if base != GAP:
+                    if _is_base(base):
                         lead += text[rows[row, TEXT] + column] | _LOWER_CASE == base
                         lead -= text[rows[chosen[place], TEXT] + column] | _LOWER_CASE == base
             if lead > 0:

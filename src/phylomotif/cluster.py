@@ -31,7 +31,7 @@ def open_workers(
         return
     if threads is not None:
         raise PhylomotifError(
-            "--threads does not apply with --scheduler", "Give --nthreads to `dask worker`."
+            "--threads does not apply with --scheduler", "Use `dask worker --nthreads`."
         )
     try:
         import dask

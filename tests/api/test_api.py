@@ -126,7 +126,7 @@ def test_a_result_serves_wherever_motifs_do(data, result, tmp_path):
 
 
 def test_keywords_that_would_be_ignored_are_refused_even_at_their_usual_value(data, result):
-    with pytest.raises(pm.PhylomotifError, match="--model does not apply"):
+    with pytest.raises(pm.PhylomotifError, match="model= does not apply"):
         pm.scan(result, data.positives, model="turnover")
 
 

@@ -128,8 +128,8 @@ def test_plain_fasta_is_one_species_whose_names_may_repeat(tmp_path):
         (">p\nACG\nMEEPQ\n", "line 3: .*'E'.*protein"),
         (">p\nAC.G\n", "line 2: .*gap.*match"),
         (">p\nACé\n", "line 2: .*not DNA"),
-        ("chr1\t1\t9\n", "line 1: this is not FASTA.*--peaks"),
-        ("##maf version=1\na\n", "--maf"),
+        ("chr1\t1\t9\n", "line 1: this is not FASTA.*peaks="),
+        ("##maf version=1\na\n", "maf="),
         (PHYFOO + PHYFOO, "line 10: one has two rows for human"),
         (PHYFOO + ">three\nA\n", "line 10: the header names no gene"),
         (">x\nA\n" + PHYFOO, "line 3: .*one style"),
@@ -193,7 +193,7 @@ def test_a_folder_of_fasta_and_clustal(tmp_path, save):
     alignments = read_alignments(tmp_path, reference="human")
     assert contents(alignments)[1:] == ((Region("peak2.best"), Region("peak10")), ROWS)
     assert [dropped.name for dropped in alignments.dropped] == ["notes.txt"]
-    with pytest.raises(PhylomotifError, match=r"same species \(human, dog\).*--reference"):
+    with pytest.raises(PhylomotifError, match=r"same species \(human, dog\).*reference="):
         read_alignments(tmp_path)
 
 

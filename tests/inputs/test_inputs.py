@@ -74,12 +74,12 @@ def test_choosing_species(options, species):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"species": ["Dog"]}, r"no species Dog \(it has dog, ghost, human, mouse\).*--species"),
-        ({"reference": "cat"}, "no species cat.*--reference"),
-        ({"rename": {"cat": "dog"}}, "no species cat.*--rename"),
+        ({"species": ["Dog"]}, r"no species Dog \(it has dog, ghost, human, mouse\).*species="),
+        ({"reference": "cat"}, "no species cat.*reference="),
+        ({"rename": {"cat": "dog"}}, "no species cat.*rename="),
         ({"rename": {"mouse": "dog"}}, "both"),
-        ({"window": 10}, "only to --peaks"),
-        ({"top": 1.5}, "--top cannot"),
+        ({"window": 10}, "only to peaks="),
+        ({"top": 1.5}, "top= cannot"),
         ({"min_coverage": 1}, "no region is left.*coverage below 1"),
     ],
 )
@@ -187,7 +187,7 @@ def test_a_control_file_gets_the_inputs_species(tmp_path):
     assert control.species == alignments.species
     assert control.rows(0) == {"human": "AC"}
     assert control.dropped_species == (("cat", "not in the input"),)
-    with pytest.raises(PhylomotifError, match="--peaks with --maf"):
+    with pytest.raises(PhylomotifError, match="peaks= with maf="):
         read_with_control(DATA, "matched")
 
 

@@ -63,8 +63,8 @@ def test_force_replaces_the_whole_earlier_result_and_nothing_else(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write(tmp_path, {"a.tsv": "old", "b.tsv": "old", "figures/m2.logo.svg": "old"})
     (tmp_path / "figures/m2.logo.edited.svg").write_text("mine")
-    refused(output_folder(tmp_path, NAMES), "--force")
-    refused(output_file(tmp_path / "a.tsv"), "--force")
+    refused(output_folder(tmp_path, NAMES), "force=True")
+    refused(output_file(tmp_path / "a.tsv"), "force=True")
     write(tmp_path, {"a.tsv": "new"}, force=True)
     assert contents(tmp_path) == {
         "a.tsv": "new",

@@ -32,7 +32,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except PhylomotifError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(error.for_command_line()) from error
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

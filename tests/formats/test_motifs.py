@@ -19,11 +19,14 @@ from phylomotif.formats.meme import write_meme
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.transfac import write_transfac
 from phylomotif.model.matrices import KnownMotif
+from phylomotif.results.discovery import MotifRow
 from phylomotif.simulation.models import random_motif
 
 MATRIX = np.array([[0.7, 0.1, 0.2, 0], [0, 0.5, 0.25, 0.25], [0.05, 0.05, 0, 0.9]])
 ROWS = "0.7 0.1 0.2 0\n0 .5 0.25 2.5e-1\n0.05 0.05 0 0.9\n"
 COUNTS = "01 14 2 4 0 A\n02 0 10 5 5 N\n03 1 1 0 18 T\n"
+POSITIONS = "14 2 4 0\n0 10 5 5\n1 1 0 18\n"
+CIS_BP = "Pos\tA\tC\tG\tT\n1\t.7\t.1\t.2\t0\n2\t0\t.5\t.25\t.25\n3\t.05\t.05\t0\t.9\n"
 MEME = f"""MEME version 4\n\nALPHABET= ACGT\n\nstrands: + -\n
 Background letter frequencies\nA 0.3 C 0.2 G 0.2 T 0.3\n
 MOTIF M1 Abc\nletter-probability matrix: alength= 4 w= 3 nsites= 20 E= 1.2e-400\n{ROWS}URL none\n"""
@@ -56,6 +59,20 @@ FILES = {
     "homer": (
         f">AST\tAbc(Zf)/My cells\t5.1\t-99\t0\tT:1\n{ROWS}", "Abc(Zf)/My cells", "Abc(Zf)", None
     ),
+    "homer with counts": (f">AST\tAbc\t5.1\n{POSITIONS}", "Abc", "", 20),
+    "homer without a threshold": (f">AST\tAbc\n{ROWS}", "Abc", "", None),
+    "hocomoco": (f">ABC_HUMAN.H11MO.0.A\n{POSITIONS}", "ABC_HUMAN.H11MO.0.A", "", 20),
+    "cluster-buster": (f"> M1 Abc\n# a note\n{POSITIONS}", "M1", "Abc", 20),
+    "bare positions": (POSITIONS, "file", "", 20),
+    "encode": (">M1 Abc\nA .7 .1 .2 0\nB 0 .5 .25 .25\nT .05 .05 0 .9\n", "M1", "Abc", None),
+    "cis-bp": (CIS_BP, "file", "", None),
+    "cis-bp in bulk": (f"TF\tT1\nTF Name\tAbc\nMotif\tM1\nFamily\tZf\n{CIS_BP}", "M1", "Abc", None),
+    "columns in any order": (">M1\nT G C A\n0 4 2 14\n5 5 10 0\n18 0 1 1\n", "M1", "", 20),
+    "transfac without P0": (f"DE\tM1\tAbc\n{COUNTS}XX\n", "M1", "", 20),
+    "transfac with other blocks": (
+        f"ID M1\n1 a paper\nP0 A C G T\n{COUNTS}XX\n1 ACT site\n2 AGT site\nXX\n01 1 0 0 0\n//\n",
+        "M1", "", 20,
+    ),
 }  # fmt: skip
 WRITERS = {
     "jaspar": write_jaspar,
@@ -73,19 +90,63 @@ def test_each_form(tmp_path, text, identifier, name, sites):
 
 
 @however_saved
-@pytest.mark.parametrize("form", ["meme", "jaspar", "motevo", "homer"])
+@pytest.mark.parametrize(
+    "form", ["meme", "jaspar", "motevo", "homer", "encode", "cis-bp in bulk", "transfac without P0"]
+)
 def test_however_it_is_saved(tmp_path, form, save):
     found = read_motifs(written(tmp_path / "file", save(FILES[form][0].encode() * 2)))
     assert [motif.identifier for motif in found] == [FILES[form][1]] * 2
     assert found[1].matrix == pytest.approx(MATRIX)
 
 
-def test_four_by_four_is_told_by_its_header(tmp_path):
-    rows = ROWS + "0.25 0.35 0.4 0\n"
-    (homer,) = read_motifs(written(tmp_path / "a", f">ASTN\tAbc\t3.0\n{rows}"))
-    (jaspar,) = read_motifs(written(tmp_path / "b", f">M1\tAbc\n{rows}"))
-    assert homer.matrix[0] == pytest.approx([0.7, 0.1, 0.2, 0])
-    assert jaspar.matrix[0] == pytest.approx([0.7, 0, 0.05, 0.25])
+SQUARE = np.array([[14, 2, 4, 0], [0, 10, 5, 5], [1, 0, 18, 1], [3, 2, 0, 15]])
+EVEN = np.array([[1, 7, 1, 1], [1, 1, 7, 1], [1, 1, 1, 7], [7, 1, 1, 1]])  # sums agree both ways
+
+
+def table(rows, letters=("",) * 4):
+    lines = zip(letters, rows, strict=True)
+    return "".join(f"{letter} {' '.join(map(str, row))}\n" for letter, row in lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "counts"),
+    [
+        ("a", f">M1\n{table(SQUARE)}", SQUARE),
+        ("a.pcm", f">M1\n{table(SQUARE.T)}", SQUARE),
+        ("a", f">M1\n{table(SQUARE, 'ACGT')}", SQUARE),
+        ("a", f">M1\n{table(SQUARE.T, 'ACGT')}", SQUARE),
+        ("a", f">M1\n{table(EVEN, 'CGTA')}", EVEN),
+        ("a", f">M1\n{table(EVEN.T, 'ACGT')}", EVEN),
+        ("a", f">CGTA\tAbc\n{table(EVEN)}", EVEN),
+        ("a", f">M1\n{table(EVEN)}>M2\n{POSITIONS}", EVEN),
+        ("a", f">M1\n{table(EVEN.T)}{JASPAR}", EVEN),
+        ("a.pcm", f">M1\n{table(EVEN)}", EVEN),
+        ("a.pfm.txt", table(EVEN.T), EVEN),
+    ],
+)
+def test_four_by_four_is_never_transposed(tmp_path, name, text, counts):
+    motif = read_motifs(written(tmp_path / name, text))[0]
+    assert motif.matrix == pytest.approx(counts / counts.sum(axis=1, keepdims=True))
+
+
+def test_a_position_of_zeros_says_nothing(tmp_path):
+    (motif,) = read_motifs(written(tmp_path / "M1_2.00.txt", "9 0\n1 0\n0 0\n0 0\n"))
+    assert (motif.identifier, motif.sites) == ("M1_2.00", 10)
+    assert motif.matrix.tolist() == [[0.9, 0.1, 0, 0], [0.25] * 4]
+
+
+def test_an_e_value_is_kept_and_never_made_up(tmp_path):
+    given = read_motifs(
+        written(tmp_path / "in", MEME.replace("1.2e-400", "3.5") + FILES["bare meme"][0])
+    )
+    write_meme(path := tmp_path / "out", given, np.full(4, 0.25))
+    assert re.findall(r"\bE= *(\S+)", path.read_text()) == ["3.5"]
+
+
+@pytest.mark.parametrize(("p", "e"), [(1e-300, 1e-300), (0.5, 0.693), (1.0, 10)])
+def test_a_result_has_an_expected_count(p, e):
+    row = MotifRow._make([None] * len(MotifRow._fields))._replace(p_value=p)
+    assert row.e_value == pytest.approx(e, rel=1e-3, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +164,13 @@ def test_four_by_four_is_told_by_its_header(tmp_path):
         (JASPAR.replace("[4 5 0]", "[4 5]"), "line 4: the row has 2 numbers where 3 belong"),
         (JASPAR.replace("G [", "C ["), "one row for each of A, C, G and T"),
         (JASPAR.replace("14", "-1.4"), "not log odds"),
-        (">M1\n1 0\n1 0\n1 0\n1 0\n", "position 2 of the motif M1 is all zeros"),
+        (">M1\n" + "0 0\n" * 4, "the motif M1 is all zeros"),
+        (f">M1\n{table(EVEN)}", "line 1: .*bases or positions"),
+        (f"{POSITIONS}\n{POSITIONS}", "a motif has no name"),
+        (f"one\n{POSITIONS}two\n{POSITIONS}", "a motif has no name"),
+        (f"DE a\n{COUNTS}XX\n{COUNTS}", "line 6: row 01 is out of place"),
         (">M1\n" + ("1 " * 101 + "\n") * 4, "line 1: more than the limit of 100 positions"),
-        (f"NA a\nP0 A C G T\n{COUNTS}NA b\nP0 A C G T\n{COUNTS}", "line 7: .* end each with //"),
+        (f"NA a\nP0 A C G T\n{COUNTS}P0 A C G T\n{COUNTS}", "line 6: .* end each with //"),
         ("NA a\nP0 A C G T\n01 1 1 1 1\n03 1 1 1 1\n", "line 4: row 03 is out of place"),
     ],
 )
@@ -136,7 +201,8 @@ def test_what_is_written_reads_back(tmp_path, form):
     ]
     WRITERS[form](path := tmp_path / "motifs", motifs)
     ours = read_motifs(path)
-    assert [motif.identifier for motif in ours] == ["é_4", "é_1", "é_100"]
+    factor = "Abc/" if form == "homer" else ""
+    assert [motif.identifier for motif in ours] == [f"{factor}é_{width}" for width in (4, 1, 100)]
     for motif, read in zip(motifs, ours, strict=True):
         assert read.matrix == pytest.approx(motif.matrix, abs=1e-5)
     if form != "homer":

@@ -6,6 +6,7 @@ Alignments may be given as `read_alignments` returns them, or as anything that i
 """
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -68,6 +69,8 @@ def discover(
             alignments, settings, control=control, start=start, known=known, workers=workers,
             progress=progress,
         )  # fmt: skip
+    for note in found.notes:
+        warnings.warn(note, stacklevel=2)
     motif_files = [motif_file(given) for given in (start, known) if given is not None]
     options = {
         **vars(settings),

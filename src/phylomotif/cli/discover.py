@@ -96,7 +96,7 @@ def _input_lines(result: "Discovery", has_tree: bool) -> list[str]:
     if result.control is not None:
         control = result.control.keep_species(result.model.background.species, reason)
         lines += summary_lines(control, "Control regions")
-    return lines
+    return [*lines, *result.notes]
 
 
 def _motif_lines(result: "Discovery", wanted: int) -> list[str]:

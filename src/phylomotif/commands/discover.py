@@ -8,6 +8,7 @@ from phylomotif import limits
 from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError
+from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.inputs.motifs import Motifs, known_motifs, motif_file
 from phylomotif.inputs.reading import Control, Input, control_files, read_with_control
@@ -48,11 +49,12 @@ def discover(
         seed=settings.seed,
         progress=progress,
     )
+    settings, notes = with_checked_tree(alignments, settings)
     found = discover_motifs(
         alignments, settings, control=negatives, starts=starts, known=names, workers=workers,
         progress=progress,
     )  # fmt: skip
-    return replace(found, control=negatives)
+    return replace(found, control=negatives, notes=tuple(notes))
 
 
 def motif_count(asked: int | None, start: Motifs | None) -> int:

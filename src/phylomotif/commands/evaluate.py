@@ -14,6 +14,7 @@ from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import Study
 from phylomotif.evaluation.tables import describe, tabulate
 from phylomotif.evaluation.trial import Outcome, Trial, run_trial
+from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.newick import format_tree, read_tree
 from phylomotif.inputs.preparation import prepare
@@ -121,7 +122,16 @@ def read_study(
         if study.tree is not None:
             with in_file(tree_file):
                 study.tree.pruned(classes.positives.species)
-    return datasets, resolved
+    return [_with_checked_tree(classes, resolved) for classes in datasets], resolved
+
+
+def _with_checked_tree(classes: Classes, study: Study) -> Classes:
+    given = next((setting for setting in study.settings() if setting.tree == "given"), None)
+    if given is None:
+        return classes
+    settings = study.fit_settings(given, classes.positives.species, study.seed)
+    settings, notes = with_checked_tree(classes.positives, settings)
+    return replace(classes, refits_tree=settings.refit_tree, tree_notes=tuple(notes))
 
 
 def _whole_peaks(source: Input) -> Input:

@@ -67,8 +67,8 @@ def _motif_rows(motifs: Motifs, source: Path | None) -> Sequence[MotifRow]:
 
 
 def _as_known(model: Model, rows: Sequence[MotifRow]) -> list[KnownMotif]:
-    sites = {(row.motif, row.consensus): row.sites for row in rows}
-    return [motif.as_known(sites.get((motif.name, motif.consensus))) for motif in model.motifs]
+    details = {(row.motif, row.consensus): (row.sites, row.e_value) for row in rows}
+    return [one.as_known(*details.get((one.name, one.consensus), ())) for one in model.motifs]
 
 
 def _export_bamm(

@@ -11,6 +11,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.cluster import open_workers
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.background import fit_background
+from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.hits import WRITERS, format_of
 from phylomotif.formats.text import AnyPath
@@ -105,6 +106,7 @@ def _scan(
     is_maf = isinstance(source, Source) and source.maf  # which has no default reference
     data = _open(source, given if isinstance(given, Model) and is_maf else kept, settings, progress)
     limits.SITES.check(int(options.p_value * (1 + settings.both_strands) * data.columns))
+    settings, tree_notes = with_checked_tree(data.sample, settings)
     if kept is None:
         model = _fitted(given, data.sample, settings, workers, progress)
     else:
@@ -127,7 +129,7 @@ def _scan(
 
     with open_spool() as spool:
         take(rows(spool, _harvest(scanner, data, spool, workers, progress)))
-    notes = [*data.notes(used), *_model_notes(model, used, is_fitted=kept is None)]
+    notes = [*data.notes(used), *tree_notes, *_model_notes(model, used, is_fitted=kept is None)]
     return Scan(model, tuple(summary), (), tuple(notes))
 
 

@@ -29,6 +29,8 @@ class Classes:
     positives: Alignments
     negatives: Alignments | None  # with the same species; None shuffles the positives' columns
     negatives_from: NegativeKind
+    refits_tree: bool = False  # the given tree does not fit these regions
+    tree_notes: tuple[str, ...] = ()
 
     def split(self, study: Study, repeat: int) -> Split:
         for_positives, for_negatives = np.random.default_rng([study.seed, repeat]).spawn(2)

@@ -35,6 +35,7 @@ def describe(classes: Classes, study: Study) -> DatasetRow:
     positives = classes.positives
     negatives = positives if classes.negatives is None else classes.negatives
     split = classes.split(study, 0)
+    note = _shuffling_note(study) if classes.negatives is None else notes(positives, negatives)
     return DatasetRow(
         classes.name,
         ",".join(positives.species),
@@ -47,7 +48,7 @@ def describe(classes: Classes, study: Study) -> DatasetRow:
         len(split.test_negatives),
         len(positives.dropped),
         species_auroc(positives, negatives),
-        _shuffling_note(study) if classes.negatives is None else notes(positives, negatives),
+        " ".join([*classes.tree_notes, note]).strip(),
     )
 
 

@@ -49,6 +49,8 @@ def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcom
         split = Split(*(part.keep_species(setting.species, "not in the subset") for part in split))
     seed = int(np.random.SeedSequence([study.seed, trial.repeat]).generate_state(1)[0])
     settings = study.fit_settings(setting, split.train_positives.species, seed)
+    if setting.tree == "given" and datasets[trial.dataset].refits_tree:
+        settings = replace(settings, refit_tree=True)
 
     model = _fit(split.train_positives, settings)
     of_negatives = fit_background(

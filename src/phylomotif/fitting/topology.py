@@ -12,8 +12,8 @@ _SATURATED = 0.95  # the largest γ between two species that a distance may impl
 _CHUNK_BASES = 2_000_000
 
 
-def distances(alignments: Alignments) -> Floats:
-    """[species, species] substitutions per site; the most, for pairs that never align."""
+def mismatches(alignments: Alignments) -> tuple[Floats, Floats]:
+    """[species, species] the columns in which two differ, and those in which both have a base."""
     count = len(alignments.species)
     same, both = np.zeros((2, count, count))
     codes = alignments.codes()
@@ -21,8 +21,14 @@ def distances(alignments: Alignments) -> Floats:
         for total, marks in [(both, chunk != MISSING)] + [(same, chunk == b) for b in range(4)]:
             flags = marks.astype(np.float32)
             total += flags @ flags.T
+    return both - same, both
+
+
+def distances(alignments: Alignments) -> Floats:
+    """[species, species] substitutions per site; the most, for pairs that never align."""
+    different, both = mismatches(alignments)
     composition = alignments.composition
-    gammas = (both - same) / np.maximum(both, 1) / (1 - composition @ composition)
+    gammas = different / np.maximum(both, 1) / (1 - composition @ composition)
     result = lengths_of(np.minimum(gammas, _SATURATED), composition)
     result[both == 0] = result.max()
     np.fill_diagonal(result, 0.0)

@@ -1,21 +1,13 @@
-"""HOMER's format: `>consensus`, name and threshold, then a row of probabilities a position."""
+"""Write HOMER's format: `>consensus`, name and threshold, then probabilities, a row a position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from phylomotif.alphabet import consensus
 from phylomotif.arrays import Floats, normalised
-from phylomotif.formats.matrix_text import (
-    Line,
-    fields,
-    is_number,
-    motif_of,
-    probability_row,
-    spaced,
-    word,
-)
+from phylomotif.formats.matrix_text import spaced, word
 from phylomotif.formats.text import create_text
 from phylomotif.model.matrices import KnownMotif
 
@@ -24,36 +16,21 @@ _THRESHOLD_P_VALUE = 1e-4
 _SCORE_STEP = 0.01
 
 
-def is_homer(record: Sequence[Line]) -> bool:
-    """Both HOMER and JASPAR start with `>`. Four rows of four numbers differ only in that line."""
-    (_, header), *body = record
-    names = _header_fields(header)
-    rows = [fields(text) for _, text in body]
-    if len(names) > 2 and is_number(names[2]):
-        return all(is_number(cell) for row in rows[:1] for cell in row[:1])
-    return len(rows) != 4 and all(len(row) == 4 and is_number(row[0]) for row in rows[:1])
-
-
-def parse_homer(records: Sequence[Sequence[Line]]) -> Iterator[KnownMotif]:
-    for (number, header), *body in records:
-        identifier = _header_fields(header)[:2][-1] or f"line{number}"
-        # Its library's names read "factor(family)/experiment/source".
-        name = identifier.split("/")[0]
-        yield motif_of(identifier, name, [probability_row(line) for line in body], number)
-
-
-def _header_fields(header: str) -> list[str]:
-    return [name.strip() for name in header[1:].strip().split("\t" if "\t" in header else " ")]
-
-
 def write_homer(path: Path, motifs: Sequence[KnownMotif]) -> None:
     with create_text(path) as file:
         for motif in motifs:
             matrix = normalised(np.maximum(motif.matrix, _LEAST_PROBABILITY))
             file.write(
-                f">{consensus(matrix)}\t{word(motif.identifier)}\t{_threshold(matrix):.6f}\n"
+                f">{consensus(matrix)}\t{word(_full_name(motif))}\t{_threshold(matrix):.6f}\n"
             )
             file.writelines(spaced(row, separator="\t") + "\n" for row in matrix)
+
+
+def _full_name(motif: KnownMotif) -> str:
+    """HOMER has one field for it, and shows what comes before the first `/` as the factor."""
+    if motif.name in ("", motif.identifier.split("/")[0], consensus(motif.matrix)):
+        return motif.identifier
+    return f"{motif.name}/{motif.identifier}"
 
 
 def _threshold(matrix: Floats) -> float:

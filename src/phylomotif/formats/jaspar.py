@@ -1,8 +1,7 @@
-"""JASPAR's format, a row of counts for each base, and its CORE collection."""
+"""Write JASPAR's format, a row of counts for each base, and read its CORE collection."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -11,11 +10,9 @@ import numpy as np
 
 from phylomotif.alphabet import BASES
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.matrix_text import Line, counts_of, fields, motif_of, numbers, spaced, word
+from phylomotif.formats.matrix_text import counts_of, motif_of, spaced, word
 from phylomotif.formats.text import create_text
 from phylomotif.model.matrices import KnownMotif
-
-BASE_LABEL = re.compile(r"([ACGTU])(?![A-Z]):?", re.IGNORECASE)
 
 # pyjaspar's own fetch_motifs asks for each cell apart, and takes 7 s.
 _NEWEST_CORE_CELLS = """
@@ -23,27 +20,6 @@ _NEWEST_CORE_CELLS = """
         SELECT ID, BASE_ID, NAME, COLLECTION, MAX(VERSION) AS VERSION FROM MATRIX GROUP BY BASE_ID
     ) USING (ID) WHERE COLLECTION = 'CORE' ORDER BY BASE_ID, row, col
 """
-
-
-def parse_jaspar(records: Sequence[Sequence[Line]]) -> Iterator[KnownMotif]:
-    """Each record starts with its `>` line."""
-    for (number, header), *body in records:
-        identifier, *name = header[1:].strip().split(maxsplit=1) or [f"line{number}"]
-        rows: dict[str, list[float]] = {}
-        for base, (line, text) in zip(BASES, body, strict=False):
-            label = BASE_LABEL.match(text)
-            cells = fields(text[label.end() :] if label else text)
-            width = next(map(len, rows.values()), None)
-            rows[label[1].upper().replace("U", "T") if label else base] = numbers(
-                cells, line, width
-            )
-        if len(body) != 4 or len(rows) != 4:
-            raise PhylomotifError(
-                f"the motif {identifier} does not have one row for each of A, C, G and T",
-                "Give those four rows after its > line.",
-                line=number,
-            )
-        yield motif_of(identifier, "".join(name), np.array([rows[b] for b in BASES]).T, number)
 
 
 def write_jaspar(path: Path, motifs: Sequence[KnownMotif]) -> None:

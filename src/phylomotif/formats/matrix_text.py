@@ -46,7 +46,7 @@ def numbers(cells: Sequence[str], line: int, count: int | None = None) -> list[f
 
 def probability_row(line: Line) -> list[float]:
     row = numbers(fields(line[1]), line[0], 4)
-    if abs(sum(row) - 1) > _ROUNDING:
+    if any(row) and abs(sum(row) - 1) > _ROUNDING:
         raise PhylomotifError(
             f"the row sums to {sum(row):g}, not to 1",
             "This format holds probabilities. Give counts as JASPAR or TRANSFAC.",
@@ -58,7 +58,10 @@ def probability_row(line: Line) -> list[float]:
 def motif_of(
     identifier: str, name: str, rows: Sequence[Sequence[float]] | Floats, line: int
 ) -> KnownMotif:
-    """From [position, base] counts or probabilities. Counts also tell the number of sites."""
+    """From [position, base] counts or probabilities. Counts also tell the number of sites.
+
+    A position of zeros says nothing, so there every base is equally likely.
+    """
     if not len(rows):
         remedy = "Complete the motif, or remove it."
         raise PhylomotifError(f"the motif {identifier} has no matrix", remedy, line=line)
@@ -68,10 +71,11 @@ def motif_of(
         raise PhylomotifError(error.problem, error.remedy, line=line) from None
     counts = np.array(rows, float)
     sums = counts.sum(axis=1)
-    if not sums.all():
-        problem = f"position {sums.argmin() + 1} of the motif {identifier} is all zeros"
-        raise PhylomotifError(problem, "Give each position at least one base.", line=line)
-    sites = float(sums.mean()) if sums.max() > 1 + _ROUNDING else None
+    if not sums.any():
+        problem = f"the motif {identifier} is all zeros"
+        raise PhylomotifError(problem, "Complete the motif, or remove it.", line=line)
+    sites = float(sums[sums > 0].mean()) if sums.max() > 1 + _ROUNDING else None
+    counts[sums == 0] = 1
     return KnownMotif(identifier, "" if name == identifier else name, normalised(counts), sites)
 
 

@@ -66,8 +66,8 @@ def _motif(record: Sequence[Line]) -> KnownMotif:
             "Check that the file is whole.",
             line=number,
         )
-    sites = stated.get("nsites", 0)
-    return replace(motif_of(identifier, name, rows, number), sites=sites if sites > 0 else None)
+    motif, sites = motif_of(identifier, name, rows, number), stated.get("nsites", 0)
+    return replace(motif, sites=sites if sites > 0 else None, e_value=stated.get("e"))
 
 
 def _unnamed(line: int) -> PhylomotifError:
@@ -75,13 +75,8 @@ def _unnamed(line: int) -> PhylomotifError:
 
 
 def write_meme(
-    path: Path,
-    motifs: Sequence[KnownMotif],
-    background: Floats,
-    both_strands: bool = True,
-    p_values: Sequence[float] | None = None,
+    path: Path, motifs: Sequence[KnownMotif], background: Floats, both_strands: bool = True
 ) -> None:
-    """The `p_values` account for the search, so they stand in the place of MEME's E-values."""
     lines = [
         "MEME version 5",
         "",
@@ -92,13 +87,13 @@ def write_meme(
         "Background letter frequencies",
         " ".join(f"{base} {share:.6f}" for base, share in zip(BASES, background, strict=True)),
     ]
-    for motif, p_value in zip(motifs, p_values or [0.0] * len(motifs), strict=True):
+    for motif in motifs:
         sites = 20 if motif.sites is None else max(round(motif.sites), 1)  # as MEME's tools assume
         lines += [
             "",
             f"MOTIF {word(motif.identifier)} {word(motif.name)}".rstrip(),
-            f"letter-probability matrix: alength= 4 w= {len(motif.matrix)} nsites= {sites} "
-            f"E= {p_value:.3g}",
+            f"letter-probability matrix: alength= 4 w= {len(motif.matrix)} nsites= {sites}"
+            + ("" if motif.e_value is None else f" E= {motif.e_value:.3g}"),
             *(f" {spaced(row)}" for row in motif.matrix),
         ]
     write_text(path, "\n".join(lines) + "\n")

@@ -13,6 +13,7 @@ class KnownMotif:
     name: str  # "" where the file gives the identifier alone
     matrix: Floats  # [position, base]; rows sum to 1, and may hold zeros
     sites: float | None = None  # how many sites it was counted from, where the file says
+    e_value: float | None = None  # how many motifs as good chance would give; 0 is the best
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

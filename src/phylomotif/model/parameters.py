@@ -122,9 +122,9 @@ class Motif:
     def is_centred(self) -> bool:
         return bool(self.positional_weights[1:].any())
 
-    def as_known(self, sites: float | None = None) -> KnownMotif:
+    def as_known(self, sites: float | None = None, e_value: float | None = None) -> KnownMotif:
         """The motif as a database would hold it."""
-        return KnownMotif(self.name, self.consensus, self.matrix, sites)
+        return KnownMotif(self.name, self.consensus, self.matrix, sites, e_value)
 
     def at_order_0(self) -> Self:
         return replace(self, probabilities=self.matrix[:, None])

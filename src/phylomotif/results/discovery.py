@@ -1,5 +1,6 @@
 """What discovery returns. Tables are tuples of named rows, which pandas takes as they are."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from phylomotif.alignment import Alignments, Locus
 from phylomotif.model.parameters import Model
 
 SIGNIFICANCE_LEVEL = 0.05
+_MOST_E_VALUE = 10.0
 
 
 class MotifRow(NamedTuple):
@@ -22,6 +24,11 @@ class MotifRow(NamedTuple):
     control_auroc: float | None  # how well the motif tells the regions from the control
     flags: str  # comma-separated: "low-complexity", "repeat", "drifted"
     known: str  # the closest known motifs, as "name (identifier) 0.97; ..."
+
+    @property
+    def e_value(self) -> float:
+        """How many motifs as good chance would give: the Poisson mean with this p of any."""
+        return min(-math.log1p(-self.p_value), _MOST_E_VALUE) if self.p_value < 1 else _MOST_E_VALUE
 
 
 class Site(NamedTuple):
@@ -54,3 +61,4 @@ class Discovery:
     alignments: Alignments  # the regions used; it records the regions and species dropped
     fitted_regions: int  # how many of them the motifs were fitted to; all are searched for sites
     control: Alignments | None = None
+    notes: tuple[str, ...] = ()  # for the user, on what was done otherwise than asked

@@ -30,6 +30,7 @@ _SETTLES = {
     "beta": ("gamma", "gamma_lengths"),
     "gamma": ("gamma_lengths",),
 }
+_LONGEST_BRANCH = 2.0  # with no data to compare them with, longer ones are taken for years
 
 
 class Simulation(NamedTuple):
@@ -174,6 +175,12 @@ def _background(recipe: Recipe, random: np.random.Generator) -> Background:
     elif np.isnan(tree.lengths).any():
         raise PhylomotifError(
             "the tree has branches without a length", "Give their lengths, or --gamma, or --beta."
+        )
+    elif tree.lengths.max() > _LONGEST_BRANCH:
+        raise PhylomotifError(
+            f"the tree has a branch of {tree.lengths.max():g} substitutions per site, which would "
+            "leave hardly any likeness; are its lengths years?",
+            "Give lengths in substitutions per site, as `tree` fits them, or use --gamma.",
         )
     else:
         gammas = tree.lengths if recipe.gamma_lengths else gammas_of(tree.lengths, composition)

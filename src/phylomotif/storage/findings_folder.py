@@ -22,10 +22,12 @@ def write_findings(folder: Path, findings: Findings) -> None:
     write_model(folder / "model.json", model)
     write_meme(
         folder / "motifs.meme",
-        [one.as_known(row.sites) for one, row in zip(model.motifs, findings.motifs, strict=True)],
+        [
+            one.as_known(row.sites, row.e_value)
+            for one, row in zip(model.motifs, findings.motifs, strict=True)
+        ],
         model.background.composition,
         model.both_strands,
-        [row.p_value for row in findings.motifs],
     )
     write_table(folder / "motifs.tsv", MotifRow._fields, findings.motifs)
     write_table(

@@ -65,6 +65,9 @@ FILES = {
     "cluster-buster": (f"> M1 Abc\n# a note\n{POSITIONS}", "M1", "Abc", 20),
     "bare positions": (POSITIONS, "file", "", 20),
     "encode": (">M1 Abc\nA .7 .1 .2 0\nB 0 .5 .25 .25\nT .05 .05 0 .9\n", "M1", "Abc", None),
+    "csv from R": (
+        '"","A","C","G","T"\n"1",14,2,4,0\n"2",0,10,5,5\n"3",1,1,0,18\n', "file", "", 20
+    ),
     "cis-bp": (CIS_BP, "file", "", None),
     "cis-bp in bulk": (f"TF\tT1\nTF Name\tAbc\nMotif\tM1\nFamily\tZf\n{CIS_BP}", "M1", "Abc", None),
     "columns in any order": (">M1\nT G C A\n0 4 2 14\n5 5 10 0\n18 0 1 1\n", "M1", "", 20),
@@ -168,6 +171,9 @@ def test_a_result_has_an_expected_count(p, e):
         (f">M1\n{table(EVEN)}", "line 1: .*bases or positions"),
         (f"{POSITIONS}\n{POSITIONS}", "a motif has no name"),
         (f"one\n{POSITIONS}two\n{POSITIONS}", "a motif has no name"),
+        ("Pos A C G T\n1 .5 .2 .3\n2 .5 .2 .3\n", "line 2: the row has 4 cells where 5 belong"),
+        (f"{POSITIONS}1 NA 2 3\n", "line 4: 'NA' is not a count"),
+        ("Pos A C G\n1 .5 .2 .3\n2 .5 .2 .3\n", "line 1: the columns are not"),
         (f"DE a\n{COUNTS}XX\n{COUNTS}", "line 6: row 01 is out of place"),
         (">M1\n" + ("1 " * 101 + "\n") * 4, "line 1: more than the limit of 100 positions"),
         (f"NA a\nP0 A C G T\n{COUNTS}P0 A C G T\n{COUNTS}", "line 6: .* end each with //"),

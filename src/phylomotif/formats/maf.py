@@ -45,12 +45,16 @@ class _Text:
     def line(self, row: int) -> int | None:
         return self.first_line and self.first_line + int(self.rows[row, index.LINE])
 
-    def names(self, rows: Ints, hashes: int, end: int) -> tuple[list[tuple[str, int]], Ints]:
-        """The distinct names in these rows, each with a row that has it; and each row's name."""
+    def distinct(self, rows: Ints, hashes: int) -> tuple[Ints, Ints]:
+        """One of these rows for each distinct name; and each row's name, by its number."""
         which, firsts = np.empty((2, len(rows)), np.int64)
         slots = np.full(2 << len(rows).bit_length(), -1, np.int32)
         count = index.number_names(self.rows[:, hashes][rows], slots, which, firsts)
-        examples = rows[firsts[:count]]
+        return rows[firsts[:count]], which
+
+    def names(self, rows: Ints, hashes: int, end: int) -> tuple[list[tuple[str, int]], Ints]:
+        """The distinct names in these rows, each with a row that has it; and each row's name."""
+        examples, which = self.distinct(rows, hashes)
         spans = self.rows[examples][:, [index.SOURCE, end]].tolist()
         names = [self.data[start:stop].decode() for start, stop in spans]
         return list(zip(names, examples.tolist(), strict=True)), which
@@ -229,9 +233,8 @@ class MafReader:
 
     def _learn_dotted(self, text: _Text) -> bool:
         dotted = np.flatnonzero(text.rows[:, index.LATER_DOTS] > 0)
-        sources, which = text.names(dotted, index.SOURCE_HASH, index.SOURCE_END)
-        spans = text.rows[[row for _, row in sources], index.SOURCE : index.SOURCE_END + 1].tolist()
-        data = text.data
+        examples, which = text.distinct(dotted, index.SOURCE_HASH)
+        spans, data = text.rows[examples, index.SOURCE : index.SOURCE_END + 1].tolist(), text.data
         names = [(data[a:dot].decode(), data[dot + 1 : z].decode()) for a, dot, z in spans]
         return self.species.learn_dotted(names, which, text.rows[dotted, index.BLOCK])
 

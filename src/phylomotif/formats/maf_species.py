@@ -62,9 +62,10 @@ class MafSpecies:
         for number, (stem, after) in enumerate(names):
             part, _, rest = after.partition(".")
             longer, is_known = f"{stem}.{part}", stem in self._known or stem in self._ancestors
-            if not is_known and (is_dotted_species(longer) or stem in self._stems):
+            is_species = is_dotted_species(longer)
+            if not is_known and (is_species or stem in self._stems):
                 new.add(longer)
-            elif is_dotted_species(longer) or (not is_known and may_end_species(part, rest)):
+            elif is_species or (not is_known and may_end_species(part, rest)):
                 doubtful.setdefault(stem, {})[number] = longer
         for stem, longer_names in doubtful.items():
             if _share_a_block(longer_names, which, blocks):

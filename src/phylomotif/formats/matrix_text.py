@@ -12,13 +12,16 @@ from phylomotif.model.matrices import KnownMotif
 
 Line = tuple[int, str]  # its number, and its text
 
-_SEPARATOR = re.compile(r"(?:[\s;|\[\]]|,(?=\s|$))+")
+_SEPARATOR = re.compile(r"(?:[\s;|\[\]\"]|,(?=[\s\"]|$))+")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _ROUNDING = 0.05  # by which a row of probabilities may miss 1
 _USUAL_SITES = 100
 
 
 def fields(text: str) -> list[str]:
+    """Commas alone part four cells or more. Beside other separators they may be decimal."""
+    if text.count(",") >= 3 and not re.search(r"[\s;]", text):
+        text = text.replace(",", " ")
     return [field for field in _SEPARATOR.split(text) if field]
 
 

@@ -38,7 +38,7 @@ class _Row(NamedTuple):
 class _Matrix(NamedTuple):
     line: int
     header: str  # without its `>`
-    columns: str  # the bases that a line above the rows names; "" without one
+    columns: list[str]  # as a line above the rows names them, if one does
     rows: list[_Row]
     has_brackets: bool
 
@@ -76,6 +76,9 @@ def _unmarked_records(lines: Sequence[Line], file_name: str) -> Iterator[Sequenc
         if _is_row(text) or _columns(text):
             body.append((number, text))
             continue
+        if re.match(r"pos\W+[ACGT]\b", text, re.IGNORECASE):
+            problem = "the columns are not A, C, G and T"
+            raise PhylomotifError(problem, "Give one for each base.", line=number)
         if body:
             rows = [line for line, text in body if _is_row(text)]
             # Empty lines alone may part two matrices, which must not pass for one.
@@ -95,9 +98,10 @@ def _unnamed(line: int) -> PhylomotifError:
     return PhylomotifError("a motif has no name", "Start each with '>name'.", line=line)
 
 
-def _columns(text: str) -> str:
-    cells = [cell.upper().replace("U", "T") for cell in fields(text)]
-    return "".join(cells[-4:]) if len(cells) <= 5 and sorted(cells[-4:]) == list(BASES) else ""
+def _columns(text: str) -> list[str]:
+    names = [{"U": "T"}.get(cell, cell) for cell in fields(text.upper())]
+    bases = sorted(name for name in names if len(name) == 1 and name in BASES)
+    return names if bases == list(BASES) and len(names) <= 7 else []
 
 
 def _row(number: int, text: str) -> _Row:
@@ -109,14 +113,16 @@ def _row(number: int, text: str) -> _Row:
 
 
 def _is_row(text: str) -> bool:
+    """Also one with a faulty cell, which must not pass for a title and be skipped."""
     cells = _row(0, text).cells
-    return bool(cells) and all(is_number(cell.replace(",", "")) for cell in cells)
+    return 2 * sum(is_number(cell.replace(",", "")) for cell in cells) > len(cells)
 
 
 def _matrix(record: Sequence[Line]) -> _Matrix:
     (number, header), *body = record
-    columns = _columns(body[0][1]) if body else ""
-    rows = [_row(*line) for line in body[bool(columns) :] if line[1] != "//"]
+    columns = _columns(body[0][1]) if body else []
+    body = [line for line in body[bool(columns) :] if line[1] != "//"]
+    rows = [_Row(line, "", fields(text)) if columns else _row(line, text) for line, text in body]
     has_brackets = any(mark in text for _, text in body[:1] for mark in "[|:")
     return _Matrix(number, header[1:].strip(), columns, rows, has_brackets)
 
@@ -187,14 +193,23 @@ def _names(matrix: _Matrix) -> tuple[str, str]:
 
 
 def _by_position(matrix: _Matrix) -> KnownMotif:
-    skipped = int(all(len(row.cells) == 5 for row in matrix.rows) and _is_numbered(matrix.rows))
-    order = list(map((matrix.columns or BASES).index, BASES))
-    counts = [np.take(numbers(row.cells[skipped:], row.line, 4), order) for row in matrix.rows]
+    rows, columns = matrix.rows, matrix.columns or list(BASES)
+    if rows and len(rows[0].cells) == len(columns) + 1 and _is_numbered(rows):
+        columns = ["", *columns]
+    counts = []
+    for line, _, cells in rows:
+        if len(cells) != len(columns):
+            raise PhylomotifError(
+                f"the row has {len(cells)} cells where {len(columns)} belong",
+                "Give one number for each of A, C, G and T at every position.",
+                line=line,
+            )
+        counts.append(numbers([cells[columns.index(base)] for base in BASES], line))
     identifier, name = _names(matrix)
     if _is_homer(matrix):  # its library's names read "factor(family)/experiment/source"
         identifier = _homer_fields(matrix.header)[1] or identifier
         name = identifier.split("/")[0]
-    return motif_of(identifier, name, np.array(counts), matrix.line)
+    return motif_of(identifier, name, counts, matrix.line)
 
 
 def _by_base(matrix: _Matrix) -> KnownMotif:

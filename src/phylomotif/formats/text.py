@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,6 +19,7 @@ AnyPath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 _BUFFER_BYTES = 1 << 17
+_LINE_END = re.compile(rb"[\r\n]")
 _BGZIP_MARK = b"\x06\x00BC\x02\x00"  # ten bytes into each block; the block's size follows
 _BGZIP_BLOCK_BYTES = 1 << 16
 
@@ -32,10 +34,10 @@ class _Stored(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(len(buffer))
-        buffer[: len(data)] = data
-        self._tail = self._tail[-_BGZIP_BLOCK_BYTES:] + data[-_BGZIP_BLOCK_BYTES:]
-        return len(data)
+        count = int(self._file.readinto(buffer))  # type: ignore[attr-defined]
+        kept = self._tail[-_BGZIP_BLOCK_BYTES:] if count < _BGZIP_BLOCK_BYTES else b""
+        self._tail = kept + buffer[:count][-_BGZIP_BLOCK_BYTES:]
+        return count
 
     def check_end(self) -> None:
         """bgzip ends a file with an empty block. Cut after any other, it is still sound gzip."""
@@ -61,8 +63,8 @@ class _Uncompressed(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = self._stream.read(min(len(buffer), _BUFFER_BYTES))
-            if not data:
+            count = int(self._stream.readinto(buffer[:_BUFFER_BYTES]))  # type: ignore[attr-defined]
+            if not count:
                 self._stored.check_end()
         except MemoryError:
             raise
@@ -70,10 +72,9 @@ class _Uncompressed(io.RawIOBase):
             raise PhylomotifError(
                 f"the file is cut short or damaged ({error})", "Download or copy it again."
             ) from error
-        self._line_bytes = 0 if b"\n" in data or b"\r" in data else self._line_bytes + len(data)
+        self._line_bytes = 0 if _LINE_END.search(buffer[:count]) else self._line_bytes + count
         limits.LINE.check(self._line_bytes)
-        buffer[: len(data)] = data
-        return len(data)
+        return count
 
 
 def is_stream(path: AnyPath) -> bool:

@@ -22,7 +22,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 from phylomotif.alphabet import GAP, MISSING
-from phylomotif.commands.scan import ScanOptions, scan
+from phylomotif.commands.scan import scan
 from phylomotif.fitting.background import fit_background
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.newick import read_tree
@@ -83,12 +83,12 @@ def calibration(data):
     result = scan(
         model_of(background, yeast.motifs),
         replace(simulated.alignments, letters=letters),
-        ScanOptions(1e-3),
+        p_value=1e-3,
     )
     count_hits("Simulated yeast", result, groups, names)
 
     shuffled = shuffle_columns(regions, random)
-    result = scan(yeast.motifs, shuffled, ScanOptions(1e-3, settings=yeast.settings))
+    result = scan(yeast.motifs, shuffled, p_value=1e-3, tree=yeast.settings.tree)
     count_hits("Shuffled yeast background", result)
     ratios = [row.sites / row.windows / 1e-3 for row in result.motifs]
     print(f"  single motifs at 0.001: {min(ratios):.2f} to {max(ratios):.2f}")
@@ -97,7 +97,7 @@ def calibration(data):
     result = scan(
         model_of(background, read_motifs(data / "jaspar/human.jaspar")),
         alignments,
-        ScanOptions(1e-3),
+        p_value=1e-3,
     )
     count_hits("Simulated, 100 species", result, groups, ("few gaps", "half gaps", "mostly gaps"))
 
@@ -140,7 +140,9 @@ def recovery(data):
     yeast, precisions = Yeast(data), defaultdict(list)
     for settings in (yeast.settings, Settings(model="reference")):
         sites = defaultdict(list)
-        for hit in scan(yeast.motifs, yeast.source, ScanOptions(1e-3, settings=settings)).sites:
+        for hit in scan(
+            yeast.motifs, yeast.source, p_value=1e-3, model=settings.model, tree=settings.tree
+        ).sites:
             sites[hit.name].append(hit)
         for name in (motif.name for motif in yeast.motifs):
             text = gzip.decompress((yeast.folder / f"alignments/{name}.fa.gz").read_bytes())

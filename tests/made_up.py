@@ -8,7 +8,8 @@ from tiny import alignments_of, random_background, random_codes, random_motif
 from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.alphabet import COMPLEMENT_CODES, decode
 from phylomotif.model.parameters import Model
-from phylomotif.results.discovery import Discovery, MotifRow, Site, SitePlace
+from phylomotif.results.discovery import MotifRow, Site, SitePlace
+from phylomotif.results.discovery_tables import discovery_of
 from phylomotif.tree import Tree
 
 LENGTH, WIDTH = 60, 9
@@ -27,7 +28,9 @@ def random_tree(random, species):
     return Tree(tuple(parents), names, np.zeros(len(parents)))
 
 
-def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=20, p_value=1e-9):
+def made_up_discovery(
+    species=("a", "b", "c"), motifs=("m",), regions=30, sites=20, p_value=1e-9, placed=True
+):
     """Odd regions lie on the genome's minus strand, and every third site on its region's."""
     random = np.random.default_rng(1)
     background = random_background(random, "turnover", 1, random_tree(random, species))
@@ -58,7 +61,7 @@ def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=
         regions=tuple(
             Region(
                 f"{species[i % len(species)]} {i}",
-                Locus("chr1", 100 * i, 100 * i + LENGTH, "+-"[i % 2]),
+                Locus("chr1", 100 * i, 100 * i + LENGTH, "+-"[i % 2]) if placed else None,
                 25,
             )
             for i in range(regions)
@@ -66,7 +69,7 @@ def made_up_discovery(species=("a", "b", "c"), motifs=("m",), regions=30, sites=
         dropped=(Dropped(f"{species[-1]} lost", "outside the alignment"),),
         dropped_species=(Dropped("yak", "not among --species"),),
     )
-    return Discovery(
+    return discovery_of(
         Model("turnover", background, tuple(fitted)),
         tuple(rows),
         tuple(found),

@@ -9,8 +9,14 @@ import pytest
 
 from phylomotif import limits, load
 from phylomotif.cli.main import COMMANDS, phylomotif
-from phylomotif.results.discovery import MotifRow, Site
-from phylomotif.results.findings import AlignedSite, Placement, RegionRow, SpeciesRow
+from phylomotif.results.discovery import (
+    AlignedSite,
+    MotifRow,
+    Placement,
+    RegionRow,
+    Site,
+    SpeciesRow,
+)
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

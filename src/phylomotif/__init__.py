@@ -1,53 +1,68 @@
 """Find transcription factor binding motifs in alignments of several species.
 
-The functions mirror the commands; docs/python.md shows them at work. Each is imported when first
+The functions are the commands; docs/python.md shows them at work. Each is imported when first
 used, so that the command line starts without NumPy.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "Alignments", "DiscoveryResult", "EvaluationResult", "KnownMotif", "Model", "Motif",
-    "PhylomotifError", "Scan", "Simulation", "Source", "Tree", "discover", "evaluate", "export",
-    "fit_tree", "load", "read_alignments", "read_motifs", "read_tree", "save", "scan", "score",
-    "simulate",
-]  # fmt: skip
-
 if TYPE_CHECKING:
-    from phylomotif.alignment import Alignments
-    from phylomotif.api.commands import discover, evaluate, fit_tree, scan, score, simulate
-    from phylomotif.api.results import DiscoveryResult, EvaluationResult
-    from phylomotif.api.storage import load, save
-    from phylomotif.commands.export import export
-    from phylomotif.errors import PhylomotifError
-    from phylomotif.formats.motifs import read_motifs
-    from phylomotif.formats.newick import read_tree
-    from phylomotif.inputs.reading import read_alignments
-    from phylomotif.inputs.source import Source
-    from phylomotif.model.matrices import KnownMotif
-    from phylomotif.model.parameters import Model, Motif
-    from phylomotif.results.hits import Scan
-    from phylomotif.simulation.recipe import Simulation
-    from phylomotif.tree import Tree
+    from phylomotif.alignment import Alignments as Alignments
+    from phylomotif.commands.compare import compare_motifs as compare_motifs
+    from phylomotif.commands.compare import compare_species as compare_species
+    from phylomotif.commands.discover import discover as discover
+    from phylomotif.commands.evaluate import evaluate as evaluate
+    from phylomotif.commands.export import export as export
+    from phylomotif.commands.extract import extract as extract
+    from phylomotif.commands.report import load as load
+    from phylomotif.commands.report import redraw as redraw
+    from phylomotif.commands.saving import save as save
+    from phylomotif.commands.scan import scan as scan
+    from phylomotif.commands.score import score as score
+    from phylomotif.commands.simulate import simulate as simulate
+    from phylomotif.commands.tree import fit_tree as fit_tree
+    from phylomotif.errors import PhylomotifError as PhylomotifError
+    from phylomotif.formats.motifs import read_motifs as read_motifs
+    from phylomotif.formats.newick import read_tree as read_tree
+    from phylomotif.inputs.reading import read_alignments as read_alignments
+    from phylomotif.inputs.source import Source as Source
+    from phylomotif.model.matrices import KnownMotif as KnownMotif
+    from phylomotif.model.parameters import Model as Model
+    from phylomotif.model.parameters import Motif as Motif
+    from phylomotif.report.drawing import DiscoveryResult as DiscoveryResult
+    from phylomotif.results.evaluation import EvaluationResult as EvaluationResult
+    from phylomotif.results.hits import Scan as Scan
+    from phylomotif.simulation.recipe import Simulation as Simulation
+    from phylomotif.tree import Tree as Tree
 else:
     _HOMES = {
         "alignment": "Alignments",
-        "api.commands": "discover evaluate fit_tree scan score simulate",
-        "api.results": "DiscoveryResult EvaluationResult",
-        "api.storage": "load save",
+        "commands.compare": "compare_motifs compare_species",
+        "commands.discover": "discover",
+        "commands.evaluate": "evaluate",
+        "commands.export": "export",
+        "commands.extract": "extract",
+        "commands.report": "load redraw",
+        "commands.saving": "save",
+        "commands.scan": "scan",
+        "commands.score": "score",
+        "commands.simulate": "simulate",
+        "commands.tree": "fit_tree",
         "errors": "PhylomotifError",
         "formats.motifs": "read_motifs",
         "formats.newick": "read_tree",
-        "results.hits": "Scan",
-        "model.matrices": "KnownMotif",
-        "model.parameters": "Model Motif",
-        "simulation.recipe": "Simulation",
-        "tree": "Tree",
-        "commands.export": "export",
         "inputs.reading": "read_alignments",
         "inputs.source": "Source",
+        "model.matrices": "KnownMotif",
+        "model.parameters": "Model Motif",
+        "report.drawing": "DiscoveryResult",
+        "results.evaluation": "EvaluationResult",
+        "results.hits": "Scan",
+        "simulation.recipe": "Simulation",
+        "tree": "Tree",
     }
+    __all__ = sorted(" ".join(_HOMES.values()).split())
 
     def __getattr__(name):
         if name == "__version__":

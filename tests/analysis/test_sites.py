@@ -19,7 +19,7 @@ EXAMPLE = example_model()
 
 
 def sample_sites(background, motif, count, random):
-    """[site, species, position] aligned sites alone, as `Findings.site_codes` gives them."""
+    """[site, species, position] aligned sites alone, as `Discovery.site_codes` gives them."""
     certain = replace(motif, site_probability=1.0)
     sample = sample_alignments(background, certain, count, motif.width, random, both_strands=False)
     return sample.alignments.codes().reshape(-1, count, motif.width).transpose(1, 0, 2)

@@ -12,10 +12,11 @@ from threading import Timer
 import pytest
 
 from phylomotif import cluster
-from phylomotif.commands.scan import ScanOptions, scan_to_file
+from phylomotif.commands.scan import scan
 from phylomotif.errors import PhylomotifError
 from phylomotif.inputs.source import Source
-from phylomotif.scanning import tiles
+from phylomotif.likelihood import tiles
+from phylomotif.model.settings import Settings
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -63,7 +64,7 @@ def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_
     job = (example / "true.jaspar", source)
     study = ("evaluate", example / "positives.fa", "--model", "reference,independent", "--order", 0)
     study += ("--width", 12, "--repeats", 2, "--restarts", 2, "--no-report", "-o")
-    scan_to_file(*job, tmp_path / "local.tsv", ScanOptions(1e-3), threads=1)
+    scan(*job, output=tmp_path / "local.tsv", p_value=1e-3, threads=1)
     run(*study, tmp_path / "local")
 
     with running(tmp_path, 2) as (address, _, workers):
@@ -75,11 +76,11 @@ def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_
         run(*study, tmp_path / "remote", "--scheduler", address)
         with (
             cluster.open_workers(None, address) as pool,
-            pytest.raises(PhylomotifError, match="is 7"),
+            pytest.raises(PhylomotifError, match="no model 'other'"),
         ):
-            list(pool.map(ScanOptions, [0.5, 7]))
+            list(pool.map(Settings, ["tree", "other"]))
         remote = {"scheduler": address, "progress": kill_midway}
-        scan_to_file(*job, tmp_path / "remote.tsv", ScanOptions(1e-3), **remote)
+        scan(*job, output=tmp_path / "remote.tsv", p_value=1e-3, **remote)
         assert workers[0].poll() is not None
 
     assert (tmp_path / "remote.tsv").read_bytes() == (tmp_path / "local.tsv").read_bytes()

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import os
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -13,16 +14,16 @@ from saved import written
 
 from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
-from phylomotif.commands.scan import ScanOptions, scan
+from phylomotif.commands.scan import scan
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.inputs import scan_input
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.inputs.source import Source
+from phylomotif.likelihood import tiles
 from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.scoring import window_scores
-from phylomotif.model.settings import Settings
-from phylomotif.scanning import tiles
+from phylomotif.model.matrices import KnownMotif
 from phylomotif.simulation.sampling import sample_alignments
 
 JASPAR = """>M1 Abc
@@ -51,7 +52,7 @@ def test_planted_sites_are_found_with_the_scores_and_ages_of_discovery(example):
         read_model(example / "true_model.json"),
         read_alignments(example / "positives.fa"),
     )
-    hits = scan(model, alignments, ScanOptions(1e-3)).sites
+    hits = scan(model, alignments, p_value=1e-3).sites
     truth = {(s["region"], int(s["start"]), s["strand"]) for s in table(example / "true_sites.tsv")}
     assert len(truth & {(hit.region, hit.start, hit.strand) for hit in hits}) > 0.9 * len(truth)
     assert [hit.p_value for hit in hits] == sorted(hit.p_value for hit in hits)
@@ -71,8 +72,12 @@ def test_one_species_has_biopythons_scores(example):
     random = np.random.default_rng(1)
     sequences = {f"r{n}": "".join(random.choice(list("ACGTacgt"), n)) for n in (7, 8, 300)}
     sequences["unknown"] = "ACGTTGCANACGTAGCT"
-    options = ScanOptions(1.0, settings=Settings(flank_order=0))
-    result = scan(example / "abc.jaspar", {k: {"s": v} for k, v in sequences.items()}, options)
+    result = scan(
+        example / "abc.jaspar",
+        {k: {"s": v} for k, v in sequences.items()},
+        p_value=1,
+        flank_order=0,
+    )
     with (example / "abc.jaspar").open() as file:
         counts = biopython.read(file, "jaspar").counts
     background = dict(zip("ACGT", result.model.background.probabilities[0], strict=True))
@@ -177,8 +182,7 @@ def test_a_database_motif_gets_the_ages_of_its_sites(example, oldest):
     alignments = sample_alignments(
         model.background, motif, 400, 60, np.random.default_rng(3)
     ).alignments
-    options = ScanOptions(settings=Settings(tree=model.background.tree))
-    fitted = scan([motif.as_known()], alignments, options).model.motifs[0]
+    fitted = scan([motif.as_known()], alignments, tree=model.background.tree).model.motifs[0]
     assert fitted.age_weights == pytest.approx(weights, abs=0.12)
 
 
@@ -186,24 +190,68 @@ def test_a_refitted_background_belongs_to_the_input(example):
     alignments = read_alignments(
         example / "positives.fa", reference="speciesC", species=["speciesD"]
     )
-    result = scan(example / "true_model.json", alignments, ScanOptions(refit_flank=True))
+    result = scan(example / "true_model.json", alignments, refit_flank=True)
     assert result.model.background.species == ("speciesC", "speciesD")
     assert result.model.motifs[0].order == read_model(example / "true_model.json").motifs[0].order
     assert len(result.sites) > 50
 
 
-def test_a_background_that_does_not_suit_the_input_is_pointed_out(example):
-    def notes(source):
-        return "\n".join(scan(example / "true_model.json", source).notes)
+def test_a_models_p_values_hold_on_sequence_unlike_its_own(example):
+    model = read_model(example / "true_model.json")
+    own = scan(model, example / "negatives.fa")
+    assert own.model.background is model.background
+    assert "as it was saved" in own.notes[-1]
 
-    assert "--refit-flank" not in notes(example / "negatives.fa")
-    assert "this input has 75%" in notes({"r": {"speciesA": "GCGA" * 100}})
+    rich = np.array([0.12, 0.38, 0.38, 0.12])
+    other = replace(model.background, composition=rich, probabilities=rich[None])
+    regions = sample_alignments(other, None, 100, 500, np.random.default_rng(4)).alignments
+    found, kept = (scan(model, regions, p_value=3e-3, refit_flank=x) for x in (None, False))
+    assert "fitted anew" in found.notes[-1]
+    assert len(found.sites) == pytest.approx(found.motifs[0].expected, rel=0.2)
+    assert len(kept.sites) != pytest.approx(kept.motifs[0].expected, rel=0.5)
+
+
+@pytest.mark.parametrize("letters", ["CACGTG", "NNTGACRTCNNN", "GATA", "ACNNNNNNNNNNGTT"])
+@pytest.mark.parametrize("species", [1, 3])
+def test_the_default_threshold_hides_no_exact_consensus_of_a_short_motif(letters, species):
+    allowed = [{"N": "ACGT", "R": "AG"}.get(letter, letter) for letter in letters]
+    matrix = np.array([[(base in some) / len(some) for base in "ACGT"] for some in allowed])
+    motif = KnownMotif("short", "", 0.96 * matrix + 0.01, 100)
+    rows = np.random.default_rng(5).choice(list("ACGTacgtN"), (40, species, 1500))
+    regions = {
+        f"r{n}": {f"s{k}": "".join(row) for k, row in enumerate(block)}
+        for n, block in enumerate(rows)
+    }
+    pattern = "(?=" + "".join(f"[{some}]" for some in allowed) + ")"
+    expected = set()
+    for name, region in regions.items():
+        row = region["s0"].upper()
+        expected |= {(name, m.start(), "+") for m in re.finditer(pattern, row)}
+        ends = (m.start() + len(letters) for m in re.finditer(pattern, reverse_complement(row)))
+        expected |= {(name, len(row) - end, "-") for end in ends}
+    if len(letters.replace("N", "")) == 4:
+        assert len(scan(motif, regions, p_value=1e-4).sites) < len(expected) / 2
+    hits = scan(motif, regions).sites
+    assert expected
+    assert {(h.region, h.start, h.strand) for h in hits if h.p_value > 1e-4} <= expected
+    assert expected <= {(hit.region, hit.start, hit.strand) for hit in hits}
+
+
+def test_a_site_in_two_peaks_has_one_line_where_no_column_names_the_peak(example, run, tmp_path):
+    lines = (example / "peaks.narrowPeak").read_text().splitlines()[:20]
+    wider = [f"{c}\t{int(a) + 1}\t{b}\t{name}b" for c, a, b, name, *_ in map(str.split, lines)]
+    written(tmp_path / "in.bed", "\n".join(["\t".join(x.split()[:4]) for x in lines] + wider))
+    words = ("scan", example / "true_model.json", "--peaks", tmp_path / "in.bed", "-o", "-")
+    words += ("--maf", example / "genome.maf", "--format")
+    tsv, bed, fimo = (run(*words, kind).stdout.splitlines() for kind in ("tsv", "bed", "fimo"))
+    places = {tuple(line.split("\t")[-4:]) for line in tsv[1:]}
+    assert len(bed) == len(fimo) - 1 == len(places) < len(tsv) - 1
 
 
 def test_repeated_identifiers_stay_apart(example, tmp_path):
     path = written(tmp_path / "twice", JASPAR * 2 + JASPAR.replace("M1 Abc", "M2 Other"))
     source = Source(example / "negatives.fa", species=["speciesA"])
-    result = scan(path, source, ScanOptions(wanted=["ABC"], settings=Settings(both_strands=False)))
+    result = scan(path, source, wanted=["ABC"], both_strands=False)
     assert [(row.motif, row.name) for row in result.motifs] == [("M1", "Abc"), ("M1#2", "Abc")]
     assert {hit.strand for hit in result.sites} == {"+"}
 
@@ -217,7 +265,7 @@ def test_repeated_identifiers_stay_apart(example, tmp_path):
     ],
 )
 def test_degenerate_input_gives_numbers(example, rows):
-    sites = scan(example / "abc.jaspar", {"r": rows}, ScanOptions(1.0)).sites
+    sites = scan(example / "abc.jaspar", {"r": rows}, p_value=1.0).sites
     assert sites
     assert all(np.isfinite(hit.score) and 0 < hit.p_value <= hit.q_value <= 1 for hit in sites)
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import phylomotif as pm
 from phylomotif.alignment import Alignments, Locus, Region
-from phylomotif.commands.evaluate import evaluate, read_study
+from phylomotif.commands.evaluate import read_study
 from phylomotif.errors import PhylomotifError
 from phylomotif.evaluation import trial
 from phylomotif.evaluation.redundancy import redundant_groups
@@ -20,6 +21,11 @@ from phylomotif.simulation.recipe import Recipe, simulate
 
 TREE = parse_tree("((species1:0.1,species2:0.1):0.1,species3:0.2);")
 QUICK = Study(models=["independent"], orders=[0], width=6, restarts=1, repeats=2)
+
+
+def evaluate(datasets, study, control=None, **others):
+    options = {name: value for name, value in vars(study).items() if name != "most_to_train"}
+    return pm.evaluate(*datasets, control=control, threads=1, **options, **others)
 
 
 def simulated(**options):

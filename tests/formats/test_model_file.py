@@ -53,13 +53,14 @@ def test_it_is_read_however_it_was_saved(path, save):
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        (["format_version"], 2, "version 2.*Upgrade"),
+        (["format_version"], 3, "version 3.*Upgrade"),
         (["model"], "hky", "no model 'hky'"),
         (["species", 0], "z", "leaves are not the species"),
         (["tree", "parents", 2], 1, "one root"),
         (["tree", "context_rows", 0], 5, "context_rows"),
         (["tree", "gammas", 0], 1.5, "gammas has a value out of range"),
         (["flank", "rates", 0], float("nan"), "rates has a value out of range"),
+        (["motifs", 0, "summit_offset"], float("nan"), "summit_offset is not a finite"),
         (["flank", "has_ages"], "no", "has_ages"),
         (["flank", "probabilities"], [[0.25] * 4] * 3, "number of contexts"),
         (["motifs"], [], "no motif"),

@@ -1,25 +1,26 @@
+import json
 import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from made_up import AWKWARD, made_up_discovery
 from pages import kinds, labels, words
 from playwright.sync_api import sync_playwright
 
-from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
-from phylomotif.results.findings import findings_of
-from phylomotif.storage.output import output_folder, safe_name
+from phylomotif.commands.report import load
+from phylomotif.commands.saving import save
+from phylomotif.storage.output import safe_name
 from phylomotif.storage.run_file import record_run
 
 KINDS = {"logo", "logo-reverse", "profile", "ages", "positions", "species", "sites"}
 
 
 def saved(folder, discovery, report=True):
-    with output_folder(folder, DISCOVERY_FILES) as staging:
-        run = record_run("discover", {"seed": 1}, (), f"phylomotif discover {AWKWARD[0]}")
-        save_findings(findings_of(discovery), staging, run, report)
+    run = record_run("discover", {"seed": 1})._replace(command_line=f"phylomotif {AWKWARD[0]}")
+    save(replace(discovery, run=run), folder, report=report)
     return folder
 
 
@@ -81,7 +82,8 @@ def test_a_browser_shows_the_page_alone_offline_and_without_errors(awkward, tmp_
 def test_report_rebuilds_the_same_files_from_the_tables(awkward, run, tmp_path):
     copy = shutil.copytree(awkward, tmp_path / "copy")
     (copy / "report.html").unlink()
-    next(copy.glob("figures/*.logo.svg")).rename(copy / "figures/stale.logo.svg")
+    next(copy.glob("figures/*.logo.svg")).unlink()
+    next(copy.glob("figures/*.logo.pdf")).write_text("stale")
     run("report", copy)
     assert contents(copy) == contents(awkward)
 
@@ -125,3 +127,22 @@ assert not {"matplotlib", "jinja2", "pandas"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert (tmp_path / "out/motifs.tsv").exists()
     assert not (tmp_path / "out/report.html").exists()
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "current"])
+def test_only_what_was_drawn_or_written_is_replaced(awkward, run, tmp_path, release):
+    folder = shutil.copytree(awkward, tmp_path / "copy")
+    if release == "0.1.0":
+        record = json.loads((folder / "run.json").read_text())
+        del record["files"]
+        (folder / "run.json").write_text(json.dumps(record))
+    own = [folder / "figures" / name for name in ("thesis.logo.svg", "m-edited.ages.pdf")]
+    for file in own:
+        file.write_text("mine")
+    run("report", folder)
+    assert all(file.read_text() == "mine" for file in own)
+    save(
+        load(saved(tmp_path / "new", made_up_discovery(), False)), folder, report=False, force=True
+    )
+    assert sorted(folder.glob("figures/*")) == sorted(own)
+    assert not (folder / "report.html").exists()

@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control
 from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random_motif
 
 from phylomotif.alphabet import GAP
-from phylomotif.commands.scan import ScanOptions, scan
+from phylomotif.commands.scan import scan
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.model.chain import reverse_complemented, stationary_joint
 from phylomotif.model.parameters import Model
@@ -117,7 +117,7 @@ def test_hits_in_background_are_as_many_as_expected_whichever_species_are_there(
     letters[1:, np.repeat(groups == 1, 150)] = GAP
     letters[2:4, np.repeat(groups == 2, 150)] = GAP
     model = Model("turnover", background, tuple(motifs))
-    result = scan(model, replace(alignments, letters=letters), ScanOptions(1e-3))
+    result = scan(model, replace(alignments, letters=letters), p_value=1e-3)
     windows = sum(row.windows for row in result.motifs)
     for level in (1e-3, 1e-4, 1e-5):
         count = sum(hit.p_value < level for hit in result.sites)
@@ -138,7 +138,7 @@ def test_the_far_tail_against_simulated_sites(setting, order):
     )
     alignments, sites = sample_alignments(background, motif, 10_000, 20, random)
     planted = {(site.region, site.start, site.strand) for site in sites}
-    hits = scan(Model(setting, background, (motif,)), alignments, ScanOptions(1e-5)).sites
+    hits = scan(Model(setting, background, (motif,)), alignments, p_value=1e-5).sites
     hits = [hit for hit in hits if (hit.region, hit.start, hit.strand) in planted]
     for level in (1e-5, 1e-6, 1e-7, 1e-9):
         rate = sum(np.exp(-hit.score) for hit in hits if hit.p_value <= level) / len(sites)
@@ -156,7 +156,7 @@ def test_many_species_with_gaps_of_their_own():
     ).alignments
     edges, classes = Coverage(background).classes(alignments, 8, 0, 0)
     assert 5 < len(classes) == len(edges) + 1 <= MOST_CLASSES
-    result = scan(Model("turnover", background, (motif,)), alignments, ScanOptions(1e-2))
+    result = scan(Model("turnover", background, (motif,)), alignments, p_value=1e-2)
     assert len(result.sites) == pytest.approx(1e-2 * result.motifs[0].windows, rel=0.12)
 
 

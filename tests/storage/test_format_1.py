@@ -7,6 +7,7 @@ import pytest
 from pages import words
 
 import phylomotif as pm
+from phylomotif.formats.model_file import read_model
 
 STORED = Path(__file__).parents[1] / "data" / "format-1"
 
@@ -19,6 +20,19 @@ def test_its_model_still_gives_its_sites_their_scores():
         [site.score for site in result.sites], abs=1e-3
     )
     assert len(result.sites) > 5
+
+
+def test_its_model_scores_regions_as_release_0_1_0_did():
+    scores = [row.score for row in pm.score(STORED / "result", STORED / "positives.fa")]
+    total = pm.load(STORED / "result").motifs[0].log_likelihood_ratio
+    assert sum(scores) == pytest.approx(total, abs=1e-3)
+
+
+def test_version_1_is_upgraded_to_the_stored_model_of_version_2():
+    model = read_model(STORED / "result/model.json")
+    assert (model.has_summits, model.background.has_position_rates) == (False, True)
+    newer = read_model(STORED.with_name("format-2") / "model.json")
+    assert pm.score(newer, STORED / "positives.fa") == pm.score(model, STORED / "positives.fa")
 
 
 def test_its_report_can_be_drawn(run, tmp_path):

@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import os
 import resource
 import signal
@@ -14,7 +15,7 @@ from hypothesis import given, strategies
 from phylomotif.errors import PhylomotifError
 from phylomotif.storage.output import output_file, output_folder, safe_name
 
-NAMES = ("a.tsv", "b.tsv", "figures/*.logo.svg")
+NAMES = ("a.tsv", "b.tsv", "figures/m.logo.svg", "figures/m2.logo.svg")
 
 
 def contents(folder):
@@ -126,6 +127,19 @@ def test_a_second_run_cannot_take_a_claimed_output(tmp_path):
         (staging / "a.tsv").write_text("first")
         refused(output_folder(tmp_path, NAMES, force=True), "another run")
     assert contents(tmp_path) == {"a.tsv": "first"}
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_written_to(tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    with output_folder(tmp_path, NAMES, force=True) as staging:
+        (staging / "a.tsv").write_text("slow")
+        write(tmp_path, {"a.tsv": "quick", "b.tsv": "quick"})
+    assert [file.name for file in tmp_path.iterdir()] == ["a.tsv"]
+    assert contents(tmp_path) == {"a.tsv": "slow"}
 
 
 @pytest.mark.parametrize("room", [0, 10_000])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from saved import written
 
-from phylomotif.cli.output_options import command_line
+from phylomotif.cli.main import command_line
 from phylomotif.model.settings import Settings
 from phylomotif.storage.run_file import read_run, record_run, write_run
 from phylomotif.tree import Tree
@@ -14,7 +14,7 @@ from phylomotif.tree import Tree
 def test_a_run_comes_back_with_its_options_and_checksums(tmp_path):
     data = written(tmp_path / "pé aks.bed", "chr1\t1\t2\n")
     options = {"seed": 7, "known": Path("a/b"), "settings": Settings(tree=Tree.star("ab"))}
-    run = record_run("discover", options, [data, None, data], "phylomotif discover")
+    run = record_run("discover", options, [data, None, data])
     write_run(tmp_path / "run.json", run)
     assert read_run(tmp_path / "run.json") == run
     assert (run.seed, run.options["known"], run.options["settings"]["motifs"]) == (7, "a/b", 3)

@@ -20,7 +20,7 @@ from phylomotif.model.information import PROFILE_ORDERS, model_profile
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.parameters import Motif
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.results.findings import Findings
+from phylomotif.results.discovery import Discovery
 from phylomotif.statistics.multiple import holm
 
 FITTED_MODEL = "(model)"
@@ -88,20 +88,20 @@ class MotifComparison(NamedTuple):
 
 
 def compare_species(
-    findings: Findings,
+    discovery: Discovery,
     all_pairs: bool = False,
     seed: int = 1,
     workers: Workers = SERIAL,
     progress: Progress = no_progress,
 ) -> SpeciesComparison:
     """Each species against the reference or, with `all_pairs`, against every other."""
-    species = findings.model.background.species
+    species = discovery.model.background.species
     motifs: list[KnownMotif] = []
     pairs: list[SpeciesPairRow] = []
     differences: list[DifferenceRow] = []
     profiles: list[SiteProfileRow] = []
-    for motif in findings.model.motifs:
-        name, sites = motif.name, findings.site_codes(motif.name)
+    for motif in discovery.model.motifs:
+        name, sites = motif.name, discovery.site_codes(motif.name)
         counts = (sites != MISSING).any(axis=2).sum(axis=0)
         rows = np.flatnonzero(counts).tolist()
         motifs += (

@@ -1,14 +1,18 @@
 """`phylomotif compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from phylomotif.cli.model_options import is_given, quiet_option, seed_option, threads_option
-from phylomotif.cli.output_options import command_line, force_option, output_folder_option
+import phylomotif as pm
+from phylomotif.cli.messages import quiet_option, say, with_progress
+from phylomotif.cli.model_options import seed_option, threads_option
+from phylomotif.cli.output_options import (
+    force_option,
+    output_folder_option,
+)
 from phylomotif.cli.paths import FILE_OR_FOLDER
-from phylomotif.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from phylomotif.analysis.comparison import MotifComparison, SpeciesComparison
@@ -25,58 +29,27 @@ _MOST_LINES = 10
 )
 @seed_option
 @threads_option
-@click.option("--no-report", is_flag=True, help="Draw no figures.")
+@click.option("--no-report", "report", flag_value=False, default=True, help="Draw no figures.")
 @force_option
 @quiet_option
-def command(
-    result: Path,
-    other: Path | None,
-    output: Path,
-    all_pairs: bool,
-    seed: int,
-    threads: int | None,
-    no_report: bool,
-    force: bool,
-    quiet: bool,
-) -> None:
+@with_progress
+def command(result: Path, report: bool, other: Path | None = None, **options: Any) -> None:
     """Is the motif the same in every species, or in another run?
 
     RESULT alone, a folder from discover, gives each species' motif and mutual information
     profiles, and tests their differences. With OTHER, each motif of RESULT is set against its
     closest there; both may then also be a model.json or a file of motifs, and OTHER `jaspar`.
     """
-    from phylomotif.commands.compare import runs_to_folder, species_to_folder
-    from phylomotif.parallel import local_workers
-
     if other is None:
-        with progress_bar(quiet) as progress, local_workers(threads) as workers:
-            comparison = species_to_folder(
-                result,
-                output,
-                all_pairs=all_pairs,
-                seed=seed,
-                force=force,
-                command_line=command_line(),
-                workers=workers,
-                progress=progress,
-            )
-        lines = _species_lines(comparison)
+        lines = _species_lines(pm.compare_species(result, **options))
+    elif options["all_pairs"] or "seed" in options:
+        raise click.UsageError("--all-pairs and --seed do not apply to two runs.")
     else:
-        for name in ("all_pairs", "seed"):
-            if is_given(name):
-                raise click.UsageError(f"--{name.replace('_', '-')} does not apply to two runs.")
+        output, force = options["output"], options["force"]
         lines = _match_lines(
-            runs_to_folder(
-                result,
-                other,
-                output,
-                figures=not no_report,
-                force=force,
-                command_line=command_line(),
-            )
+            pm.compare_motifs(result, other, output=output, force=force, report=report)
         )
-    if not quiet:
-        click.echo("\n".join([*lines, f"Wrote {output}."]), err=True)
+    say(*lines, f"Wrote {options['output']}.")
 
 
 def _species_lines(comparison: "SpeciesComparison") -> list[str]:

@@ -1,27 +1,20 @@
 """`phylomotif evaluate`."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import phylomotif as pm
 from phylomotif.cli import model_options as shared
 from phylomotif.cli.input_options import amount, control_option, input_options
 from phylomotif.cli.lists import list_option
+from phylomotif.cli.messages import quiet_option, say, with_progress
 from phylomotif.cli.output_options import (
-    command_line,
     force_option,
     no_report_option,
     output_folder_option,
 )
-from phylomotif.cli.progress import progress_bar
-
-if TYPE_CHECKING:
-    from phylomotif.evaluation.splits import Classes
-    from phylomotif.evaluation.study import Study
-    from phylomotif.inputs.source import Source
-    from phylomotif.results.evaluation import Evaluation
 
 
 def _choice(*names: str) -> Any:
@@ -93,74 +86,19 @@ def _subsets(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> obj
 @shared.scheduler_option
 @no_report_option
 @force_option
-@shared.quiet_option
-def command(
-    sources: Sequence["Source"],
-    output: Path,
-    tree: Path | None,
-    control: str | Path | None,
-    forward_only: bool,
-    threads: int | None,
-    scheduler: str | None,
-    report: bool,
-    force: bool,
-    quiet: bool,
-    **options: Any,
-) -> None:
+@quiet_option
+@with_progress
+def command(sources: Sequence["pm.Source"], **options: Any) -> None:
     """Do other species help? Do dependencies? Compare models on each INPUT.
 
     Every setting is fitted to the same training regions, and must then tell the held-out regions
     from negatives. If a run is cut short, the same command takes it up where it stopped.
     """
-    from phylomotif.cluster import open_workers
-    from phylomotif.commands.evaluate import evaluate_to_folder
-    from phylomotif.evaluation.study import Study
-
-    with progress_bar(quiet) as progress, open_workers(threads, scheduler, progress) as workers:
-        evaluation = evaluate_to_folder(
-            sources,
-            Study(both_strands=not forward_only, **options),
-            output,
-            tree=tree,
-            control=control,
-            force=force,
-            report=report,
-            command_line=command_line(),
-            workers=workers,
-            progress=progress,
-            announce=None if quiet else _announce,
-        )
-    if not quiet:
-        result = output / ("report.html" if report else "summary.tsv")
-        click.echo("\n".join([*_closing_lines(evaluation), f"See {result}"]), err=True)
+    result = options["output"] / ("report.html" if options["report"] else "summary.tsv")
+    say(*_closing_lines(pm.evaluate(*sources, **options)), f"See {result}")
 
 
-def _announce(datasets: Sequence["Classes"], study: "Study", saved: int) -> None:
-    from tqdm import tqdm
-
-    from phylomotif.inputs.summary import summary_lines
-
-    lines = []
-    for classes in datasets:
-        about = summary_lines(classes.positives, classes.name)
-        if classes.negatives is not None:
-            about += summary_lines(classes.negatives, "Negatives")[:1]
-        lines += about if len(datasets) <= 3 else about[:1]
-    if study.negatives == "shuffled":
-        lines.append("Negatives are the same regions with their columns shuffled.")
-    if study.tree is not None and not study.uses_given_tree:
-        lines.append("None of these models has a tree, so --tree only names the species.")
-    settings, repeats = len(study.settings()), study.repeats or 0
-    lines.append(
-        f"{len(datasets) * settings * repeats:,} fits (data sets × settings × repeats: "
-        f"{len(datasets)} × {settings} × {repeats})."
-        + (f" Resuming after the {saved:,} that are saved." if saved else "")
-    )
-    with tqdm.external_write_mode():
-        click.echo("\n".join(lines), err=True)
-
-
-def _closing_lines(evaluation: "Evaluation") -> list[str]:
+def _closing_lines(evaluation: "pm.EvaluationResult") -> list[str]:
     def estimate(mean: float, error: float | None) -> str:
         return f"{mean:.3f}" + ("" if error is None else f" ± {error:.3f}")
 

@@ -1,9 +1,14 @@
 """`phylomotif export`."""
 
+from typing import Any
+
 import click
 
-from phylomotif.cli.model_options import quiet_option
-from phylomotif.cli.output_options import force_option
+import phylomotif as pm
+from phylomotif.cli.messages import quiet_option, say
+from phylomotif.cli.output_options import (
+    force_option,
+)
 from phylomotif.cli.scan import motif_option
 
 _FORMATS = click.Choice(["jaspar", "homer", "transfac", "meme", "bamm"], case_sensitive=False)
@@ -19,21 +24,10 @@ _FORMATS = click.Choice(["jaspar", "homer", "transfac", "meme", "bamm"], case_se
 @motif_option
 @force_option
 @quiet_option
-def command(
-    motifs: str,
-    output: str,
-    file_format: str | None,
-    wanted: tuple[str, ...] | None,
-    force: bool,
-    quiet: bool,
-) -> None:
+def command(wanted: tuple[str, ...] | None, **options: Any) -> None:
     """Write MOTIFS in the format of another program.
 
     MOTIFS is the model.json of `discover`, or its folder, or anything else that `scan` takes.
     Only bamm keeps the dependencies of a motif of order 1 or more.
     """
-    from phylomotif.commands.export import export
-
-    notes = export(motifs, output, file_format, wanted or (), force)
-    if not quiet:
-        click.echo("\n".join(notes), err=True)
+    say(*pm.export(wanted=wanted or (), **options))

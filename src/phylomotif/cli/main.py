@@ -2,12 +2,14 @@
 
 import gc
 import os
+import shlex
 import sys
 from importlib import import_module
 
 import click
 
 from phylomotif.errors import PhylomotifError
+from phylomotif.results.run import COMMAND_LINE
 
 COMMANDS = (
     "discover", "score", "scan", "export", "evaluate", "compare", "extract", "tree", "simulate",
@@ -29,6 +31,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        typed = COMMAND_LINE.set(command_line())
         try:
             return super().invoke(ctx)
         except PhylomotifError as error:
@@ -40,6 +43,13 @@ class _Commands(click.Group):
             raise click.ClickException(f"{place}{error.strerror or error}.") from error
         except MemoryError as error:
             raise click.ClickException("out of memory. Use fewer regions or species.") from error
+        finally:
+            COMMAND_LINE.reset(typed)
+
+
+def command_line() -> str:
+    """The command that is running, quoted so that a shell would run it again."""
+    return shlex.join(["phylomotif", *sys.argv[1:]])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

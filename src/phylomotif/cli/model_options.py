@@ -7,10 +7,8 @@ from phylomotif.cli.paths import FILE
 model_option = click.option(
     "--model",
     type=click.Choice(["turnover", "tree", "independent", "reference"], case_sensitive=False),
-    default="turnover",
-    show_default=True,
     help="turnover lets sites be of any age; tree takes all as ancestral; independent takes the "
-    "species as unrelated; reference uses that species alone.",
+    "species as unrelated; reference uses that species alone.  [default: turnover]",
 )
 gamma_option = click.option(
     "--gamma", metavar="G", type=float, help="With --model tree: a star with γ = G on every branch."
@@ -32,11 +30,10 @@ flank_order_option = click.option(
     "--flank-order", type=int, help="Markov order of the sequence around sites, 0 to 3."
 )
 forward_only_option = click.option(
-    "--forward-only", is_flag=True, help="Look for sites on the forward strand only."
-)
-seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=1, show_default=True, help="Random seed."
-)
+    "--forward-only", "both_strands", flag_value=False, default=True,
+    help="Look for sites on the forward strand only.",
+)  # fmt: skip
+seed_option = click.option("--seed", type=click.IntRange(min=0), help="Random seed.  [default: 1]")
 threads_option = click.option(
     "--threads",
     type=click.IntRange(min=1),
@@ -47,10 +44,3 @@ scheduler_option = click.option(
     metavar="ADDRESS",
     help="Run on the workers of this Dask scheduler, such as tcp://node1:8786.",
 )
-quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
-
-
-def is_given(option: str) -> bool:
-    """Whether the user typed the option, which its value does not tell if that is the default."""
-    source = click.get_current_context().get_parameter_source(option)
-    return source is not click.core.ParameterSource.DEFAULT

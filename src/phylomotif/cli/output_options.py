@@ -1,7 +1,5 @@
 """The options that say where results go."""
 
-import shlex
-import sys
 from pathlib import Path
 
 import click
@@ -30,8 +28,3 @@ no_report_option = click.option(
     default=True,
     help="Draw no page or figures. `phylomotif report DIR` can add them later.",
 )
-
-
-def command_line() -> str:
-    """The command that is running, quoted so that a shell would run it again."""
-    return shlex.join(["phylomotif", *sys.argv[1:]])

@@ -1,11 +1,12 @@
 """`phylomotif report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from phylomotif.cli.model_options import quiet_option
-from phylomotif.cli.progress import progress_bar
+import phylomotif as pm
+from phylomotif.cli.messages import quiet_option, say, with_progress
 
 
 @click.command("report")
@@ -13,15 +14,11 @@ from phylomotif.cli.progress import progress_bar
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @quiet_option
-def command(folder: Path, quiet: bool) -> None:
+@with_progress
+def command(**options: Any) -> None:
     """Draw a result's page and figures again.
 
     DIR is a folder that discover or evaluate wrote. Its report.html and figures are drawn anew
     from the saved tables, which are not changed; the input data is not needed.
     """
-    from phylomotif.commands.report import rebuild_report
-
-    with progress_bar(quiet) as progress:
-        page = rebuild_report(folder, progress)
-    if not quiet:
-        click.echo(f"Open {page}", err=True)
+    say(f"Open {pm.redraw(**options)}")

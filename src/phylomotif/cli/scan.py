@@ -1,19 +1,15 @@
 """`phylomotif scan`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import phylomotif as pm
 from phylomotif.cli import model_options as shared
 from phylomotif.cli.input_options import input_options
 from phylomotif.cli.lists import list_option
+from phylomotif.cli.messages import quiet_option, say, with_progress
 from phylomotif.cli.output_options import force_option, output_file_option
-from phylomotif.cli.progress import progress_bar
-
-if TYPE_CHECKING:
-    from phylomotif.inputs.source import Source
-    from phylomotif.results.hits import Scan
 
 _LISTED_MOTIFS = 30
 
@@ -32,8 +28,8 @@ motif_option = list_option(
 @input_options(whole_maf=True)
 @motif_option
 @click.option(
-    "--p-value", metavar="P", type=float, default=1e-4, show_default=True,
-    help="Report sites up to this p-value.",
+    "--p-value", metavar="P", type=float,
+    help="Report sites up to this p-value.  [default: 1e-4, and a short motif's exact consensus]",
 )  # fmt: skip
 @click.option("--q-value", metavar="Q", type=float, default=1.0, help="And up to this q-value.")
 @click.option(
@@ -41,8 +37,9 @@ motif_option = list_option(
     help="fimo has the columns of FIMO's table.  [default: bed for a .bed file, otherwise tsv]",
 )  # fmt: skip
 @click.option(
-    "--refit-flank", is_flag=True,
-    help="Keep only the motifs of a model.json, and fit the rest to INPUT.",
+    "--refit-flank/--keep-flank", default=None,
+    help="Keep only the motifs of a model.json and fit the rest to INPUT, or keep all of it.  "
+    "[default: its background is refitted if INPUT differs from it]",
 )  # fmt: skip
 @shared.model_option
 @shared.gamma_option
@@ -55,58 +52,33 @@ motif_option = list_option(
 @shared.threads_option
 @shared.scheduler_option
 @force_option
-@shared.quiet_option
-def command(
-    motifs: str,
-    source: "Source",
-    output: str,
-    wanted: tuple[str, ...] | None,
-    p_value: float,
-    q_value: float,
-    file_format: str | None,
-    refit_flank: bool,
-    tree: Path | None,
-    forward_only: bool,
-    threads: int | None,
-    scheduler: str | None,
-    force: bool,
-    quiet: bool,
-    **fit: Any,
-) -> None:
+@quiet_option
+@with_progress
+def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     """Find every site of MOTIFS in INPUT, in --peaks, or in a whole --maf.
 
     MOTIFS is the model.json of `discover`; a MEME, JASPAR, TRANSFAC, MotEvo or HOMER file; or the
     word jaspar, for all of JASPAR CORE. Each site gets a score, a p-value given the species that
     are present, a q-value, and an age: the clade that shares it.
     """
-    from phylomotif.commands.scan import ScanOptions, scan_to_file
-    from phylomotif.formats.newick import read_tree
-    from phylomotif.model.settings import Settings
-
-    given = read_tree(tree) if tree else None
-    settings = Settings(tree=given, both_strands=not forward_only, **fit)
-    options = ScanOptions(
-        p_value, q_value, wanted or (), refit_flank, settings, shared.is_given("model")
-    )
-    with progress_bar(quiet) as progress:
-        result = scan_to_file(
-            motifs, source, output, options, file_format=file_format, other_inputs=[tree],
-            threads=threads, scheduler=scheduler, force=force, progress=progress,
-        )  # fmt: skip
-    if not quiet:
-        click.echo("\n".join([*result.notes, *_site_lines(result, p_value, q_value)]), err=True)
+    result = pm.scan(motifs, source, **options)
+    say(*_site_lines(result, options.get("p_value"), options["q_value"]))
 
 
-def _site_lines(result: "Scan", p_value: float, q_value: float) -> list[str]:
+def _site_lines(result: "pm.Scan", p_value: float | None, q_value: float) -> list[str]:
+    from phylomotif.results.hits import USUAL_P_VALUE
+
     total = sum(row.sites for row in result.motifs)
-    threshold = f"p ≤ {p_value:g}" + (f" and q ≤ {q_value:g}" if q_value < 1 else "")
+    threshold = f"p ≤ {p_value or USUAL_P_VALUE:g}"
+    threshold += "" if p_value else " or with a short motif's exact consensus"
+    threshold += f", and q ≤ {q_value:g}" if q_value < 1 else ""
     lines = [f"Sites: {total:,} at {threshold}."]
     for row in result.motifs[:_LISTED_MOTIFS]:
-        chance = f"; {row.windows * p_value:,.1f} expected by chance" * (q_value == 1)
+        chance = f"; {row.expected:,.1f} expected by chance" * (q_value == 1)
         label = f"{row.motif} {row.name}".strip()
         lines.append(f"  {label}: {row.sites:,} in {row.windows:,} windows{chance}")
     if rest := result.motifs[_LISTED_MOTIFS:]:
         lines.append(f"  {len(rest):,} more motifs: {sum(row.sites for row in rest):,}")
     if bare := sum(not row.sites for row in result.motifs):
-        lines.append(f"Motifs with no site: {bare:,}. A short motif may need a larger --p-value.")
+        lines.append(f"Motifs with no site: {bare:,}.")
     return lines

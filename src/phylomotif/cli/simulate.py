@@ -5,9 +5,14 @@ from typing import Any
 
 import click
 
+import phylomotif as pm
 from phylomotif.cli.lists import list_option
-from phylomotif.cli.model_options import gamma_lengths_option, quiet_option, seed_option
-from phylomotif.cli.output_options import command_line, force_option, output_folder_option
+from phylomotif.cli.messages import quiet_option, say
+from phylomotif.cli.model_options import gamma_lengths_option, seed_option
+from phylomotif.cli.output_options import (
+    force_option,
+    output_folder_option,
+)
 from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 
 
@@ -71,21 +76,15 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 @seed_option
 @force_option
 @quiet_option
-def command(output: Path, quiet: bool, **options: Any) -> None:
+def command(seed: int | None, **options: Any) -> None:
     """Simulate alignments with and without sites, and write the truth beside them.
 
     The defaults are the trees paper's recipe (Nettling et al. 2017). --example and --from-model
     bring their own.
     """
-    from phylomotif.commands.simulate import simulate_to_folder
-
-    positives, negatives, model, sites = simulate_to_folder(
-        output, command_line=command_line(), **options
+    positives, negatives, model, sites = pm.simulate(seed=1 if seed is None else seed, **options)
+    say(
+        f"Planted {model.motifs[0].consensus} in {len(sites):,} of {len(positives):,} positives, "
+        f"beside {len(negatives):,} negatives, in {len(positives.species)} species.",
+        f"Wrote {options['output']}.",
     )
-    if not quiet:
-        click.echo(
-            f"Planted {model.motifs[0].consensus} in {len(sites):,} of {len(positives):,} "
-            f"positives, beside {len(negatives):,} negatives, in {len(positives.species)} species."
-            f"\nWrote {output}.",
-            err=True,
-        )

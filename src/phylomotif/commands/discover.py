@@ -1,101 +1,95 @@
 """`discover`: find the motifs of a set of regions."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from phylomotif import limits
-from phylomotif.commands.saving import DISCOVERY_FILES, save_findings
+from phylomotif.commands.arguments import AnyTree, files_read, note, options_from, recorded, warn
+from phylomotif.commands.saving import DISCOVERY, saving
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
-from phylomotif.inputs.motifs import Motifs, known_motifs, motif_file
-from phylomotif.inputs.reading import Control, Input, control_files, read_with_control
-from phylomotif.inputs.source import Source
+from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.motifs import Motifs, known_motifs
+from phylomotif.inputs.reading import Control, Input, options_of, read_with_control
+from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.matrices import KnownMotif
-from phylomotif.model.settings import Settings
-from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.results.discovery import Discovery
-from phylomotif.results.findings import findings_of
-from phylomotif.storage.run_file import record_run, result_folder
+from phylomotif.model.settings import ModelName, Settings
+from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.report.drawing import DiscoveryResult
+from phylomotif.storage.run_file import record_run
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
 
 
 def discover(
-    source: Input,
-    settings: Settings | None = None,
+    alignments: Input,
     *,
     control: Control | None = None,
-    start: Motifs | None = None,
+    tree: AnyTree | None = None,
     known: Motifs | None = None,
-    workers: Workers = SERIAL,
-    progress: Progress = no_progress,
-) -> Discovery:
-    """Read the input, and find its motifs or refine those of `start`."""
-    settings = settings or Settings()
-    starts: Sequence[KnownMotif]
-    starts, names = (() if given is None else known_motifs(given) for given in (start, known))
-    limits.MOTIFS._replace(remedy=_FEWER_STARTS).check(len(starts))
-    unique = distinct_names(one.name or one.identifier for one in starts)
-    starts = [replace(one, name=name) for one, name in zip(starts, unique, strict=True)]
-    if starts and settings.restarts:
-        raise PhylomotifError("--start leaves nothing to restart", "Leave out --restarts.")
-    alignments, negatives = read_with_control(
-        source,
-        control,
-        known_species=settings.tree.species if settings.tree else (),
-        seed=settings.seed,
-        progress=progress,
-    )
-    settings, notes = with_checked_tree(alignments, settings)
-    found = discover_motifs(
-        alignments, settings, control=negatives, starts=starts, known=names, workers=workers,
-        progress=progress,
-    )  # fmt: skip
-    return replace(found, control=negatives, notes=tuple(notes))
-
-
-def motif_count(asked: int | None, start: Motifs | None) -> int:
-    """What `Settings.motifs` is to be. Unless asked for fewer, every start is reported."""
-    if asked is not None:
-        return asked
-    return Settings.motifs if start is None else limits.MOTIFS.most
-
-
-def discover_to_folder(
-    source: Source,
-    output: Path,
-    settings: Settings,
-    *,
-    tree_file: Path | None = None,
-    control: str | Path | None = None,
-    start: str | None = None,
-    known: str | None = None,
+    motifs: int | None = None,
+    width: int | None = None,
+    order: int | None = None,
+    start: Motifs | None = None,
+    restarts: int | None = None,
+    centring: bool = True,
+    model: ModelName = "turnover",
+    gamma: float | None = None,
+    gamma_lengths: bool = False,
+    refit_tree: bool = False,
+    flank_order: int | None = None,
+    both_strands: bool = True,
+    seed: int = 1,
     threads: int | None = None,
+    progress: Progress = no_progress,
+    output: AnyPath | None = None,
     force: bool = False,
     report: bool = True,
-    command_line: str = "",
-    progress: Progress = no_progress,
-) -> Discovery:
-    motif_files = [motif_file(motifs) for motifs in (start, known) if motifs is not None]
-    inputs = [*source.files, *control_files(control), tree_file, *motif_files]
-    with result_folder(output, "discover", DISCOVERY_FILES, force, inputs) as folder:
-        with local_workers(threads) as workers:
-            result = discover(
-                source, settings, control=control, start=start, known=known, workers=workers,
-                progress=progress,
-            )  # fmt: skip
+) -> DiscoveryResult:
+    """Find motifs, or refine those of `start`. `known` only names them."""
+    if motifs is None and start is not None:
+        motifs = limits.MOTIFS.most  # every start is reported
+    settings = options_from(Settings, locals())
+    files = files_read(alignments, control=control, tree=tree, motifs=[start, known])
+    with (
+        saving(DISCOVERY, output, force, files, report, progress) as keep,
+        local_workers(threads) as workers,
+    ):
+        starts = [] if start is None else _starts(start, settings)
+        names = () if known is None else known_motifs(known)
+        leaves = settings.tree.species if settings.tree else ()
+        regions, negatives = read_with_control(
+            alignments, control, known_species=leaves, seed=seed, progress=progress
+        )
+        checked, tree_notes = with_checked_tree(regions, settings)
+        found = discover_motifs(
+            regions, checked, control=negatives, starts=starts, known=names, workers=workers,
+            progress=progress,
+        )  # fmt: skip
+        background = found.model.background
         options = {
-            **vars(replace(source, reference=result.alignments.reference)),
-            **vars(replace(settings, flank_order=result.model.background.order)),
-            "tree": tree_file,
-            "control": control,
-            "start": start,
-            "known": known,
-            "fitted_regions": result.fitted_regions,
+            **vars(replace(options_of(alignments), reference=regions.reference)),
+            **vars(replace(settings, flank_order=background.order)),
+            **recorded(tree=tree, control=control, start=start, known=known),
+            "fitted_regions": found.fitted_regions,
         }
-        run = record_run("discover", options, inputs, command_line)
-        save_findings(findings_of(result), folder, run, report, progress)
+        result = DiscoveryResult(**vars(replace(found, run=record_run("discover", options, files))))
+        keep(result, result.run)
+    unread = f"the {settings.model} model does not read them"
+    for title, used in (("Regions", found.alignments), ("Control regions", negatives)):
+        if used is not None:
+            note(*summary_lines(used.keep_species(background.species, unread), title))
+    if tree is not None and settings.model in ("independent", "reference"):
+        note(f"The {settings.model} model has no tree; the given one only named species.")
+    warn(*tree_notes)
     return result
+
+
+def _starts(start: Motifs, settings: Settings) -> list[KnownMotif]:
+    starts = known_motifs(start)
+    limits.MOTIFS._replace(remedy=_FEWER_STARTS).check(len(starts))
+    if settings.restarts:
+        raise PhylomotifError("--start leaves nothing to restart", "Leave out --restarts.")
+    names = distinct_names(one.name or one.identifier for one in starts)
+    return [replace(one, name=name) for one, name in zip(starts, names, strict=True)]

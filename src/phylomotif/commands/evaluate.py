@@ -1,7 +1,7 @@
 """`evaluate`: compare models by repeated splits into training and test regions."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -9,86 +9,110 @@ from pathlib import Path
 from typing import Any
 
 from phylomotif import limits
-from phylomotif.errors import PhylomotifError, in_file
+from phylomotif.cluster import open_workers
+from phylomotif.commands.arguments import (
+    AnyTree,
+    files_read,
+    note,
+    options_from,
+    recorded,
+    tree_file,
+)
+from phylomotif.commands.saving import EVALUATION, saving
+from phylomotif.errors import PhylomotifError, in_file, keywords
 from phylomotif.evaluation.splits import Classes
-from phylomotif.evaluation.study import Study
+from phylomotif.evaluation.study import NegativeKind, Protocol, Study, TreeKind
 from phylomotif.evaluation.tables import describe, tabulate
 from phylomotif.evaluation.trial import Outcome, Trial, run_trial
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.newick import format_tree, read_tree
+from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.preparation import prepare
-from phylomotif.inputs.reading import (
-    Control,
-    Input,
-    as_source,
-    control_files,
-    options_of,
-    read_datasets,
-)
+from phylomotif.inputs.reading import Control, Input, as_source, options_of, read_datasets
 from phylomotif.inputs.source import Source
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.report.files import REPORT_FILES
-from phylomotif.results.evaluation import MEAN, Evaluation
+from phylomotif.inputs.summary import summary_lines
+from phylomotif.model.settings import ModelName
+from phylomotif.parallel import Progress, Workers, no_progress
+from phylomotif.results.evaluation import MEAN, EvaluationResult
+from phylomotif.results.run import Run
 from phylomotif.storage.checkpoint import CHECKPOINT_FILE, Checkpoint
-from phylomotif.storage.evaluation_folder import EVALUATION_FILES, write_evaluation
-from phylomotif.storage.run_file import Run, record_run, result_folder, write_run
-
-STUDY_FILES = (*EVALUATION_FILES, *REPORT_FILES)
+from phylomotif.storage.run_file import record_run
 
 
+@keywords(model="models", gamma="gammas", order="orders", subset="subsets")
 def evaluate(
-    inputs: Sequence[Input],
-    study: Study,
-    control: Control | None = None,
-    *,
+    *datasets: Input,
     names: Sequence[str] | None = None,
-    workers: Workers = SERIAL,
+    control: Control | None = None,
+    protocol: Protocol | None = None,
+    models: Sequence[ModelName] | None = None,
+    gammas: Sequence[float] | None = None,
+    orders: Sequence[int] | None = None,
+    trees: Sequence[TreeKind] | None = None,
+    subsets: Sequence[Sequence[str]] = (),
+    tree: AnyTree | None = None,
+    gamma_lengths: bool = False,
+    flank_order: int | None = None,
+    width: int | None = None,
+    restarts: int | None = None,
+    both_strands: bool = True,
+    negatives: NegativeKind | None = None,
+    complete: bool = False,
+    repeats: int | None = None,
+    train: int | float | None = None,
+    test: int | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
-) -> Evaluation:
-    """Run a study without writing anything. Data sets are named after their files by default."""
-    datasets, study = read_study(inputs, study, control, names, progress)
-    return _run(datasets, study, workers, progress)
-
-
-def evaluate_to_folder(
-    sources: Sequence[Source],
-    study: Study,
-    output: Path,
-    *,
-    tree: Path | None = None,
-    control: str | Path | None = None,
+    output: AnyPath | None = None,
     force: bool = False,
     report: bool = True,
-    command_line: str = "",
-    workers: Workers = SERIAL,
-    progress: Progress = no_progress,
-    announce: Callable[[Sequence[Classes], Study, int], None] | None = None,
-) -> Evaluation:
-    """Each fit is saved as it ends, and the same call takes up a study that was cut short.
+) -> EvaluationResult:
+    """Compare models on each data set, by repeated splits into training and test regions.
 
-    Before the fits start, `announce` is told the data, the resolved study, and how many are saved.
+    With an `output`, each fit is saved as it ends, and the same call takes up a study cut short.
     """
-    files = [*(file for source in sources for file in source.files), *control_files(control), tree]
-    with result_folder(output, "evaluate", STUDY_FILES, force, files) as folder:
-        study = study if tree is None else replace(study, tree=read_tree(tree))
-        datasets, study = read_study(sources, study, control, None, progress, tree)
-        options = {**vars(study), "tree": study.tree and format_tree(study.tree)}
-        run = record_run(
-            "evaluate", {"inputs": sources, "control": control, **options}, files, command_line
-        )
-        checkpoint = Checkpoint(output / CHECKPOINT_FILE, _identity(run, datasets), force)
-        if announce is not None:
-            announce(datasets, study, len(checkpoint.entries))
-        evaluation = _run(datasets, study, workers, progress, checkpoint)
-        write_evaluation(folder, evaluation)
-        write_run(folder / "run.json", run)
-        if report:
-            from phylomotif.commands.report import draw_report
+    arguments = dict(locals())
+    for name in ("models", "gammas", "orders", "trees"):
+        if isinstance(arguments[name], str | int | float):  # a list of one
+            arguments[name] = [arguments[name]]
+    files = files_read(*datasets, control=control, tree=tree)
+    with (
+        open_workers(threads, scheduler, progress) as workers,
+        saving(EVALUATION, output, force, files, report, progress) as keep,
+    ):
+        study = options_from(Study, arguments)
+        prepared, study = read_study(datasets, study, control, names, progress, tree_file(tree))
+        sources = {"inputs": list(map(options_of, datasets))}
+        options = sources | vars(study) | recorded(control=control, tree=study.tree)
+        run, checkpoint = record_run("evaluate", options, files), None
+        if output is not None:
+            checkpoint = Checkpoint(Path(output, CHECKPOINT_FILE), _identity(run, prepared), force)
+        _announce(prepared, study, len(checkpoint.entries) if checkpoint else 0)
+        result = replace(_run(prepared, study, workers, progress, checkpoint), run=run)
+        keep(result, run)
+    if output is not None:
+        Path(output, CHECKPOINT_FILE).unlink(missing_ok=True)
+    return result
 
-            draw_report(folder, progress)
-    (output / CHECKPOINT_FILE).unlink(missing_ok=True)
-    return evaluation
+
+def _announce(datasets: Sequence[Classes], study: Study, saved: int) -> None:
+    for classes in datasets:
+        about = summary_lines(classes.positives, classes.name)
+        if classes.negatives is not None:
+            about += summary_lines(classes.negatives, "Negatives")[:1]
+        note(*(about if len(datasets) <= 3 else about[:1]))
+    if study.negatives == "shuffled":
+        note("Negatives are the same regions with their columns shuffled.")
+    if study.tree is not None and not study.uses_given_tree:
+        note("None of these models has a tree, so the given one only names the species.")
+    settings, repeats = len(study.settings()), study.repeats or 0
+    note(
+        f"{len(datasets) * settings * repeats:,} fits (data sets × settings × repeats: "
+        f"{len(datasets)} × {settings} × {repeats})."
+        + (f" Resuming after the {saved:,} that are saved." if saved else "")
+    )
 
 
 def read_study(
@@ -97,7 +121,7 @@ def read_study(
     control: Control | None = None,
     names: Sequence[str] | None = None,
     progress: Progress = no_progress,
-    tree_file: Path | None = None,
+    tree_path: Path | None = None,
 ) -> tuple[list[Classes], Study]:
     """The prepared data sets, and the study with nothing left open."""
     resolved = study.resolved()
@@ -120,7 +144,7 @@ def read_study(
     for classes in datasets:
         describe(classes, resolved)  # fails now if a class is too small to split
         if study.tree is not None:
-            with in_file(tree_file):
+            with in_file(tree_path):
                 study.tree.pruned(classes.positives.species)
     return [_with_checked_tree(classes, resolved) for classes in datasets], resolved
 
@@ -158,8 +182,8 @@ def _run(
     study: Study,
     workers: Workers,
     progress: Progress,
-    checkpoint: Checkpoint | None = None,
-) -> Evaluation:
+    checkpoint: Checkpoint | None,
+) -> EvaluationResult:
     sizes = len(datasets), study.repeats or 0, len(study.settings())
     trials = [Trial(*numbers) for numbers in product(*map(range, sizes))]
     outcomes = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.formats.bamm import write_bamm_background, write_bamm_motif
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.homer import write_homer
@@ -17,8 +17,7 @@ from phylomotif.formats.transfac import write_transfac
 from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
-from phylomotif.results.discovery import MotifRow
-from phylomotif.results.findings import Findings
+from phylomotif.results.discovery import Discovery, MotifRow
 from phylomotif.storage.output import output_file, output_folder, safe_name
 
 _WRITERS = {"jaspar": write_jaspar, "homer": write_homer, "transfac": write_transfac}
@@ -28,6 +27,7 @@ _SUFFIXES = {
 }  # fmt: skip
 
 
+@keywords(motif="wanted")
 def export(
     motifs: Motifs,
     output: AnyPath,
@@ -39,13 +39,14 @@ def export(
     name = Path(output).name.lower().removesuffix(".gz")
     file_format = file_format or _SUFFIXES.get(Path(name).suffix)
     if file_format not in (*_WRITERS, "meme", "bamm"):
-        remedy = "Give --format jaspar, homer, transfac, meme or bamm."
+        remedy = "Give --format as jaspar, homer, transfac, meme or bamm."
         raise PhylomotifError("the format to write is not known", remedy, output)
     source, given = motif_file(motifs), load_motifs(motifs, wanted)
     if file_format == "bamm":
         return _export_bamm(given, output, force, source)
-    known = _as_known(given, _motif_rows(motifs, source)) if isinstance(given, Model) else given
-    with output_file(output, force, [source]) as staged:
+    table = source.with_name("motifs.tsv") if source and isinstance(given, Model) else None
+    known = _as_known(given, _motif_rows(motifs, table)) if isinstance(given, Model) else given
+    with output_file(output, force, [source, table]) as staged:
         if file_format in _WRITERS:
             _WRITERS[file_format](staged, known)
         elif isinstance(given, Model):
@@ -58,11 +59,10 @@ def export(
     return notes
 
 
-def _motif_rows(motifs: Motifs, source: Path | None) -> Sequence[MotifRow]:
+def _motif_rows(motifs: Motifs, table: Path | None) -> Sequence[MotifRow]:
     """The numbers of sites are in the table that `discover` gives beside the model."""
-    if isinstance(motifs, Findings):
+    if isinstance(motifs, Discovery):
         return motifs.motifs
-    table = source and source.with_name("motifs.tsv")
     return tuple(read_table(table, MotifRow)) if table and table.is_file() else ()
 
 
@@ -82,8 +82,9 @@ def _export_bamm(
         names = [motif.identifier for motif in given]
         tables = [motif.smoothed()[:, None] for motif in given]
         chain = np.full((1, 4), 0.25)
-    with output_folder(output, ("*.ihbcp", "background.hbcp"), force, [source]) as folder:
-        for name, table in zip(distinct_names(names), tables, strict=True):
-            write_bamm_motif(folder / f"{safe_name(name)}.ihbcp", table)
+    files = [f"{safe_name(name)}.ihbcp" for name in distinct_names(names)]
+    with output_folder(output, [*files, "background.hbcp"], force, [source]) as folder:
+        for file, table in zip(files, tables, strict=True):
+            write_bamm_motif(folder / file, table)
         write_bamm_background(folder / "background.hbcp", chain)
     return [f"Motifs written: {len(names):,}, each as an .ihbcp file, with background.hbcp."]

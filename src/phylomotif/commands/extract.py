@@ -3,48 +3,49 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from phylomotif.commands.arguments import AnyTree, files_read, note, tree_file, tree_from
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
-from phylomotif.formats.newick import read_tree
 from phylomotif.formats.text import AnyPath, create_text
-from phylomotif.inputs.reading import Control, Dataset, control_files, read_with_control
-from phylomotif.inputs.source import Source
+from phylomotif.inputs.reading import Control, Input, read_with_control
+from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.storage.output import output_file
 
 
 def extract(
-    source: Source,
+    alignments: Input,
     output: AnyPath,
     *,
-    tree: AnyPath | None = None,
+    tree: AnyTree | None = None,
     control: Control | None = None,
     control_output: AnyPath | None = None,
     seed: int = 1,
     force: bool = False,
     progress: Progress = no_progress,
-) -> Dataset:
-    """A `tree` names the species, and must have a leaf for each one that is written."""
+) -> None:
+    """Write the alignments as FASTA. A `tree` names the species, and must have them all."""
     if (control is None) != (control_output is None):
         raise PhylomotifError("--control and --control-output go together", "Give both or neither.")
     if control_output is not None and Path(control_output).resolve() == Path(output).resolve():
         raise PhylomotifError("-o and --control-output are one file", "Name two files.")
-    inputs = [*source.files, *control_files(control), tree]
+    inputs = files_read(alignments, control=control, tree=tree)
     with ExitStack() as outputs:
         staged = [
             outputs.enter_context(output_file(path, force, inputs))
             for path in (output, control_output)
             if path is not None
         ]
-        leaves = None if tree is None else read_tree(tree)
+        leaves = tree_from(tree)
         known = leaves.species if leaves else ()
         dataset = read_with_control(
-            source, control, known_species=known, seed=seed, progress=progress
+            alignments, control, known_species=known, seed=seed, progress=progress
         )
         if leaves:
-            with in_file(tree):
+            with in_file(tree_file(tree)):
                 leaves.pruned(dataset.alignments.species)
-        for path, alignments in zip(staged, filter(None, dataset), strict=True):
+        for path, regions in zip(staged, filter(None, dataset), strict=True):
             with create_text(path) as stream:
-                write_fasta(alignments, stream)
-    return dataset
+                write_fasta(regions, stream)
+    for title, regions in zip(("Regions", "Control regions"), filter(None, dataset), strict=False):
+        note(*summary_lines(regions, title))

@@ -3,18 +3,19 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from phylomotif.alignment import Alignments
+import numpy as np
+
+from phylomotif.commands.arguments import files_read, note, optional_file
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import for_model, load_motifs, matched, motif_file
 from phylomotif.inputs.reading import Input, read_alignments
-from phylomotif.inputs.source import Source
+from phylomotif.inputs.summary import summary_lines
 from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.parameters import Model
-from phylomotif.parallel import SERIAL, Progress, Workers, local_workers, no_progress
-from phylomotif.results.findings import Findings
-from phylomotif.storage.output import output_file
+from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.results.discovery import Discovery
 
 
 class RegionScore(NamedTuple):
@@ -22,58 +23,41 @@ class RegionScore(NamedTuple):
     score: float  # the natural log of P(region | it may hold a site) / P(region | it holds none)
 
 
-class Scores(NamedTuple):
-    rows: tuple[RegionScore, ...]
-    alignments: Alignments  # those scored; it records the regions and species dropped
-
-
 def score(
-    model: Findings | Model | AnyPath,
-    source: Input,
+    model: Discovery | Model | AnyPath,
+    alignments: Input,
     *,
     motif: str | int | None = None,
     anywhere: bool = False,
-    workers: Workers = SERIAL,
-    progress: Progress = no_progress,
-) -> Scores:
-    """For the model's first motif, or the one named. `anywhere` ignores where the summits are."""
-    loaded = load_motifs(model, () if motif is None else motif)
-    if not isinstance(loaded, Model):
-        remedy = (
-            "Give the model.json of `discover`; `discover --start` makes one from these motifs."
-        )
-        raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
-    species = loaded.background.species
-    alignments = read_alignments(
-        for_model(source, loaded), known_species=species, progress=progress
-    )
-    loaded = matched(loaded, alignments)
-    alignments = alignments.keep_species(loaded.background.species, "not in the model")
-    if anywhere:
-        loaded = replace(loaded, motifs=(loaded.motifs[0].placed_anywhere(),))
-    progress("Scoring the regions", 0, 0)
-    ratios = region_log_ratios(loaded, alignments, workers=workers).tolist()
-    rows = map(RegionScore, (region.name for region in alignments.regions), ratios)
-    return Scores(tuple(rows), alignments)
-
-
-def score_to_file(
-    model: AnyPath,
-    source: Source,
-    output: AnyPath,
-    *,
-    motif: str | None = None,
-    anywhere: bool = False,
     threads: int | None = None,
-    force: bool = False,
     progress: Progress = no_progress,
-) -> Scores:
-    with (
-        output_file(output, force, [motif_file(model), *source.files]) as staged,
-        local_workers(threads) as workers,
-    ):
-        scores = score(
-            model, source, motif=motif, anywhere=anywhere, workers=workers, progress=progress
-        )
-        write_table(staged, RegionScore._fields, scores.rows)
-    return scores
+    output: AnyPath | None = None,
+    force: bool = False,
+) -> tuple[RegionScore, ...]:
+    """One log likelihood ratio a region, for the first motif or that of this name or index.
+
+    A model that was fitted about real summits expects its site anywhere in a region without one.
+    """
+    files = files_read(alignments, motifs=[model])
+    with optional_file(output, force, files) as staged, local_workers(threads) as workers:
+        loaded = load_motifs(model, () if motif is None else motif)
+        if not isinstance(loaded, Model):
+            remedy = "Give the model.json of `discover`; `discover --start` makes one from these."
+            raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
+        source, known = for_model(alignments, loaded), loaded.background.species
+        regions = read_alignments(source, known_species=known, progress=progress)
+        loaded = matched(loaded, regions)
+        regions = regions.keep_species(loaded.background.species, "not in the model")
+        progress("Scoring the regions", 0, 0)
+        has_none = np.array([region.summit is None for region in regions.regions])
+        is_flat = anywhere | (has_none & loaded.has_summits)
+        flat = replace(loaded, motifs=(loaded.motifs[0].placed_anywhere(),))
+        ratios = np.empty(len(regions))
+        for scorer, chosen in ((loaded, ~is_flat), (flat, is_flat)):
+            some = regions if chosen.all() else regions.take(np.flatnonzero(chosen))
+            ratios[chosen] = region_log_ratios(scorer, some, workers=workers)
+        rows = tuple(map(RegionScore, (one.name for one in regions.regions), ratios.tolist()))
+        if staged:
+            write_table(staged, RegionScore._fields, rows)
+    note(*summary_lines(regions))
+    return rows

@@ -1,59 +1,79 @@
-"""`simulate`: write alignments with known sites."""
+"""`simulate`: alignments with known sites."""
 
-from pathlib import Path
-from typing import Any
+import os
+from collections.abc import Sequence
 
+from phylomotif.arrays import Floats
+from phylomotif.commands.arguments import AnyTree, files_read, options_from, recorded
+from phylomotif.commands.saving import SIMULATION, saving
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.newick import read_tree
-from phylomotif.inputs.motifs import load_motifs, motif_file
-from phylomotif.model.matrices import KnownMotif
+from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.motifs import Motifs, load_motifs, motif_file
 from phylomotif.model.parameters import Model
-from phylomotif.simulation.recipe import Recipe, Simulation, simulate
-from phylomotif.storage.run_file import record_run, result_folder, write_run
-from phylomotif.storage.simulation_folder import SIMULATION_FILES, write_simulation
+from phylomotif.results.discovery import Discovery
+from phylomotif.simulation import recipe
+from phylomotif.storage.run_file import record_run
 
 
-def simulate_to_folder(
-    output: Path,
+def simulate(
     *,
-    tree: Path | None = None,
-    motif: Path | None = None,
-    from_model: Path | None = None,
+    example: bool = False,
+    from_model: Discovery | Model | AnyPath | None = None,
+    tree: AnyTree | None = None,
+    gamma_lengths: bool = False,
+    reference: str | None = None,
+    leaves: int | None = None,
+    gamma: float | None = None,
+    motif: Floats | AnyPath | None = None,
     motif_name: str | None = None,
+    width: int | None = None,
+    order: int | None = None,
+    flank_order: int | None = None,
+    gc: float | None = None,
+    flank_rates: Sequence[float] | None = None,
+    site_rate: float | None = None,
+    ages: Sequence[float] | None = None,
+    site_probability: float | None = None,
+    both_strands: bool | None = None,
+    kappa: float = 1.0,
+    beta: Sequence[float] | None = None,
+    missing: float | None = None,
+    positives: int | None = None,
+    negatives: int | None = None,
+    length: int | None = None,
+    seed: int = 1,
+    output: AnyPath | None = None,
     force: bool = False,
-    command_line: str = "",
-    **options: Any,
-) -> Simulation:
-    """The other options are the fields of `Recipe`."""
-    files = {"tree": tree, "motif": motif, "from_model": from_model}
-    inputs = [tree, *(motif_file(path) for path in (motif, from_model) if path)]
-    if motif_name is not None and not (motif or from_model):
+) -> recipe.Simulation:
+    """Alignments with known sites. `motif` is a file, or [position, base] probabilities."""
+    arguments = dict(locals())
+    path = motif if isinstance(motif, str | os.PathLike) else None
+    if motif_name is not None and path is None and from_model is None:
         raise PhylomotifError("--motif-name needs a file", "Add --motif or --from-model.")
-    with result_folder(output, "simulate", SIMULATION_FILES, force, inputs) as folder:
-        read: dict[str, Any] = {"tree": tree and read_tree(tree)}
-        if motif:
-            given = _one_motif(motif, motif_name)
-            read["motif"] = (
-                given.motifs[0].probabilities if isinstance(given, Model) else given.matrix
-            )
-        if from_model:
-            read["from_model"] = _one_motif(from_model, motif_name)
-            if not isinstance(read["from_model"], Model):
-                raise PhylomotifError("this is no model.json", "Give it as --motif.", from_model)
-        simulation = simulate(Recipe(**read, **options))
-        write_simulation(folder, simulation)
-        asked = {**files, "motif_name": motif_name, **options}
-        write_run(folder / "run.json", record_run("simulate", asked, inputs, command_line))
+    files = files_read(tree=tree, motifs=[path, from_model])
+    with saving(SIMULATION, output, force, files) as keep:
+        if path is not None:
+            one = _one_motif(path, motif_name)
+            arguments["motif"] = one.motifs[0].probabilities if isinstance(one, Model) else one
+        if from_model is not None:
+            arguments["from_model"] = _one_motif(from_model, motif_name)
+            if not isinstance(arguments["from_model"], Model):
+                problem = "this is no model.json"
+                raise PhylomotifError(problem, "Give it as --motif.", motif_file(from_model))
+        asked = options_from(recipe.Recipe, arguments)
+        simulation = recipe.simulate(asked)
+        data = recorded(tree=tree, motif=motif, from_model=from_model, motif_name=motif_name)
+        keep(simulation, record_run("simulate", vars(asked) | data, files))
     return simulation
 
 
-def _one_motif(path: Path, name: str | None) -> Model | KnownMotif:
+def _one_motif(motifs: Motifs, name: str | None) -> Model | Floats:
     """A model's motifs are ranked, so its first will do. A database's are not."""
-    given = load_motifs(path, [name] if name else [], option="--motif-name")
+    given = load_motifs(motifs, [name] if name else [], option="--motif-name")
     if isinstance(given, Model):
         return given
     if len(given) > 1:
         names = listing(f"{motif.identifier} {motif.name}".strip() for motif in given)
         problem = f"there are {len(given):,} motifs to choose from"
-        raise PhylomotifError(problem, f"Give --motif-name one of {names}.", path)
-    return given[0]
+        raise PhylomotifError(problem, f"Give --motif-name one of {names}.", motif_file(motifs))
+    return given[0].matrix

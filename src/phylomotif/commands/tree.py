@@ -1,49 +1,44 @@
 """`tree`: fit a tree to alignments."""
 
-from pathlib import Path
-
-from phylomotif.alignment import Alignments
+from phylomotif.commands.arguments import (
+    AnyTree,
+    files_read,
+    note,
+    optional_file,
+    tree_file,
+    tree_from,
+)
 from phylomotif.errors import PhylomotifError, in_file
-from phylomotif.fitting.background import fit_tree
-from phylomotif.formats.newick import format_tree, read_tree
-from phylomotif.formats.text import AnyPath, write_text
-from phylomotif.inputs.reading import Input, read_alignments
-from phylomotif.inputs.source import Source
+from phylomotif.fitting import background
+from phylomotif.formats.newick import write_tree
+from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.storage.output import output_file
 from phylomotif.tree import Tree
 
 
-def read_for_tree(
-    source: Input, shape: Tree | None, progress: Progress = no_progress
-) -> Alignments:
-    known = shape.species if shape else ()
-    alignments = read_alignments(source, known_species=known, progress=progress)
-    if len(alignments.species) < 2:
-        raise PhylomotifError(
-            f"a tree needs two species or more, and there is only {alignments.reference}",
-            "Give alignments of several species.",
-            source.path if isinstance(source, Source) else None,
-        )
-    return alignments
-
-
-def tree_to_file(
-    source: Source,
-    output: AnyPath,
+def fit_tree(
+    alignments: Input,
     *,
-    topology: Path | None = None,
-    force: bool = False,
+    tree: AnyTree | None = None,
     progress: Progress = no_progress,
-) -> tuple[Tree, Alignments]:
-    """Write the fitted tree as Newick, in substitutions per site."""
-    with output_file(output, force, [*source.files, topology]) as staged:
-        shape = None if topology is None else read_tree(topology)
-        alignments = read_for_tree(source, shape, progress)
-        if shape is not None:
-            with in_file(topology):
-                shape = shape.pruned(alignments.species)
+    output: AnyPath | None = None,
+    force: bool = False,
+) -> Tree:
+    """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
+    with optional_file(output, force, files_read(alignments, tree=tree)) as staged:
+        shape = tree_from(tree)
+        leaves = shape.species if shape else ()
+        regions = read_alignments(alignments, known_species=leaves, progress=progress)
+        if len(regions.species) < 2:
+            problem = f"a tree needs two species or more, and there is only {regions.reference}"
+            remedy = "Give alignments of several species."
+            raise PhylomotifError(problem, remedy, options_of(alignments).path)
         progress("Fitting the tree", 0, 0)
-        tree = fit_tree(alignments, shape)
-        write_text(staged, format_tree(tree) + "\n")
-    return tree, alignments
+        with in_file(tree_file(tree)):
+            fitted = background.fit_tree(regions, shape and shape.pruned(regions.species))
+        if staged:
+            write_tree(staged, fitted)
+    note(*summary_lines(regions))
+    return fitted

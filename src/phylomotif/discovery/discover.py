@@ -13,6 +13,7 @@ from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.results.discovery import Discovery, MotifRow
+from phylomotif.results.discovery_tables import discovery_of
 
 
 def discover_motifs(
@@ -57,4 +58,4 @@ def discover_motifs(
     )
     pairs = [pair for of_motif in found for pair in of_motif.sites]
     sites, places = (tuple(site for site, _ in pairs), tuple(place for _, place in pairs))
-    return Discovery(model, rows, sites, places, alignments, fitted)
+    return discovery_of(model, rows, sites, places, alignments, fitted)

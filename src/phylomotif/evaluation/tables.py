@@ -18,7 +18,7 @@ from phylomotif.results.evaluation import (
     CurveRow,
     DatasetRow,
     DroppedRow,
-    Evaluation,
+    EvaluationResult,
     ProfileRow,
     RepeatRow,
     SummaryRow,
@@ -63,7 +63,7 @@ def _shuffling_note(study: Study) -> str:
 
 def tabulate(
     datasets: Sequence[Classes], study: Study, outcomes: Mapping[Trial, Outcome]
-) -> Evaluation:
+) -> EvaluationResult:
     labels, descriptions = study.labels(), [describe(classes, study) for classes in datasets]
     summary: list[SummaryRow] = []
     repeats: list[RepeatRow] = []
@@ -94,7 +94,8 @@ def tabulate(
         comparisons += _comparisons(MEAN, labels, across, 0.0)
     dropped = [row for classes in datasets for row in _dropped(classes)]
     tables: Any = summary, repeats, comparisons, curves, profiles, descriptions, dropped
-    return Evaluation(*map(tuple, tables))
+    tables = map(tuple, tables)
+    return EvaluationResult(*tables)
 
 
 def _column(rows: Sequence[object], name: str) -> Floats:

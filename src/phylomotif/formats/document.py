@@ -10,28 +10,27 @@ from typing import Any
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.text import AnyPath, read_text, write_text
 
-FORMAT_VERSION = 1
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+\de.,\s]+\]")
 
 
-def write_document(path: Path, content: Mapping[str, object]) -> None:
-    text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=2, allow_nan=False)
+def write_document(path: Path, version: int, content: Mapping[str, object]) -> None:
+    text = json.dumps({"format_version": version, **content}, indent=2, allow_nan=False)
     text = _LIST_OF_NUMBERS.sub(lambda found: f"[{' '.join(found[0][1:-1].split())}]", text)
     write_text(path, text + "\n")
 
 
 @contextmanager
-def read_document(path: AnyPath, kind: str) -> Iterator[dict[str, Any]]:
+def read_document(path: AnyPath, kind: str, newest: int) -> Iterator[dict[str, Any]]:
     """Yield the file's content. What the caller then finds missing or wrong names the file."""
     remedy = f"Give a {kind} as phylomotif wrote it."
     try:
         content = json.loads(read_text(path))
         if not isinstance(content, dict) or not isinstance(content.get("format_version"), int):
             raise ValueError("it has no whole number as its format_version")
-        if content["format_version"] > FORMAT_VERSION:
+        if content["format_version"] > newest:
             raise PhylomotifError(
                 f"this file has format version {content['format_version']}, "
-                f"and this phylomotif reads up to {FORMAT_VERSION}",
+                f"and this phylomotif reads up to {newest}",
                 "Upgrade phylomotif, or repeat the run with this version.",
             )
         yield content

@@ -14,6 +14,7 @@ from phylomotif.model.parameters import POSITIONAL_SDS, Background, Model, Motif
 from phylomotif.model.settings import HIGHEST_ORDER, MODEL_NAMES
 from phylomotif.tree import Tree
 
+FORMAT_VERSION = 2
 _CONTEXT_COUNTS = [4**order for order in range(HIGHEST_ORDER + 1)]
 
 
@@ -22,6 +23,7 @@ def write_model(path: Path, model: Model) -> None:
     content = {
         "model": model.name,
         "both_strands": model.both_strands,
+        "has_summits": model.has_summits,
         "species": background.species,
         "tree": {
             "parents": [int(parent) for parent in background.topology.parents],
@@ -35,6 +37,7 @@ def write_model(path: Path, model: Model) -> None:
             "rates": background.rates.tolist(),
             "rate_weights": background.rate_weights.tolist(),
             "has_ages": background.has_ages,
+            "has_position_rates": background.has_position_rates,
         },
         "motifs": [
             {
@@ -49,17 +52,26 @@ def write_model(path: Path, model: Model) -> None:
             for motif in model.motifs
         ],
     }
-    write_document(path, content)
+    write_document(path, FORMAT_VERSION, content)
 
 
 def read_model(path: AnyPath) -> Model:
     """Every shape and range is checked here: the kernels check none."""
-    with read_document(path, "model.json") as content:
+    with read_document(path, "model.json", FORMAT_VERSION) as content:
+        if content["format_version"] == 1:
+            _upgrade_version_1(content)
         _require(content["model"] in MODEL_NAMES, f"there is no model {content['model']!r}")
         background = _background(content)
         motifs = tuple(_motif(entry, len(background.age_nodes)) for entry in content["motifs"])
         _require(len(motifs) > 0, "it holds no motif")
-        return Model(content["model"], background, motifs, _one(content, "both_strands", bool))
+        flags = (_one(content, key, bool) for key in ("both_strands", "has_summits"))
+        return Model(content["model"], background, motifs, *flags)
+
+
+def _upgrade_version_1(content: dict[str, Any]) -> None:
+    """Fill in what release 0.1.0 did not write, such that its models score as they did."""
+    content["has_summits"] = False
+    content["flank"]["has_position_rates"] = content["flank"]["has_ages"]
 
 
 def _background(content: Mapping[str, Any]) -> Background:
@@ -84,7 +96,7 @@ def _background(content: Mapping[str, Any]) -> Background:
         rates,
         _distributions(background, "rate_weights", rates.shape),
         has_ages=_one(background, "has_ages", bool),
-        has_position_rates=_one(background, "has_ages", bool),
+        has_position_rates=_one(background, "has_position_rates", bool),
     )
 
 
@@ -118,6 +130,7 @@ def _require(condition: bool | np.bool_, problem: str) -> None:
 
 def _one(entry: Mapping[str, Any], key: str, kind: type) -> Any:
     _require(type(entry[key]) is kind, f"{key} is not of type {kind.__name__}")
+    _require(kind is not float or np.isfinite(entry[key]), f"{key} is not a finite number")
     return entry[key]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.nexus import is_nexus, nexus_tree, unquoted
-from phylomotif.formats.text import AnyPath, read_text
+from phylomotif.formats.text import AnyPath, read_text, write_text
 from phylomotif.tree import Tree
 
 _TOKEN = re.compile(r"""\[[^\]]*\]|'(?:[^']|'')*'|"[^"]*"|[^\s()\[\],:;'"][^\s()\[\],:;]*|\S""")
@@ -143,3 +143,7 @@ class _Parser:
 
     def _error(self, problem: str, remedy: str = _REMEDY) -> PhylomotifError:
         return PhylomotifError(problem, remedy, line=self._text.count("\n", 0, self._position) + 1)
+
+
+def write_tree(path: AnyPath, tree: Tree) -> None:
+    write_text(path, format_tree(tree) + "\n")

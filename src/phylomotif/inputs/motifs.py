@@ -16,9 +16,9 @@ from phylomotif.inputs.reading import Input, as_source, read_alignments
 from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model, Motif
-from phylomotif.results.findings import Findings
+from phylomotif.results.discovery import Discovery
 
-Motifs = Findings | Model | Motif | KnownMotif | Sequence[KnownMotif] | AnyPath
+Motifs = Discovery | Model | Motif | KnownMotif | Sequence[KnownMotif] | AnyPath
 """A path is a model.json or its folder, a file in a format of `read_motifs`, or "jaspar"."""
 
 Wanted = str | int | Sequence[str | int]
@@ -44,7 +44,7 @@ def load_motifs(
     if isinstance(motifs, str | os.PathLike):
         path = motif_file(motifs)
         return load_motifs(jaspar_core() if path is None else _read(path), wanted, option)
-    if isinstance(motifs, Findings):
+    if isinstance(motifs, Discovery):
         motifs = motifs.model
     if isinstance(motifs, Model):
         names = [(motif.name,) for motif in motifs.motifs]

@@ -48,9 +48,14 @@ def background_logs(background: Background, codes: Bytes, offsets: Ints) -> Back
     pruner, whole_tree = Pruner(background), Pruner(background, root_only=True)
     patterns = Patterns.of(codes, offsets, background.order, 1, pruner.unrelated)
     logs = pattern_logs(background, pruner, patterns.words)
-    restarts = np.zeros(codes.shape[1] + 1)
-    # Near a region's start the context is that short already, and nothing changes.
     changes = patterns.by_step(restart_logs(background, whole_tree, patterns.words, logs[-1]))
+    return BackgroundLogs(patterns.by_step(logs), summed_restarts(changes))
+
+
+def summed_restarts(changes: Floats) -> Floats:
+    """[column + 1] log E, from the [bases known, column] changes of `restart_logs`."""
+    restarts = np.zeros(changes.shape[1] + 1)
+    # Near a region's start the context is that short already, and nothing changes.
     for known, change in enumerate(changes):
         restarts[: len(change[known:])] += change[known:]
-    return BackgroundLogs(patterns.by_step(logs), restarts)
+    return restarts

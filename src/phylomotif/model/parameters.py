@@ -147,3 +147,4 @@ class Model:
     background: Background
     motifs: tuple[Motif, ...]  # best first
     both_strands: bool = True
+    has_summits: bool = False  # it was fitted about real summits, and not about regions' middles

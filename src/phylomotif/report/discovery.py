@@ -12,20 +12,17 @@ from phylomotif.plots.canvas import print_style
 from phylomotif.plots.logos import logo_figure
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.results.findings import Findings, RegionRow
-from phylomotif.storage.run_file import Run
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, Discovery, RegionRow
 
 
-def discovery_report(
-    findings: Findings, run: Run, progress: Progress = no_progress
-) -> dict[str, bytes]:
+def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> Page:
+    run = discovery.run
     page = Page()
     motifs = []
     with print_style():
-        for index in range(len(findings.motifs)):
-            progress("Drawing the report", index, len(findings.motifs))
-            motifs.append(motif_section(page, findings, index))
+        for index in range(len(discovery.motifs)):
+            progress("Drawing the report", index, len(discovery.motifs))
+            motifs.append(motif_section(page, discovery, index))
     return page.finish(
         "discover.html",
         run=run,
@@ -33,17 +30,17 @@ def discovery_report(
         level=SIGNIFICANCE_LEVEL,
         most_leaves=MOST_LEAVES,
         motifs=motifs,
-        regions=_account(findings.regions),
-        species=findings.model.background.species,
-        species_rows=findings.species,
-        dropped_species=sum(row.status != "used" for row in findings.species),
+        regions=_account(discovery.regions),
+        species=discovery.model.background.species,
+        species_rows=discovery.species,
+        dropped_species=sum(row.status != "used" for row in discovery.species),
     )
 
 
-def notebook_summary(findings: Findings) -> str:
+def notebook_summary(discovery: Discovery) -> str:
     with print_style():
-        logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in findings.model.motifs]
-    motifs = zip(findings.motifs, logos, strict=True)
+        logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in discovery.model.motifs]
+    motifs = zip(discovery.motifs, logos, strict=True)
     return fill("notebook.html", motifs=motifs, level=SIGNIFICANCE_LEVEL)
 
 

@@ -12,8 +12,13 @@ from phylomotif.plots.canvas import print_style
 from phylomotif.plots.comparisons import Panel, Series, dots_figure, lines_figure
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.results.evaluation import MEAN, ComparisonRow, DatasetRow, Evaluation, SummaryRow
-from phylomotif.storage.run_file import Run
+from phylomotif.results.evaluation import (
+    MEAN,
+    ComparisonRow,
+    DatasetRow,
+    EvaluationResult,
+    SummaryRow,
+)
 
 _MOST_SERIES = 6
 _CLASSIFIERS = {"": "the papers' classifier", "motif_": "the motif's ratio alone"}
@@ -31,9 +36,8 @@ class DatasetSection:
     dependencies: Picture | None
 
 
-def evaluation_report(
-    evaluation: Evaluation, run: Run, progress: Progress = no_progress
-) -> dict[str, bytes]:
+def evaluation_report(evaluation: EvaluationResult, progress: Progress = no_progress) -> Page:
+    run = evaluation.run
     # Outside the protocols the backgrounds are rich enough to tell the classes apart with no motif.
     judge = "" if run.options.get("protocol") else "motif_"
     page = Page()
@@ -65,7 +69,7 @@ def evaluation_report(
 
 
 def _section(
-    page: Page, evaluation: Evaluation, rows: Sequence[SummaryRow], judge: str
+    page: Page, evaluation: EvaluationResult, rows: Sequence[SummaryRow], judge: str
 ) -> DatasetSection:
     """`judge` is the prefix of the columns that settings are ranked by."""
     name = rows[0].dataset
@@ -123,7 +127,11 @@ def _has_all_species(row: SummaryRow) -> bool:
 
 
 def _curves(
-    page: Page, evaluation: Evaluation, dataset: DatasetRow, rows: Sequence[SummaryRow], judge: str
+    page: Page,
+    evaluation: EvaluationResult,
+    dataset: DatasetRow,
+    rows: Sequence[SummaryRow],
+    judge: str,
 ) -> Picture:
     points: dict[tuple[str, str], list[tuple[float, float]]] = {}
     classifier = "motif" if judge else "papers"
@@ -144,7 +152,7 @@ def _curves(
 
 
 def _dependencies(
-    page: Page, evaluation: Evaluation, ranked: Sequence[SummaryRow]
+    page: Page, evaluation: EvaluationResult, ranked: Sequence[SummaryRow]
 ) -> Picture | None:
     """The profiles of the best setting of the highest order, as the dependencies paper has."""
     chosen = max(ranked, key=lambda row: row.order or 0)

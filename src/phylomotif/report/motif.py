@@ -17,8 +17,14 @@ from phylomotif.plots.positions import positions_figure
 from phylomotif.plots.profiles import Profile, profile_figure
 from phylomotif.plots.species import SpeciesLogo, species_figure
 from phylomotif.report.page import Page, Picture
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, MotifRow, Site
-from phylomotif.results.findings import BEST_SITES, Findings, Placement
+from phylomotif.results.discovery import (
+    BEST_SITES,
+    SIGNIFICANCE_LEVEL,
+    Discovery,
+    MotifRow,
+    Placement,
+    Site,
+)
 from phylomotif.statistics.multiple import holm
 
 _MOST_ALIGNED_SPECIES = 12
@@ -54,26 +60,26 @@ class MotifSection:
         return [flag.strip() for flag in self.row.flags.split(",") if flag]
 
 
-def motif_section(page: Page, findings: Findings, index: int) -> MotifSection:
-    background, motif = findings.model.background, findings.model.motifs[index]
-    sites = findings.sites_of(motif.name)
-    codes = findings.site_codes(motif.name)
+def motif_section(page: Page, discovery: Discovery, index: int) -> MotifSection:
+    background, motif = discovery.model.background, discovery.model.motifs[index]
+    sites = discovery.sites_of(motif.name)
+    codes = discovery.site_codes(motif.name)
     section = MotifSection(
-        findings.motifs[index],
+        discovery.motifs[index],
         page.add(motif.name, "logo", logo_figure(motif.matrix)),
         page.add(motif.name, "logo-reverse", logo_figure(motif.matrix[::-1, ::-1])),
         sites[:BEST_SITES],
     )
     if sites and len(background.species) > 1:
-        _add_alignments(section, page, findings, codes)
+        _add_alignments(section, page, discovery, codes)
     if sites and len(background.age_nodes) > 1:
         figure = ages_figure(background, [site.age for site, _ in sites])
         section.ages = page.add(motif.name, "ages", figure)
     if len(sites) >= _FEWEST_SITES:
         distances = np.array([place.summit_distance for _, place in sites])
-        section.has_summits = findings.has_summits
+        section.has_summits = discovery.has_summits
         section.median_distance = float(np.median(np.abs(distances)))
-        spans = findings.summit_spans(motif.width)
+        spans = discovery.summit_spans(motif.width)
         figure = positions_figure(distances, spans, section.has_summits)
         section.positions = page.add(motif.name, "positions", figure)
     _add_profile(section, page, background, motif, codes)
@@ -128,11 +134,11 @@ def _add_species_logos(
     section.species_drawn = len(logos)
 
 
-def _add_alignments(section: MotifSection, page: Page, findings: Findings, codes: Bytes) -> None:
-    background, name = findings.model.background, section.row.motif
+def _add_alignments(section: MotifSection, page: Page, discovery: Discovery, codes: Bytes) -> None:
+    background, name = discovery.model.background, section.row.motif
     coverage = (codes[:BEST_SITES] != MISSING).sum(axis=(0, 2))
     shown = near_to_far(background, coverage, _MOST_ALIGNED_SPECIES)
-    aligned = [site.rows.split(",") for site in findings.aligned_sites if site.motif == name]
+    aligned = [site.rows.split(",") for site in discovery.aligned_sites if site.motif == name]
     blocks = [
         SiteBlock(f"{rank}. {site.region}", [rows[row] for row in shown])
         for rank, ((site, _), rows) in enumerate(zip(section.best_sites, aligned, strict=False), 1)

@@ -4,14 +4,14 @@ import base64
 import math
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from phylomotif.plots.canvas import render
-from phylomotif.report.files import FIGURE_FORMATS, FigureKind
 from phylomotif.storage.output import safe_name
 
 _PIXELS_AN_INCH = 108
@@ -30,18 +30,23 @@ class Picture(NamedTuple):
 class Page:
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def add(self, subject: str, kind: FigureKind, figure: Figure) -> Picture:
+    def add(self, subject: str, kind: str, figure: Figure) -> Picture:
         name = f"{safe_name(subject)}.{kind}"
         encoded = []
-        for ending in FIGURE_FORMATS:
+        for ending in ("svg", "pdf"):
             content = self.files[f"figures/{name}.{ending}"] = render(figure, ending)
             encoded.append(base64.b64encode(content).decode())
         return Picture(name, encoded[0], encoded[1], round(figure.get_figwidth() * _PIXELS_AN_INCH))
 
-    def finish(self, template: str, **values: object) -> dict[str, bytes]:
-        """The page and its figures, by their paths within the result's folder."""
+    def finish(self, template: str, **values: object) -> Self:
         text = fill(template, **values)
-        return {**self.files, "report.html": text.encode(errors="backslashreplace")}
+        self.files["report.html"] = text.encode(errors="backslashreplace")
+        return self
+
+    def write(self, folder: Path) -> None:
+        (folder / "figures").mkdir(exist_ok=True)
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
 
 
 def fill(template: str, **values: object) -> str:

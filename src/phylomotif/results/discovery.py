@@ -4,10 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from phylomotif.alignment import Alignments, Locus
+from phylomotif.alphabet import encode
+from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.parameters import Model
+from phylomotif.results.run import NOT_RECORDED, Run
 
 SIGNIFICANCE_LEVEL = 0.05
+BEST_SITES = 6
 _MOST_E_VALUE = 10.0
 
 
@@ -52,13 +58,76 @@ class SitePlace(NamedTuple):
     summit_distance: float  # of the site's centre; from the region's middle if it has no summit
 
 
-@dataclass(frozen=True, eq=False)
+class Placement(NamedTuple):
+    """The last columns of sites.tsv."""
+
+    summit_distance: float
+    chrom: str | None = None
+    chrom_start: int | None = None
+    chrom_end: int | None = None
+    chrom_strand: str | None = None
+
+
+class RegionRow(NamedTuple):
+    region: str
+    status: str  # "used" or "dropped"
+    reason: str = ""
+    length: int | None = None
+    species: int | None = None  # how many have a base here
+    sites: int | None = None  # of all motifs together
+    summit: int | None = None
+    chrom: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+class SpeciesRow(NamedTuple):
+    species: str
+    status: str  # "used" or "dropped"
+    reason: str = ""
+    regions: int | None = None  # in how many it has a base
+    coverage: float | None = None  # the share of columns where it has one
+
+
+class AlignedSite(NamedTuple):
+    motif: str
+    rank: int  # among the motif's sites, from 1
+    rows: str  # along the site's strand, one for each of the model's species, comma-separated
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Discovery:
     model: Model
     motifs: tuple[MotifRow, ...]  # best first, as in the model
     sites: tuple[Site, ...]  # by motif, best first
-    places: tuple[SitePlace, ...]  # one for each site
-    alignments: Alignments  # the regions used; it records the regions and species dropped
-    fitted_regions: int  # how many of them the motifs were fitted to; all are searched for sites
-    control: Alignments | None = None
-    notes: tuple[str, ...] = ()  # for the user, on what was done otherwise than asked
+    placements: tuple[Placement, ...]  # one for each site
+    aligned_sites: tuple[AlignedSite, ...]  # each motif's best, and an even sample of the rest
+    regions: tuple[RegionRow, ...]
+    species: tuple[SpeciesRow, ...]
+    run: Run = NOT_RECORDED
+    # These two are None in a result that was loaded from its folder.
+    alignments: Alignments | None = None  # the regions used
+    fitted_regions: int | None = None  # how many of them the motifs were fitted to
+
+    def sites_of(self, motif: str) -> list[tuple[Site, Placement]]:
+        """One motif's sites, best first."""
+        pairs = zip(self.sites, self.placements, strict=True)
+        return [(site, placement) for site, placement in pairs if site.motif == motif]
+
+    @property
+    def has_summits(self) -> bool:
+        return any(region.summit is not None for region in self.regions)
+
+    def summit_spans(self, width: int) -> Floats:
+        """[region, 2] the least and greatest summit distance that a site so wide could have."""
+        usable = [(r.length, r.summit) for r in self.regions if r.length and r.length >= width]
+        lengths, summits = np.array(usable, float).reshape(-1, 2).T
+        origins = np.where(np.isnan(summits), lengths / 2, summits)
+        return np.column_stack([width / 2 - origins, lengths - width / 2 - origins])
+
+    def site_codes(self, motif: str) -> Bytes:
+        """[site, species, position] base codes of a motif's aligned sites."""
+        width = next(row.width for row in self.motifs if row.motif == motif)
+        text = "".join(site.rows for site in self.aligned_sites if site.motif == motif)
+        letters = np.frombuffer(text.replace(",", "").encode(), np.uint8)
+        return encode(letters).reshape(-1, len(self.model.background.species), width)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from phylomotif.results.run import NOT_RECORDED, Run
+
 MEAN = "(mean)"
 """With several data sets, the name of the rows that average them."""
 MEASURES = ("auroc", "auprc", "motif_auroc", "motif_auprc")
@@ -103,7 +105,7 @@ class DroppedRow(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
+class EvaluationResult:
     summary: tuple[SummaryRow, ...]
     repeats: tuple[RepeatRow, ...]
     comparisons: tuple[ComparisonRow, ...]
@@ -111,6 +113,7 @@ class Evaluation:
     profiles: tuple[ProfileRow, ...]
     datasets: tuple[DatasetRow, ...]
     dropped: tuple[DroppedRow, ...]
+    run: Run = NOT_RECORDED
 
     def __repr__(self) -> str:
         settings = {row.setting for row in self.summary}

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from phylomotif.errors import listing
 from phylomotif.model.parameters import Model
 
+USUAL_P_VALUE = 1e-4
+
 
 class Hit(NamedTuple):
     motif: str
@@ -31,6 +33,7 @@ class ScannedMotif(NamedTuple):
     name: str
     windows: int  # that were tested, each strand counted
     sites: int
+    expected: float  # about so many would be reported in background, at any q-value
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,10 +12,10 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, normalised
+from phylomotif.likelihood.screen import Finder
+from phylomotif.likelihood.tiles import Tile, tiles_for
 from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.parallel import Progress, Workers
-from phylomotif.scanning.tiles import Tile, tiles_for
-from phylomotif.scanning.windows import Finder
 
 _FLOOR = 2.0  # windows that score less count as background
 _ITERATIONS = 30

@@ -15,12 +15,14 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, MISSING
 from phylomotif.arrays import Bools, Ints
 from phylomotif.likelihood.ages import age_posteriors
+from phylomotif.likelihood.screen import Finder, Found
+from phylomotif.likelihood.tiles import Tile, margin_of, tiles_for
 from phylomotif.model.parameters import Model, Motif
 from phylomotif.parallel import Progress, Workers
+from phylomotif.results.hits import USUAL_P_VALUE
+from phylomotif.scanning.consensus import short_consensus
 from phylomotif.scanning.coverage import Coverage
 from phylomotif.scanning.null import Null, estimate_null
-from phylomotif.scanning.tiles import Tile, margin_of, tiles_for
-from phylomotif.scanning.windows import Finder, Found
 
 Records = NDArray[np.void]
 """Hits of one motif, with the fields of `record_type`."""
@@ -54,13 +56,14 @@ class Scanner:
     model: Model
     nulls: tuple[Null, ...]  # [motif]
     p_value: float  # the largest that is reported
+    words: tuple[Bools | None, ...]  # [motif] a consensus that is reported at any p-value
 
     @classmethod
     def calibrated(
         cls,
         model: Model,
         sample: Alignments,
-        p_value: float,
+        p_value: float | None,
         seed: int,
         workers: Workers,
         progress: Progress,
@@ -73,7 +76,16 @@ class Scanner:
         for null in workers.map(task, model.motifs):
             nulls.append(null)
             progress("Calibrating p-values", len(nulls), len(model.motifs))
-        return cls(model, tuple(nulls), p_value)
+        words = tuple(
+            None if p_value else short_consensus(motif.matrix, model.background.composition)
+            for motif in model.motifs
+        )
+        return cls(model, tuple(nulls), p_value or USUAL_P_VALUE, words)
+
+    def chance(self, motif: int) -> float:
+        """About what share of the windows of background is reported."""
+        word, composition = self.words[motif], self.model.background.composition
+        return max(self.p_value, 0.0 if word is None else float((word @ composition).prod()))
 
     @property
     def margin(self) -> int:
@@ -105,7 +117,8 @@ class Scanner:
     @cached_property
     def _finder(self) -> Finder:
         floors = [null.floor(self.p_value) for null in self.nulls]
-        return Finder(self.model.background, self.model.motifs, floors, self.model.both_strands)
+        model = self.model
+        return Finder(model.background, model.motifs, floors, model.both_strands, self.words)
 
     @cached_property
     def _coverage(self) -> Coverage:
@@ -130,4 +143,4 @@ class Scanner:
         records["p_value"], records["age"] = p_values, ages
         for field, values in (("sequence", letters), ("clade", clades)):
             records[field] = np.ascontiguousarray(values).view(records.dtype[field])[:, 0]
-        return records[p_values <= self.p_value]
+        return records[(p_values <= self.p_value) | found.is_word]

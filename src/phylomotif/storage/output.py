@@ -14,14 +14,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.text import AnyPath
 
 _CLAIM = ".phylomotif.partial"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 _LONGEST_NAME = 50  # characters of up to 4 bytes; 255 bytes is the usual limit
 
 
@@ -65,32 +67,34 @@ def output_folder(
 ) -> Iterator[Path]:
     """Yield the folder to write to.
 
-    `names` are glob patterns for all the files that the command can write. Those of an earlier
-    result are replaced together, and only with `force`. Other files in the folder are left alone.
+    The files with these `names` are checked before the work, and go when the new ones come, all
+    together and only with `force`. Of the other files, only those that are written are replaced.
     """
     folder = Path(path)
     if folder.exists() and not folder.is_dir():
         raise PhylomotifError("this is a file, and the output is a folder", "Name a folder.", path)
     sources = list(inputs)
 
-    def earlier_result() -> list[Path]:
-        files = list(dict.fromkeys(file for name in names for file in sorted(folder.glob(name))))
+    def replaced(some: Iterable[str]) -> list[Path]:
+        files = [folder / name for name in dict.fromkeys(some) if (folder / name).exists()]
         _check_replaceable(files, folder, force, sources)
         return files
 
-    earlier_result()
-    for inner in {(folder / name).parent for name in names} - {folder}:
-        if inner.exists():
-            with _staging(inner / _CLAIM, inner):
-                pass  # results will be renamed into this folder too
+    for inner in {file.parent for file in replaced(names)} - {folder}:
+        with _staging(inner / _CLAIM, inner):
+            pass  # results will be renamed into this folder too
     with _staging(folder / _CLAIM, folder) as staging:
         yield staging
-        aside = staging.with_name("earlier")
-        written = sorted(file for file in staging.rglob("*") if file.is_file())
+        aside, written = staging.with_name("earlier"), files_in(staging)
         _move_all(
-            [(file, aside / file.relative_to(folder)) for file in earlier_result()]
-            + [(file, folder / file.relative_to(staging)) for file in written]
+            [(file, aside / file.relative_to(folder)) for file in replaced([*names, *written])]
+            + [(staging / name, folder / name) for name in written]
         )
+
+
+def files_in(folder: Path) -> list[str]:
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return sorted(file.relative_to(folder).as_posix() for file in files)
 
 
 def safe_name(text: str) -> str:
@@ -122,33 +126,44 @@ def _check_replaceable(
 def _staging(claim: Path, output: Path) -> Iterator[Path]:
     """An empty folder inside `claim`, which is this process's alone and is gone afterwards."""
     made = [parent for parent in claim.parents if not parent.exists()]
-    lock = FileLock(claim / "lock", blocking=False)
-    staging = claim / "new"
+    lock = FileLock(claim / "lock", blocking=False, fallback_to_soft=False)
+    own = claim / uuid4().hex
     try:
         try:
             claim.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir()
-            (claim / "room").write_bytes(bytes(4096))  # a full disk still takes empty files
+            if _is_locked(lock):
+                for left in set(claim.iterdir()) - {claim / "lock"}:  # by a run that was killed
+                    shutil.rmtree(left, ignore_errors=True)
+            (own / "new").mkdir(parents=True)
+            (own / "room").write_bytes(bytes(4096))  # a full disk still takes empty files
         except Timeout:
             raise PhylomotifError(
                 "another run is writing here", "Wait for it, or choose another -o.", output
             ) from None
         except OSError as error:
             raise _unwritable(error, output) from error
-        yield staging
+        yield own / "new"
     except OSError as error:
         if error.errno in _NO_ROOM:
             raise _unwritable(error, output) from error
         raise
     finally:
-        if lock.is_locked:
-            shutil.rmtree(claim, ignore_errors=True)
-            lock.release()
+        shutil.rmtree(claim if lock.is_locked else own, ignore_errors=True)
+        lock.release()
         for folder in (claim, *made):
             with suppress(OSError):  # only empty ones go
                 folder.rmdir()
+
+
+def _is_locked(lock: BaseFileLock) -> bool:
+    """False on a file system without locks, as some clusters have. The run goes on unclaimed."""
+    try:
+        lock.acquire()
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        Path(lock.lock_file).unlink(missing_ok=True)
+    return lock.is_locked
 
 
 def _unwritable(error: OSError, output: Path) -> PhylomotifError:

@@ -4,80 +4,48 @@ import hashlib
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import fields, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from phylomotif.errors import PhylomotifError
 from phylomotif.formats.document import read_document, write_document
 from phylomotif.formats.text import AnyPath
-from phylomotif.storage.output import output_folder
+from phylomotif.results.run import COMMAND_LINE, InputFile, Run
 
+_FORMAT_VERSION = 1
 _LARGEST_READ_WHOLE = 1 << 30
 _END = 1 << 24
 
 
-class InputFile(NamedTuple):
-    path: str
-    bytes: int | None = None  # None for a pipe, which can be read only once
-    sha256: str | None = None
-    sha256_of_ends: str | None = None  # of the first and last 16 MiB, for a file over 1 GiB
-
-
-class Run(NamedTuple):
-    command: str
-    command_line: str  # "" when called from Python
-    version: str
-    seed: int | None
-    options: Mapping[str, Any]
-    inputs: tuple[InputFile, ...]
-
-
 def record_run(
-    command: str,
-    options: Mapping[str, object],
-    inputs: Iterable[AnyPath | None] = (),
-    command_line: str = "",
+    command: str, options: Mapping[str, object], inputs: Iterable[AnyPath | None] = ()
 ) -> Run:
     """Describe a run. Options may hold paths, arrays and dataclasses; the seed is among them."""
     plain = _plain(options)
     files = tuple(_describe(Path(path)) for path in dict.fromkeys(inputs) if path is not None)
-    return Run(command, command_line, version("phylomotif"), plain.get("seed"), plain, files)
+    return Run(command, COMMAND_LINE.get(), version("phylomotif"), plain.get("seed"), plain, files)
 
 
-def write_run(path: Path, run: Run) -> None:
+def write_run(path: Path, run: Run, files: Sequence[str] = ()) -> None:
+    """`files` are those that the run wrote beside it, which a later run may replace."""
     inputs = [{k: v for k, v in file._asdict().items() if v is not None} for file in run.inputs]
-    write_document(path, {**run._asdict(), "inputs": inputs})
+    write_document(path, _FORMAT_VERSION, {**run._asdict(), "inputs": inputs, "files": files})
 
 
 def read_run(path: Path) -> Run:
-    with read_document(path, "run.json") as content:
+    with read_document(path, "run.json", _FORMAT_VERSION) as content:
         run = Run._make(content[field] for field in Run._fields)
         inputs = tuple(InputFile(**file) for file in content["inputs"])
         return run._replace(options=dict(run.options), inputs=inputs)
 
 
-def result_folder(
-    path: AnyPath,
-    command: str,
-    names: Sequence[str],
-    force: bool,
-    inputs: Iterable[AnyPath | None] = (),
-) -> AbstractContextManager[Path]:
-    """An `output_folder` for these files and run.json, which must not be another command's."""
-    record, remedy = Path(path, "run.json"), "Choose another -o, or delete that result."
-    try:
-        owner = read_run(record).command if record.is_file() else command
-    except PhylomotifError as error:
-        problem = f"this folder holds a run.json that cannot be read ({error.problem})"
-        raise PhylomotifError(problem, remedy, path) from error
-    if owner != command:
-        raise PhylomotifError(f"this folder holds a result of {owner}", remedy, path)
-    return output_folder(path, (*names, "run.json"), force, inputs)
+def written_files(path: Path) -> list[str] | None:
+    """None for a record of release 0.1.0, which lists none."""
+    with read_document(path, "run.json", _FORMAT_VERSION) as content:
+        return list(map(str, content["files"])) if "files" in content else None
 
 
 def _plain(value: object) -> Any:

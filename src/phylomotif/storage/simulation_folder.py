@@ -9,16 +9,13 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.model_file import write_model
-from phylomotif.formats.newick import format_tree
+from phylomotif.formats.newick import write_tree
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.simulation.sampling import TrueSite
 
-SIMULATION_FILES = (
-    "positives.fa", "negatives.fa", "tree.nh", "true_model.json", "true_sites.tsv",
-    "peaks.narrowPeak", "genome.maf",
-)  # fmt: skip
+SIMULATION_FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
 _SATURATED = 20.0  # substitutions per site that stand for γ = 1, which Newick cannot hold
 _NEARLY_ALWAYS = 1 - 1e-9  # keeps every log in a score finite
 
@@ -30,8 +27,7 @@ def write_simulation(folder: Path, simulation: Simulation) -> None:
             with create_text(folder / name) as file:
                 write_fasta(alignments, file)
     tree = model.background.tree
-    with create_text(folder / "tree.nh") as file:
-        file.write(format_tree(tree.with_lengths(np.minimum(tree.lengths, _SATURATED))) + "\n")
+    write_tree(folder / "tree.nh", tree.with_lengths(np.minimum(tree.lengths, _SATURATED)))
     motif = model.motifs[0]
     motif = replace(motif, site_probability=min(motif.site_probability, _NEARLY_ALWAYS))
     write_model(folder / "true_model.json", replace(model, motifs=(motif,)))

@@ -1,36 +1,23 @@
-"""Results as Python users get them: with the record of their run, and able to draw themselves."""
+"""A discovery as Python users get it: able to draw itself. Matplotlib loads only to draw."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.model.parameters import Motif
-from phylomotif.results.evaluation import Evaluation
-from phylomotif.results.findings import Findings
-from phylomotif.storage.run_file import Run
+from phylomotif.results.discovery import Discovery
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class EvaluationResult(Evaluation):
-    """Each table of `evaluate` as a tuple of named rows, which `pandas.DataFrame` takes."""
-
-    run: Run
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class DiscoveryResult(Findings):
+class DiscoveryResult(Discovery):
     """The fitted model, and each table of `discover` as a tuple of named rows.
 
     The `draw` methods draw on the given matplotlib axes, or on new ones, and return them.
     They take a motif by its name or its index; the default is the best.
     """
-
-    run: Run
 
     def __repr__(self) -> str:
         rows = (

@@ -1,4 +1,5 @@
 import inspect
+import json
 import subprocess
 import sys
 from dataclasses import FrozenInstanceError, fields, replace
@@ -64,6 +65,43 @@ def test_alignments_in_memory_give_the_commands_result_in_silence(data, run, tmp
     options = ("--motifs", 1, "--anywhere", "--no-report", "-o", tmp_path / "cli")
     run("discover", tmp_path / "data/positives.fa", *options)
     assert (tmp_path / "api/motifs.meme").read_text() == (tmp_path / "cli/motifs.meme").read_text()
+
+
+def test_saving_a_discovery_writes_the_commands_files(data, run, tmp_path):
+    pm.save(data, tmp_path / "data")
+    path, tree = tmp_path / "data/positives.fa", tmp_path / "data/tree.nh"
+    pm.save(pm.discover(path, tree=tree, motifs=1), tmp_path / "python", report=False)
+    run("discover", path, "--tree", tree, "--motifs", 1, "--no-report", "-o", tmp_path / "command")
+    ours, theirs = (
+        {file.name: file.read_text() for file in (tmp_path / name).iterdir()}
+        for name in ("python", "command")
+    )
+    records = [json.loads(files.pop("run.json")) for files in (ours, theirs)]
+    assert ours == theirs
+    assert [record.pop("command_line")[:10] for record in records] == ["", "phylomotif"]
+    assert records[0] == records[1]
+
+
+def test_a_model_fitted_about_summits_expects_none_where_there_is_none(data, result):
+    def scores(model, regions, **options):
+        return [row.score for row in pm.score(model, regions, **options)]
+
+    regions = data.positives.regions
+    mixed = replace(data.positives, regions=(regions[0]._replace(summit=None), *regions[1:]))
+    model = replace(result.model, motifs=data.model.motifs[:1], background=data.model.background)
+    assert result.model.has_summits
+    centred, flat = scores(model, data.positives), scores(model, mixed, anywhere=True)
+    assert scores(model, mixed) == pytest.approx(flat[:1] + centred[1:])
+    assert scores(replace(model, has_summits=False), mixed)[0] != pytest.approx(flat[0], abs=0.01)
+    bare = replace(mixed, regions=tuple(region._replace(summit=None) for region in regions))
+    assert not pm.discover(bare, motifs=1).model.has_summits
+
+
+def test_errors_name_each_functions_own_keywords(data, result):
+    with pytest.raises(pm.PhylomotifError, match="Give wanted= one of motif1"):
+        pm.scan(result, data.positives, wanted="other")
+    with pytest.raises(pm.PhylomotifError, match="orders= is 4"):
+        pm.evaluate(data.positives, orders=4)
 
 
 def test_a_result_is_right_immutable_and_goes_into_pandas(data, result):

@@ -13,8 +13,8 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
 from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows, sum_windows
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
+from phylomotif.likelihood.tiles import Reading, Tile, lanes_a_search
 from phylomotif.model.parameters import Background, Motif
-from phylomotif.scanning.tiles import Reading, Tile, lanes_a_search
 
 _DECIMALS = 7  # of a score, so that equal windows tie whatever the order of their sums
 _KEPT_GROUPS = 50  # whose tables serve one tile after another; each takes about 1 MB
@@ -25,6 +25,7 @@ class Found(NamedTuple):
     is_reverse: Bools
     scores: Floats
     age_logs: Floats  # [window, age] the log ratio of a site of each age, without its weight
+    is_word: Bools  # the reference spells the word that was asked for
 
 
 class _Search(NamedTuple):
@@ -32,6 +33,7 @@ class _Search(NamedTuple):
     motif: Motif
     is_reverse: bool
     floor: float
+    word: Bools | None  # [column of the window, base]
 
 
 class _Tables(NamedTuple):
@@ -49,18 +51,20 @@ class Finder:
         motifs: Sequence[Motif],
         floors: Sequence[float],
         both_strands: bool,
+        words: Sequence[Bools | None] = (),
     ) -> None:
-        self._pruner, self._slot = (
-            Pruner(background, whole_columns=True),
-            lanes_a_search(background),
-        )
+        """Where the reference spells a motif's [position, base] word, no floor applies."""
+        self._pruner = Pruner(background, whole_columns=True)
+        self._slot = lanes_a_search(background)
         self._count = len(motifs)
         alike: dict[tuple[int, int, bool], list[_Search]] = defaultdict(list)
         for number, (motif, floor) in enumerate(zip(motifs, floors, strict=True)):
             for is_reverse in (False, True)[: 1 + both_strands]:
                 # At order 0 both strands read the same columns.
                 kind = motif.width, motif.order, is_reverse and motif.order > 0
-                alike[kind].append(_Search(number, motif, is_reverse, floor))
+                word = words[number] if words else None
+                word = word[::-1, ::-1] if is_reverse and word is not None else word
+                alike[kind].append(_Search(number, motif, is_reverse, floor, word))
         together = LANES // self._slot
         self._groups = [
             (order, backwards, searches[first : first + together])
@@ -85,7 +89,7 @@ class Finder:
     def _tables(self, reading: Reading, group: list[_Search]) -> _Tables:
         width = group[0].motif.width
         cells, logs = every_cell(reading.words, width), []
-        for _, motif, is_reverse, _ in group:
+        for _, motif, is_reverse, *_ in group:
             probabilities, rates = motif.probabilities, motif.rates
             if is_reverse:  # with contexts, it is the columns that are complemented
                 rates = rates[::-1]
@@ -108,16 +112,8 @@ class Finder:
         slack = np.float32(2 * (width + BLOCK) * magnitude) * np.finfo(np.float32).eps
         masks = np.zeros(-(-columns // BLOCK) * BLOCK, np.uint16)
         for lanes, background in zip(tables.lanes, tile.background_lanes, strict=True):
-            screen_windows(
-                reading.keys,
-                reading.stride,
-                lanes,
-                background,
-                tile.restart_lanes,
-                width,
-                slack,
-                masks,
-            )
+            keys, stride, restarts = reading.keys, reading.stride, tile.restart_lanes
+            screen_windows(keys, stride, lanes, background, restarts, width, slack, masks)
         starts = np.flatnonzero(masks != 0)
         starts = starts[tile.is_valid(starts, width)]
         bits = masks[starts]
@@ -126,13 +122,16 @@ class Finder:
 
 
 def _scored(tile: Tile, reading: Reading, search: _Search, logs: Floats, starts: Ints) -> Found:
-    sums = np.repeat(tile.restarts(starts + search.motif.width)[None], len(logs), axis=0)
+    spelled = starts[:0] if search.word is None else tile.spelling(search.word)
+    starts = np.union1d(starts, spelled) if len(spelled) else starts
+    sums = np.repeat(tile.restarts[None, starts + search.motif.width], len(logs), axis=0)
     sum_windows(
         starts, reading.patterns, logs, tile.background_patterns, tile.background_logs, sums
     )
     scores = log_sum_exp(sums + search.motif.log_age_weights[:, None], 0).round(_DECIMALS)
-    kept = np.flatnonzero(scores >= search.floor)
-    return Found(starts[kept], np.full(len(kept), search.is_reverse), scores[kept], sums.T[kept])
+    is_word = np.isin(starts, spelled)
+    found = starts, np.full(len(starts), search.is_reverse), scores, sums.T, is_word
+    return Found._make(part[(scores >= search.floor) | is_word] for part in found)
 
 
 def _lanes(logs: list[Floats], floors: Floats, slot: int, stride: int) -> Floats:

@@ -9,9 +9,9 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
-from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.arrays import Bools, Ints
 from phylomotif.kernels.scan import AGES, BLOCK, LANES
-from phylomotif.likelihood.background import pattern_logs, restart_logs
+from phylomotif.likelihood.background import pattern_logs, restart_logs, summed_restarts
 from phylomotif.likelihood.patterns import merged, spelled
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.scoring import tiles
@@ -72,8 +72,9 @@ class Tile:
             background, Pruner(background, whole_columns=True), words
         )
         whole_tree = Pruner(background, root_only=True, whole_columns=True)
-        self._changes = restart_logs(background, whole_tree, words, self.background_logs[-1])
-        self.largest = float(np.abs(self._changes).max(initial=0) * background.order)
+        changes = restart_logs(background, whole_tree, words, self.background_logs[-1])
+        self.restarts = summed_restarts(changes.take(self.background_patterns, axis=1))
+        self.largest = float(np.abs(changes).max(initial=0) * background.order)
         self.largest -= self.background_logs.min()  # bounds the size of a column's terms
 
         # For the screen: [pass, column, lane] logs, and log E by a window's end.
@@ -85,10 +86,7 @@ class Tile:
             .take(padded, 0)
             for first in range(0, len(self.background_logs), AGES)
         ]
-        self.restart_lanes = np.zeros(len(padded), np.float32)
-        for known, change in enumerate(self._changes.astype(np.float32)):
-            later = padded[known:-_PADDING]
-            self.restart_lanes[: len(later)] += change.take(later)
+        self.restart_lanes = np.pad(self.restarts.astype(np.float32), (0, _PADDING - 1))
 
     def window_count(self, width: int) -> int:
         """On one strand: those within a region that have no unknown reference base."""
@@ -100,13 +98,17 @@ class Tile:
         valid: Bools = (starts < lasts) & (starts + width <= ends)
         return valid
 
-    def restarts(self, ends: Ints) -> Floats:
-        """log E of windows. Near a region's start the context is short already, and adds 0."""
-        logs = np.zeros(len(ends))
-        for known, change in enumerate(self._changes):
-            patterns = self.background_patterns.take(ends + known, mode="clip")
-            logs += change[patterns] * (ends + known < len(self.background_patterns))
-        return logs
+    def spelling(self, word: Bools) -> Ints:
+        """The valid windows whose reference has only bases that [position, base] allows."""
+        first = int(word.all(axis=1).argmin())  # a byte a column, so eight are compared at once
+        barred = np.packbits(~word[first : first + 8], axis=1, bitorder="little").tobytes()
+        bits = np.pad(np.uint8(1) << self.codes[0], (0, len(word) + 8))
+        eights = np.ndarray(self.codes.shape[1], "<u8", bits, offset=first, strides=(1,))
+        starts = np.flatnonzero(eights & np.uint64(int.from_bytes(barred, "little")) == 0)
+        starts = starts[self.is_valid(starts, len(word))]
+        positions = np.arange(len(word))
+        spelling: Ints = starts[word[positions, self.codes[0, starts[:, None] + positions]].all(1)]
+        return spelling
 
     def reading(self, order: int, backwards: bool) -> Reading:
         """`backwards`, a column is complemented and has its context on the right."""

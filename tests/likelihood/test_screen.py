@@ -6,8 +6,8 @@ import twin
 from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.likelihood.scoring import window_scores
-from phylomotif.scanning.tiles import Tile
-from phylomotif.scanning.windows import Finder
+from phylomotif.likelihood.screen import Finder
+from phylomotif.likelihood.tiles import Tile
 from phylomotif.tree import Tree
 
 

@@ -1,0 +1,69 @@
+"""Standard error: the commands' notes, and progress as a bar on a terminal or a line a stage."""
+
+import logging
+import sys
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, NoReturn
+
+import click
+from tqdm import tqdm
+
+_LOG = logging.getLogger("phylomotif")
+
+
+class _AboveTheBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tqdm.write(record.getMessage(), file=sys.stderr)
+
+
+def say(*lines: str) -> None:
+    _LOG.info("\n".join(lines))
+
+
+def _listen(context: click.Context, _: click.Parameter, quiet: bool) -> None:
+    handler, level = _AboveTheBar(), _LOG.level
+    _LOG.addHandler(handler)
+    _LOG.setLevel(logging.ERROR if quiet else logging.INFO)
+    context.find_root().call_on_close(lambda: _LOG.removeHandler(handler))
+    context.find_root().call_on_close(lambda: _LOG.setLevel(level))
+
+
+quiet_option = click.option(
+    "-q", "--quiet", is_flag=True, expose_value=False, callback=_listen,
+    help="Print nothing but errors.",
+)  # fmt: skip
+
+
+def with_progress(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets `progress`, and only the options given: defaults are its function's."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        from phylomotif.kernels.compiler import on_compilation
+
+        bars: dict[str, tqdm[NoReturn]] = {}  # the one that is shown, by its stage
+        has_bar = sys.stderr.isatty() and _LOG.isEnabledFor(logging.INFO)
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                close()
+                bars[stage] = tqdm(
+                    desc=stage, total=total or None, leave=False, unit="", disable=not has_bar
+                )
+                if not has_bar:
+                    say(f"{stage} ...")
+            bars[stage].update(done - bars[stage].n)
+
+        def close() -> None:
+            if bars:
+                bars.popitem()[1].close()
+
+        message = "Compiling for this processor. This takes some seconds, on the first run only."
+        try:
+            with on_compilation(cache(lambda: say(message))):
+                command(progress=progress, **{k: v for k, v in options.items() if v is not None})
+        finally:
+            close()
+
+    return run

@@ -1,0 +1,84 @@
+"""What the commands' functions do alike with their arguments, and where their notes go."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from phylomotif.formats.newick import format_tree, parse_tree, read_tree
+from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.motifs import Motifs, motif_file
+from phylomotif.inputs.reading import Control, Input, control_files, options_of
+from phylomotif.results.run import COMMAND_LINE
+from phylomotif.storage.output import output_file
+from phylomotif.tree import Tree
+
+AnyTree = Tree | AnyPath
+"""A tree, its file, or its Newick text."""
+
+_Options = TypeVar("_Options")
+
+
+def note(*lines: str) -> None:
+    """The command line shows these, and Python those who turn on logging at level INFO."""
+    logging.getLogger("phylomotif").info("\n".join(lines))
+
+
+def warn(*lines: str) -> None:
+    """Notes on what was done otherwise than asked, which Python gets as warnings."""
+    for line in lines:
+        if COMMAND_LINE.get():
+            note(line)
+        else:
+            warnings.warn(line, stacklevel=3)
+
+
+def options_from(kind: type[_Options], arguments: Mapping[str, Any]) -> _Options:
+    """A dataclass from those of a function's arguments that are its fields and are not None."""
+    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+    given = {**arguments, "tree": tree_from(arguments["tree"])}
+    return kind(**{k: v for k, v in given.items() if k in names and v is not None})
+
+
+def tree_file(tree: AnyTree | None) -> Path | None:
+    is_text = isinstance(tree, str) and tree.lstrip().startswith("(")
+    return None if tree is None or isinstance(tree, Tree) or is_text else Path(tree)
+
+
+def tree_from(tree: AnyTree | None) -> Tree | None:
+    if tree is None or isinstance(tree, Tree):
+        return tree
+    return read_tree(tree) if tree_file(tree) else parse_tree(str(tree))
+
+
+def files_read(
+    *inputs: Input,
+    control: Control | None = None,
+    tree: AnyTree | None = None,
+    motifs: Iterable[Motifs | None] = (),
+) -> list[Path]:
+    """They get a checksum in run.json, and no output may replace one."""
+    files = [file for source in inputs for file in options_of(source).files]
+    others = [tree_file(tree), *(motif_file(one) for one in motifs if one is not None)]
+    return [*files, *control_files(control), *filter(None, others)]
+
+
+def recorded(**arguments: object) -> dict[str, object]:
+    """Arguments that may be data, as run.json names them."""
+
+    def short(value: object) -> object:
+        if isinstance(value, Tree):
+            return format_tree(value)
+        return value if isinstance(value, str | os.PathLike | None) else "in memory"
+
+    return {name: short(value) for name, value in arguments.items()}
+
+
+def optional_file(
+    path: AnyPath | None, force: bool, inputs: Iterable[Path]
+) -> AbstractContextManager[Path | None]:
+    return nullcontext() if path is None else output_file(path, force, inputs)

@@ -1,0 +1,72 @@
+"""A folder that holds one command's result, perhaps among files of the user's own.
+
+A name is never enough to tell whose a file is. run.json lists the tables that its run wrote, and
+the page links to the figures that were drawn with it. Nothing else is ever deleted.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.formats.text import AnyPath
+from phylomotif.storage.output import files_in, output_folder
+from phylomotif.storage.run_file import read_run, written_files
+
+PAGE, RECORD = "report.html", "run.json"
+_OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
+
+
+@contextmanager
+def result_folder(
+    path: AnyPath,
+    command: str,
+    names: Sequence[str],
+    force: bool,
+    inputs: Iterable[AnyPath | None] = (),
+    keep_tables: bool = False,
+) -> Iterator[Path]:
+    """An `output_folder` that replaces an earlier result of this command, or only its report.
+
+    `names` are the files that are sure to be written, and so can be checked before the work.
+    """
+    folder = Path(path)
+    has_result = _holds_result(folder, command)
+    listed = written_files(folder / RECORD) if has_result else []
+    report = _report_files(folder) if has_result else []
+    tables = [RECORD, *filter(_OWN_NAME.fullmatch, listed or ())] * has_result
+
+    def refuse_others_files(some: Iterable[str]) -> None:
+        for name in some:
+            # Figures outlive a page that was deleted, and a record of 0.1.0 lists no tables.
+            is_unlisted = has_result and name != PAGE and (listed is None or "/" in name)
+            if (folder / name).exists() and name not in tables + report and not is_unlisted:
+                problem = f"the output would replace this file, which {command} did not write"
+                raise PhylomotifError(problem, "Move it away, or choose another -o.", folder / name)
+
+    refuse_others_files(names)
+    with output_folder(path, report + tables * (not keep_tables), force, inputs) as staging:
+        yield staging
+        refuse_others_files(files_in(staging))
+
+
+def _holds_result(folder: Path, command: str) -> bool:
+    """Another command's result is refused."""
+    if not (folder / RECORD).is_file():
+        return False
+    remedy = "Choose another -o, or delete that result."
+    try:
+        owner = read_run(folder / RECORD).command
+    except PhylomotifError as error:
+        problem = f"this folder holds a run.json that cannot be read ({error.problem})"
+        raise PhylomotifError(problem, remedy, folder) from error
+    if owner != command:
+        raise PhylomotifError(f"this folder holds a result of {owner}", remedy, folder)
+    return True
+
+
+def _report_files(folder: Path) -> list[str]:
+    page = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
+    figures = [f"figures/{name}" for name in re.findall(r'<a download="(\w[\w.-]*)"', page)]
+    return [PAGE, *figures] if "<title>phylomotif " in page else []

@@ -138,7 +138,8 @@ def test_the_far_tail_against_simulated_sites(setting, order):
     )
     alignments, sites = sample_alignments(background, motif, 10_000, 20, random)
     planted = {(site.region, site.start, site.strand) for site in sites}
-    hits = scan(Model(setting, background, (motif,)), alignments, p_value=1e-5).sites
+    model = Model(setting, background, (motif,))  # kept, as these regions are little but sites
+    hits = scan(model, alignments, p_value=1e-5, refit_flank=False).sites
     hits = [hit for hit in hits if (hit.region, hit.start, hit.strand) in planted]
     for level in (1e-5, 1e-6, 1e-7, 1e-9):
         rate = sum(np.exp(-hit.score) for hit in hits if hit.p_value <= level) / len(sites)

@@ -1,7 +1,7 @@
 """A set of alignments, one a region, held as one matrix of letters."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ from phylomotif import limits
 from phylomotif.alphabet import GAP, MISSING, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, freeze_arrays, normalised
 from phylomotif.errors import PhylomotifError, listing
+from phylomotif.insertions import Insertions
 
 
 class Locus(NamedTuple):
@@ -59,6 +60,7 @@ class Alignments:
     letters: Bytes  # ASCII as read; lower case marks repeats
     dropped: tuple[Dropped, ...] = ()
     dropped_species: tuple[Dropped, ...] = ()
+    insertions: Insertions = field(default_factory=Insertions.none)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

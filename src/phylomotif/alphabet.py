@@ -14,7 +14,7 @@ _CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
 COMPLEMENT_LETTERS = np.frombuffer(_COMPLEMENT, np.uint8)
 COMPLEMENT_CODES = np.array([3, 2, 1, 0, MISSING], np.uint8)
-_PAIRS = {"AG": "R", "CT": "Y", "GT": "K", "AC": "M", "CG": "S", "AT": "W"}
+IUPAC_PAIRS = {"AG": "R", "CT": "Y", "GT": "K", "AC": "M", "CG": "S", "AT": "W"}
 
 
 def encode(letters: Bytes) -> Bytes:
@@ -39,7 +39,7 @@ def consensus(matrix: Floats) -> str:
         if row[first] > 0.5 and row[first] > 2 * row[second]:
             letters.append(BASES[first])
         elif row[first] + row[second] > 0.75:
-            letters.append(_PAIRS["".join(sorted(BASES[first] + BASES[second]))])
+            letters.append(IUPAC_PAIRS["".join(sorted(BASES[first] + BASES[second]))])
         else:
             letters.append("N")
     return "".join(letters)

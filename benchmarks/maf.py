@@ -19,9 +19,9 @@ PEAKS = 2000
 GENERATE = "from maf import generate; import sys; generate(sys.argv[1], int(sys.argv[2]))"
 PARSE = "import bx.align.maf, sys; sum(1 for _ in bx.align.maf.Reader(open(sys.argv[1])))"
 STREAM = """import sys
-from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.genomes.opening import stream_genome
 from phylomotif.inputs.source import Source
-sum(1 for _ in stream_maf(Source(maf=sys.argv[1], reference="species0"), 30))"""
+sum(1 for _ in stream_genome(Source(maf=sys.argv[1], reference="species0"), 30))"""
 
 
 def generate(path: str, size: int) -> None:

@@ -10,6 +10,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    """No test reads the user's table of alignments, or writes to the user's cache."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "named_mafs.tsv").write_text("name\treference\tmaf\ttree\tdescription\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PHYLOMOTIF_CACHE", str(home / "cache"))
+        patch.setenv("PHYLOMOTIF_MAFS", str(home / "named_mafs.tsv"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data beside the checkout."""

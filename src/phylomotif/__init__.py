@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from phylomotif.errors import PhylomotifError as PhylomotifError
     from phylomotif.formats.motifs import read_motifs as read_motifs
     from phylomotif.formats.newick import read_tree as read_tree
+    from phylomotif.inputs.genomes.names import named_mafs as named_mafs
     from phylomotif.inputs.reading import read_alignments as read_alignments
     from phylomotif.inputs.source import Source as Source
     from phylomotif.model.matrices import KnownMotif as KnownMotif
@@ -52,6 +53,7 @@ else:
         "errors": "PhylomotifError",
         "formats.motifs": "read_motifs",
         "formats.newick": "read_tree",
+        "inputs.genomes.names": "named_mafs",
         "inputs.reading": "read_alignments",
         "inputs.source": "Source",
         "model.matrices": "KnownMotif",

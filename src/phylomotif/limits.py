@@ -21,6 +21,7 @@ REGION_LENGTH = Limit(
     10_000_000, "bases in one region", "Cut it into windows, or use scan on a MAF."
 )
 WINDOW = Limit(100_000, "bases for --window", "Lower it, or give the wide intervals themselves.")
+PROMOTER = Limit(100_000, "bases in a promoter", "Lower --upstream or --downstream.")
 ALIGNED_BASES = Limit(
     4_000_000_000, "bases (columns × species) in memory", "Use fewer regions or species."
 )
@@ -29,6 +30,12 @@ MAF_BLOCK = Limit(1_000_000_000, "bytes in one MAF block", "Split its blocks int
 MAF_LEAD_IN = Limit(
     500_000_000, "bytes of MAF before the reference's first row", "Check --reference."
 )
+WHOLE_DOWNLOAD = Limit(
+    2_000_000_000,
+    "bytes of a remote bigMaf that is read whole",
+    "Give --peaks or --genes, with the --reference that it was built on; or download it.",
+)
+GENES = Limit(2_000_000, "genes", "Keep only those of one genome.")
 MOTIF_WIDTH = Limit(100, "positions in a motif", "Use a narrower motif.")
 WHOLE_FILE = Limit(
     200_000_000, "characters in a file of motifs, a tree or a model", "Check that it is one."

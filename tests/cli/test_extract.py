@@ -52,7 +52,7 @@ def test_the_control_goes_to_its_own_file(folder, run):
     [
         ("", 2, "Give INPUT"),
         ("--maf mafs --reference ref", 2, "needs --peaks"),
-        ("--peaks p.bed", 1, "Add --maf"),
+        ("--peaks p.bed", 1, "Add --genome, or --maf"),
         ("--peaks p.bed --maf mafs", 1, "--reference. The first blocks have dog, ref"),
         ("in.fa --peaks p.bed --maf mafs --reference ref", 2, "not several"),
         ("in.fa --window 50", 2, "only to --peaks"),

@@ -16,7 +16,7 @@ from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
-from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.genomes.opening import stream_genome
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.inputs.source import Source
 
@@ -140,7 +140,7 @@ def test_streaming_owns_each_base_once_with_its_context(
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(maf, "BATCH_BYTES", batch)
         patch.setattr(maf, "HEADER_BYTES", 1)
-        chunks = list(stream_maf(source, margin, known_species=["GCA_1.2"], columns=size))
+        chunks = list(stream_genome(source, margin, known_species=["GCA_1.2"], columns=size))
     owned = Counter()
     for chunk in chunks:
         mask = chunk.owned_columns()
@@ -190,7 +190,7 @@ def test_bigmaf_equals_its_text_twin(shared, tmp_path, reference, chrom):
     pytest.importorskip("pybigtools")
     text = shared / "data/maf/ucsc_mm9_chr10.maf"
     big = shutil.copy(text.with_suffix(".bb"), tmp_path / "any.name")
-    whole = [list(stream_maf(Source(maf=path, reference=reference), 5)) for path in (text, big)]
+    whole = [list(stream_genome(Source(maf=path, reference=reference), 5)) for path in (text, big)]
     last = [contents(chunks[-1].alignments) for chunks in whole]
     assert last[0] == last[1]
     assert len({sum(chunk.owned_columns().sum() for chunk in chunks) for chunks in whole}) == 1
@@ -368,7 +368,7 @@ def test_any_damage_gives_alignments_or_a_message(tmp_path_factory, at, lost, ad
     data = SMALL.encode()[:at] + added + SMALL.encode()[at + lost :]
     source = Source(maf=written(tmp_path_factory.mktemp("maf") / "in", data), reference="ref")
     try:
-        chunks = list(stream_maf(source, 2))
+        chunks = list(stream_genome(source, 2))
     except PhylomotifError:
         return
     assert 0 < sum(chunk.owned_columns().sum() for chunk in chunks) <= 6

@@ -31,11 +31,11 @@ from phylomotif.cli.paths import FILE
 @quiet_option
 @with_progress
 def command(source: "pm.Source", **options: Any) -> None:
-    """Cut the regions of --peaks from a genome alignment, and write them as FASTA.
+    """Cut --peaks or the promoters of --genes from a genome or MAF, and write them as FASTA.
 
     Every other command reads that file as its INPUT, with the same result as on the peaks, and
     without reading the genome again. Given INPUT in place of peaks, this converts and filters it.
     """
-    if "seed" in options and options.get("control") != "matched":
-        raise click.UsageError("--seed applies only to --control matched.")
+    if "seed" in options and options.get("control") != "matched" and not source.genes:
+        raise click.UsageError("--seed applies only to --control matched, and to --genes.")
     pm.extract(source, **options)

@@ -1,7 +1,7 @@
 """The options that say which alignments to read, shared by every command that reads any."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -38,23 +38,55 @@ def amount(_: click.Context, __: click.Parameter, text: str | None) -> float | N
 
 
 def _control(context: click.Context, option: click.Parameter, text: str | None) -> object:
-    if text is None or text.lower() in ("between", "matched"):
+    if text is None or text.lower() in ("between", "matched", "none"):
         return text and text.lower()
     return FILE_OR_FOLDER.convert(text, option, context)
+
+
+def _list_mafs(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from phylomotif.inputs.genomes.names import named_mafs, own_table
+
+        for row in named_mafs():
+            click.echo(f"{row.name}\t{row.description}\t{row.maf}")
+        click.echo(f"Add your own in {own_table()}.", err=True)
+        context.exit()
 
 
 _OPTIONS = (
     click.option(
         "--peaks", type=FILE, multiple=True,
-        help="BED, narrowPeak or another table of intervals, to cut from --maf in place of INPUT.",
+        help="BED, narrowPeak or another table of intervals, to cut from --genome or --maf.",
     ),
     click.option(
-        "--maf", type=FILE_OR_FOLDER, multiple=True,
-        help="Genome alignment: MAF, gzipped MAF or bigMaf. Several files, or a folder of them.",
+        "--genes", type=FILE, multiple=True,
+        help="List of genes, whose promoters are cut from --genome or --maf.",
+    ),
+    click.option("--genome", type=FILE, help="The genome of one species: FASTA or 2bit."),
+    click.option(
+        "--maf", metavar="PATH|URL|NAME", multiple=True,
+        help="Genome alignment: MAF or bigMaf files or a folder of them, the address of a bigMaf, "
+        "or a name such as hg38.470way.",
+    ),
+    click.option(
+        "--list-mafs", is_flag=True, is_eager=True, expose_value=False, callback=_list_mafs,
+        help="List the names that --maf takes, and exit.",
+    ),
+    click.option(
+        "--annotation", type=FILE,
+        help="GTF or GFF3. It places --genes, and gives regions and sites their nearest gene.",
+    ),
+    click.option(
+        "--upstream", metavar="N", type=click.IntRange(min=0),
+        help="Bases of each promoter before its gene's start.  [default: 500]",
+    ),
+    click.option(
+        "--downstream", metavar="N", type=click.IntRange(min=0),
+        help="Bases of each promoter after its gene's start.  [default: 0]",
     ),
     click.option(
         "--reference", metavar="NAME",
-        help="The species that was assayed.  [default: the first in INPUT; needed with --maf]",
+        help="The species that was assayed.  [default: the first in INPUT; needed with a MAF]",
     ),
     list_option(
         "--species", item=click.STRING, metavar="A,B,...",
@@ -85,34 +117,36 @@ _OPTIONS = (
 
 control_option = click.option(
     "--control",
-    metavar="FILE|between|matched",
+    metavar="FILE|between|matched|none",
     callback=_control,
-    help="Control regions: a file or folder of alignments, or peaks to cut from --maf. 'between' "
+    help="Control regions: a file or folder of alignments, or other peaks or genes. 'between' "
     "takes stretches between the peaks; 'matched' takes regions like them in GC, repeats and "
-    "species coverage.",
+    "species coverage.  [default: for --genes, the other genes' promoters]",
 )
 
 
 def input_options(
-    *, several: bool = False, whole_maf: bool = False
+    *, several: bool = False, whole_genome: bool = False
 ) -> Callable[[_Command], _Command]:
     """Add INPUT and the options above to a command, which gets them as one `source`.
 
-    With `several` it gets `sources`, one for each INPUT and --peaks. `whole_maf` allows --maf
-    without --peaks.
+    With `several` it gets `sources`, one for each INPUT, --peaks and --genes. `whole_genome` allows
+    a genome or a MAF alone.
     """
 
     def decorate(command: _Command) -> _Command:
         @wraps(command)
         def with_source(*args: Any, **options: Any) -> Any:
-            sources = _take_sources(options, whole_maf)
+            sources = _take_sources(options, whole_genome)
             if not sources:
-                raise click.UsageError("Give INPUT, or --peaks with --maf and --reference.")
+                raise click.UsageError("Give INPUT, or --peaks or --genes with --genome or --maf.")
             if several:
                 return command(*args, sources=sources, **options)
             if len(sources) > 1:
-                given = ", ".join(str(s.path or s.peaks or s.maf[0]) for s in sources[:3])
-                raise click.UsageError(f"Give one INPUT or one --peaks, not several ({given}).")
+                given = ", ".join(str(s.path or s.regions_file or s.name) for s in sources[:3])
+                raise click.UsageError(
+                    f"Give one INPUT, --peaks or --genes, not several ({given})."
+                )
             return command(*args, source=sources[0], **options)
 
         for option in reversed(_OPTIONS):
@@ -123,21 +157,28 @@ def input_options(
     return decorate
 
 
-def _take_sources(options: dict[str, Any], whole_maf: bool) -> tuple["Source", ...]:
+def _take_sources(options: dict[str, Any], whole_genome: bool) -> tuple["Source", ...]:
     from phylomotif.inputs.source import MAF_SUFFIX, Source
 
-    inputs, peaks, window = options.pop("inputs"), options.pop("peaks"), options.pop("window")
+    inputs, peaks, genes, genome = map(options.pop, ("inputs", "peaks", "genes", "genome"))
     # The shell turns `--maf chr*.maf.gz` into one option and many arguments.
     maf = (*options.pop("maf"), *(path for path in inputs if MAF_SUFFIX.search(path.name)))
     inputs = [path for path in inputs if not MAF_SUFFIX.search(path.name)]
-    names = ("reference", "species", "rename", "top", "best_species", "min_coverage")
+    names = ("reference", "species", "rename", "top", "best_species", "min_coverage", "annotation")
     shared = {name: options.pop(name) for name in names}
     shared.update(species=shared["species"] or (), rename=_renaming(shared["rename"] or ()))
-    if maf and not peaks and not whole_maf:
-        raise click.UsageError("A MAF needs --peaks, to say which regions to cut from it.")
+    window, upstream, downstream = map(options.pop, ("window", "upstream", "downstream"))
+    if (maf or genome) and not (peaks or genes or whole_genome):
+        what = "A MAF" if maf else "A genome"
+        raise click.UsageError(f"{what} needs --peaks or --genes, to say which regions to cut.")
     if window is not None and not peaks:
         raise click.UsageError("--window applies only to --peaks.")
-    sources = [Source(path, **shared) for path in inputs]
-    if maf or peaks:
-        sources += [Source(None, path, maf, window=window, **shared) for path in peaks or [None]]
-    return tuple(sources)
+    if (upstream, downstream) != (None, None) and not genes:
+        raise click.UsageError("--upstream and --downstream apply only to --genes.")
+    cut = partial(Source, maf=maf, genome=genome, **shared)
+    return (
+        *(Source(path, **shared) for path in inputs),
+        *(cut(peaks=path, window=window) for path in peaks),
+        *(cut(genes=path, upstream=upstream, downstream=downstream) for path in genes),
+        *([cut()] if (maf or genome) and not (peaks or genes) else []),
+    )

@@ -25,7 +25,7 @@ motif_option = list_option(
 @click.command("scan", short_help="Find every site of fitted or database motifs.")
 @click.argument("motifs", type=click.Path())
 @output_file_option
-@input_options(whole_maf=True)
+@input_options(whole_genome=True)
 @motif_option
 @click.option(
     "--p-value", metavar="P", type=float,

@@ -5,14 +5,17 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from phylomotif.evaluation.study import Study
 from phylomotif.formats.newick import format_tree, parse_tree, read_tree
 from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.genomes.named_tree import named_tree
 from phylomotif.inputs.motifs import Motifs, motif_file
 from phylomotif.inputs.reading import Control, Input, control_files, options_of
+from phylomotif.model.settings import Settings
 from phylomotif.results.run import COMMAND_LINE
 from phylomotif.storage.output import output_file
 from phylomotif.tree import Tree
@@ -21,6 +24,7 @@ AnyTree = Tree | AnyPath
 """A tree, its file, or its Newick text."""
 
 _Options = TypeVar("_Options")
+_WithTree = TypeVar("_WithTree", Settings, Study)
 
 
 def note(*lines: str) -> None:
@@ -42,6 +46,11 @@ def options_from(kind: type[_Options], arguments: Mapping[str, Any]) -> _Options
     names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     given = {**arguments, "tree": tree_from(arguments["tree"])}
     return kind(**{k: v for k, v in given.items() if k in names and v is not None})
+
+
+def with_named_tree(options: _WithTree, source: Input) -> _WithTree:
+    """Unless a tree was given, with the one that an alignment's name brings."""
+    return replace(options, tree=options.tree or named_tree(options_of(source)))
 
 
 def tree_file(tree: AnyTree | None) -> Path | None:

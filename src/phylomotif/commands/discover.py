@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from phylomotif import limits
-from phylomotif.commands.arguments import AnyTree, files_read, note, options_from, recorded, warn
+from phylomotif.commands.arguments import (
+    AnyTree,
+    files_read,
+    note,
+    options_from,
+    recorded,
+    warn,
+    with_named_tree,
+)
 from phylomotif.commands.saving import DISCOVERY, saving
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError
@@ -11,12 +19,15 @@ from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, known_motifs
+from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Control, Input, options_of, read_with_control
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, local_workers, no_progress
 from phylomotif.report.drawing import DiscoveryResult
+from phylomotif.results.discovery import Discovery
+from phylomotif.results.genes import NearestGene
 from phylomotif.storage.run_file import record_run
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
@@ -58,15 +69,18 @@ def discover(
     ):
         starts = [] if start is None else _starts(start, settings)
         names = () if known is None else known_motifs(known)
+        settings = with_named_tree(settings, alignments)
         leaves = settings.tree.species if settings.tree else ()
         regions, negatives = read_with_control(
             alignments, control, known_species=leaves, seed=seed, progress=progress
         )
         checked, tree_notes = with_checked_tree(regions, settings)
+        finder = gene_finder(options_of(alignments), regions.regions)
         found = discover_motifs(
             regions, checked, control=negatives, starts=starts, known=names, workers=workers,
             progress=progress,
         )  # fmt: skip
+        found = found if finder is None else _with_genes(found, finder)
         background = found.model.background
         options = {
             **vars(replace(options_of(alignments), reference=regions.reference)),
@@ -84,6 +98,17 @@ def discover(
         note(f"The {settings.model} model has no tree; the given one only named species.")
     warn(*tree_notes)
     return result
+
+
+def _with_genes(found: Discovery, finder: GeneFinder) -> Discovery:
+    assert found.alignments is not None
+    used = tuple(map(finder.of_region, found.alignments.regions))
+    sites = (
+        finder.of_place(site.region, place.chrom, place.chrom_start, place.chrom_end)
+        for site, place in zip(found.sites, found.placements, strict=True)
+    )
+    dropped = (NearestGene(),) * (len(found.regions) - len(used))
+    return replace(found, region_genes=used + dropped, site_genes=tuple(sites))
 
 
 def _starts(start: Motifs, settings: Settings) -> list[KnownMotif]:

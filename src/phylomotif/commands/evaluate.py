@@ -17,6 +17,7 @@ from phylomotif.commands.arguments import (
     options_from,
     recorded,
     tree_file,
+    with_named_tree,
 )
 from phylomotif.commands.saving import EVALUATION, saving
 from phylomotif.errors import PhylomotifError, in_file, keywords
@@ -28,7 +29,14 @@ from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.preparation import prepare
-from phylomotif.inputs.reading import Control, Input, as_source, options_of, read_datasets
+from phylomotif.inputs.reading import (
+    NO_CONTROL,
+    Control,
+    Input,
+    as_source,
+    options_of,
+    read_datasets,
+)
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.settings import ModelName
@@ -83,6 +91,8 @@ def evaluate(
         saving(EVALUATION, output, force, files, report, progress) as keep,
     ):
         study = options_from(Study, arguments)
+        if len({options_of(one).maf for one in datasets}) == 1:
+            study = with_named_tree(study, datasets[0])
         prepared, study = read_study(datasets, study, control, names, progress, tree_file(tree))
         sources = {"inputs": list(map(options_of, datasets))}
         options = sources | vars(study) | recorded(control=control, tree=study.tree)
@@ -130,8 +140,14 @@ def read_study(
         inputs = [_whole_peaks(source) for source in inputs]
     sources = list(map(options_of, inputs))
     if study.protocol == "dependencies" and control is None and study.negatives is None:
-        control = "between" if all(source.maf for source in sources) else None
-    resolved = _with_negatives(resolved, control is not None, len(inputs))
+        control = (
+            "between" if all(source.has_genome and source.peaks for source in sources) else None
+        )
+    other_genes = study.negatives in (None, "control") and all(source.genes for source in sources)
+    if control is None and not other_genes:
+        control = NO_CONTROL
+    has_control = not (isinstance(control, str) and control == NO_CONTROL)
+    resolved = _with_negatives(resolved, has_control, len(inputs))
     known = study.tree.species if study.tree else ()
     read = read_datasets(inputs, control, known_species=known, seed=study.seed, progress=progress)
     names = list(distinct_names([MEAN, *(names or [source.name for source in sources])]))[1:]

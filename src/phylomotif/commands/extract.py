@@ -1,4 +1,4 @@
-"""`extract`: write the alignments of peaks, and of their controls, as FASTA."""
+"""`extract`: write the alignments of peaks or promoters, and of their controls, as FASTA."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,7 +7,7 @@ from phylomotif.commands.arguments import AnyTree, files_read, note, tree_file, 
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.text import AnyPath, create_text
-from phylomotif.inputs.reading import Control, Input, read_with_control
+from phylomotif.inputs.reading import NO_CONTROL, Control, Input, options_of, read_with_control
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.storage.output import output_file
@@ -25,7 +25,9 @@ def extract(
     progress: Progress = no_progress,
 ) -> None:
     """Write the alignments as FASTA. A `tree` names the species, and must have them all."""
-    if (control is None) != (control_output is None):
+    if control is None and not (control_output and options_of(alignments).genes):
+        control = NO_CONTROL
+    if (isinstance(control, str) and control == NO_CONTROL) != (control_output is None):
         raise PhylomotifError("--control and --control-output go together", "Give both or neither.")
     if control_output is not None and Path(control_output).resolve() == Path(output).resolve():
         raise PhylomotifError("-o and --control-output are one file", "Name two files.")
@@ -41,6 +43,8 @@ def extract(
         dataset = read_with_control(
             alignments, control, known_species=known, seed=seed, progress=progress
         )
+        if control_output is not None and dataset.control is None:
+            raise PhylomotifError("no other gene is left as a control", "Give --control.")
         if leaves:
             with in_file(tree_file(tree)):
                 leaves.pruned(dataset.alignments.species)

@@ -33,8 +33,15 @@ FolderKind = tuple[str, tuple[str, ...], _Writer]
 DISCOVERY: FolderKind = ("discover", DISCOVERY_FILES, write_discovery)
 EVALUATION: FolderKind = ("evaluate", EVALUATION_FILES, write_evaluation)
 SIMULATION: FolderKind = ("simulate", SIMULATION_FILES, write_simulation)
+
+
+def _write_scan(path: Path, scan: Scan) -> None:
+    genes = None if scan.site_genes is None else dict(zip(scan.sites, scan.site_genes, strict=True))
+    write_hits(path, scan.sites, gene_of=None if genes is None else genes.__getitem__)
+
+
 _FILES: dict[type, _Writer] = {
-    Scan: lambda path, scan: write_hits(path, scan.sites),
+    Scan: _write_scan,
     Model: write_model,
     Tree: write_tree,
 }

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.cluster import open_workers
-from phylomotif.commands.arguments import AnyTree, files_read, note, optional_file, options_from
+from phylomotif.commands.arguments import (
+    AnyTree,
+    files_read,
+    note,
+    optional_file,
+    options_from,
+    with_named_tree,
+)
 from phylomotif.errors import PhylomotifError, keywords, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.hits import HIT_FORMATS, write_hits
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, matched
+from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Input, options_of, read_alignments
 from phylomotif.inputs.scan_input import Genome, Regions, ScanInput
 from phylomotif.inputs.source import Source
@@ -22,6 +31,7 @@ from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model, Motif
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, Workers, no_progress
+from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import USUAL_P_VALUE, Hit, Scan, ScannedMotif
 from phylomotif.scanning.models import fitted_around, suited
 from phylomotif.scanning.ranking import hits, ranked
@@ -75,8 +85,11 @@ def scan(
         given = load_motifs(motifs, wanted)
         saved = given if isinstance(given, Model) else None
         _refuse_idle_options(arguments, saved is not None)
+        if saved is None or refit_flank:
+            settings = with_named_tree(settings, alignments)
         knows_reference = not refit_flank or options_of(alignments).maf  # a MAF has no default
         data = _open(alignments, saved if knows_reference else None, settings, progress)
+        finder = gene_finder(options_of(alignments), data.regions)
         limits.SITES.check(int((p_value or USUAL_P_VALUE) * (1 + both_strands) * data.columns))
         settings, tree_notes = with_checked_tree(data.sample, settings)
         fitted, origin = _model(given, data.sample, refit_flank, settings, workers, progress)
@@ -97,12 +110,18 @@ def scan(
                 summary.append(ScannedMotif(motif.name, name, *counts))
                 yield from hits(motif.name, name, records, ranking, data.regions, species)
 
+        gene_of = None if finder is None else partial(_gene_of, finder)
         sites = () if staged else tuple(rows())
         if staged:
-            write_hits(staged, rows(), file_format)
+            write_hits(staged, rows(), file_format, gene_of)
     notes = (*data.notes(used), *tree_notes, *_model_notes(fitted, used, origin))
     note(*notes)
-    return Scan(fitted, tuple(summary), sites, notes)
+    genes = None if gene_of is None else tuple(map(gene_of, sites))
+    return Scan(fitted, tuple(summary), sites, notes, genes)
+
+
+def _gene_of(finder: GeneFinder, hit: Hit) -> NearestGene:
+    return finder.of_place(hit.region, hit.chrom, hit.chrom_start, hit.chrom_end)
 
 
 def _refuse_idle_options(arguments: dict[str, object], is_model: bool) -> None:
@@ -120,7 +139,7 @@ def _refuse_idle_options(arguments: dict[str, object], is_model: bool) -> None:
 def _open(source: Input, model: Model | None, settings: Settings, progress: Progress) -> ScanInput:
     known = settings.tree.species if settings.tree else model.background.species if model else ()
     source = for_model(source, model)
-    if isinstance(source, Source) and source.is_whole_maf:
+    if isinstance(source, Source) and source.is_whole_genome:
         return Genome(source, known, settings.tree, settings.seed, progress)
     return Regions(read_alignments(source, known_species=known, progress=progress), settings.seed)
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from phylomotif.commands.arguments import files_read, note, optional_file
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.table import write_table
+from phylomotif.formats.table import write_with_genes
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import for_model, load_motifs, matched, motif_file
-from phylomotif.inputs.reading import Input, read_alignments
+from phylomotif.inputs.nearest import gene_finder
+from phylomotif.inputs.reading import Input, options_of, read_alignments
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.parameters import Model
@@ -46,6 +47,7 @@ def score(
             raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
         source, known = for_model(alignments, loaded), loaded.background.species
         regions = read_alignments(source, known_species=known, progress=progress)
+        finder = gene_finder(options_of(alignments), regions.regions)
         loaded = matched(loaded, regions)
         regions = regions.keep_species(loaded.background.species, "not in the model")
         progress("Scoring the regions", 0, 0)
@@ -58,6 +60,7 @@ def score(
             ratios[chosen] = region_log_ratios(scorer, some, workers=workers)
         rows = tuple(map(RegionScore, (one.name for one in regions.regions), ratios.tolist()))
         if staged:
-            write_table(staged, RegionScore._fields, rows)
+            genes = None if finder is None else map(finder.of_region, regions.regions)
+            write_with_genes(staged, RegionScore._fields, rows, genes)
     note(*summary_lines(regions))
     return rows

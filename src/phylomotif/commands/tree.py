@@ -12,6 +12,7 @@ from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.fitting import background
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.genomes.named_tree import named_tree
 from phylomotif.inputs.reading import Input, options_of, read_alignments
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
@@ -28,7 +29,7 @@ def fit_tree(
 ) -> Tree:
     """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
     with optional_file(output, force, files_read(alignments, tree=tree)) as staged:
-        shape = tree_from(tree)
+        shape = tree_from(tree) or named_tree(options_of(alignments))
         leaves = shape.species if shape else ()
         regions = read_alignments(alignments, known_species=leaves, progress=progress)
         if len(regions.species) < 2:

@@ -1,17 +1,19 @@
 """bigMaf: a bigBed whose extra field is a MAF block, with `;` between its lines."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BufferedIOBase
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.coordinates import Axis, Intervals, chromosome_key
+from phylomotif.formats.text import AnyPath
 
 SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
-_Records = Iterator[tuple[Any, ...]]
+Records = Iterator[tuple[Any, ...]]
 
 
 def is_bigmaf(path: Path) -> bool:
@@ -21,8 +23,16 @@ def is_bigmaf(path: Path) -> bool:
         return stream.read(4) in SIGNATURES
 
 
+class Span(NamedTuple):
+    chrom: str
+    start: int
+    end: int
+    read_to: int  # blocks that start before it came with an earlier span
+
+
 class BigMaf:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, name: AnyPath, stream: BufferedIOBase | None = None) -> None:
+        """A file, or a stream and what to call it."""
         try:
             import pybigtools
         except ImportError:
@@ -31,7 +41,8 @@ class BigMaf:
                 "Use Python 3.13, or build it with `pip install pybigtools`, or give a plain MAF.",
             ) from None
 
-        self._stream = path.open("rb")  # given a name, the library would insist on its suffix
+        self.name = name
+        self._stream = stream or Path(name).open("rb")  # noqa: SIM115 (the library judges by suffix)
         with _as_damage(self._stream.close):
             self._stream.seek(-4, os.SEEK_END)
             if self._stream.read() not in SIGNATURES:
@@ -46,46 +57,59 @@ class BigMaf:
     def __exit__(self, *_: object) -> None:
         self._stream.close()
 
-    def every_block(self) -> _Records:
-        for chrom in self.chromosomes:
-            yield from self._file.records(chrom)
+    def records(self, chrom: str, start: int, end: int) -> Records:
+        with _as_damage():
+            yield from self._file.records(chrom, start, end)
+
+    def every_block(self) -> Records:
+        for chrom, size in self.chromosomes.items():
+            yield from self.records(chrom, 0, size)
 
     def holds_blocks(self) -> bool:
         """Any bigBed has the signature of a bigMaf."""
-        with _as_damage():
-            return any(";s" in "".join(record[2:]) for record in islice(self.every_block(), 1))
+        return any(";s" in "".join(record[2:]) for record in self._first_record())
 
-    def first_block(self) -> _Records:
+    def first_block(self) -> Records:
         if not self.holds_blocks():
             raise PhylomotifError("this bigBed holds no MAF blocks", "Give --maf a bigMaf file.")
-        return islice(self.every_block(), 1)
+        return iter(self._first_record())
 
-    def overlapping(self, wanted: Intervals, axis: Axis) -> _Records:
-        """The blocks in these intervals, each once, in the order of the file."""
+    def overlapping(self, wanted: Intervals, axis: Axis) -> Records:
+        """The blocks in these intervals, each once."""
         names = {chromosome_key(chrom): chrom for chrom in self.chromosomes}
-        read_to: dict[str, int] = {}
+        spans: list[Span] = []
         for first, last in zip(*(bounds.tolist() for bounds in wanted.merged()), strict=True):
             name, start = axis.place(first)
             chrom = names.get(chromosome_key(name))
             if chrom is not None and start < self.chromosomes[chrom]:
                 end = min(start + last - first, self.chromosomes[chrom])
-                for record in self._file.records(chrom, start, end):
-                    if read_to.get(chrom, 0) <= record[0] < end:
-                        yield record
-                read_to[chrom] = end
+                read_to = spans[-1].end if spans and spans[-1].chrom == chrom else 0
+                spans.append(Span(chrom, start, end, read_to))
+        return self.within(spans)
+
+    def within(self, spans: Sequence[Span]) -> Records:
+        for chrom, start, end, read_to in spans:
+            yield from (one for one in self.records(chrom, start, end) if read_to <= one[0] < end)
+
+    def _first_record(self) -> list[tuple[Any, ...]]:
+        """Asking for a whole chromosome would read all of its index first."""
+        for chrom, size in self.chromosomes.items():
+            for power in range(size.bit_length() + 1):
+                if found := list(islice(self.records(chrom, 0, min(1 << power, size)), 1)):
+                    return found
+        return []
 
     @staticmethod
-    def reader(records: _Records) -> Callable[[int], bytes]:
+    def reader(records: Records) -> Callable[[int], bytes]:
         """Reads the records as MAF text: at least so many bytes, until they run out."""
 
         def read(size: int) -> bytes:
             blocks = []
-            with _as_damage():
-                for record in records:
-                    blocks.append(" ".join(record[2:]).replace(";", "\n") + "\n")
-                    size -= len(blocks[-1])
-                    if size <= 0:
-                        break
+            for record in records:
+                blocks.append(" ".join(record[2:]).replace(";", "\n") + "\n")
+                size -= len(blocks[-1])
+                if size <= 0:
+                    break
             return "".join(blocks).encode()
 
         return read
@@ -95,7 +119,7 @@ class BigMaf:
 def _as_damage(clean_up: Callable[[], None] = lambda: None) -> Iterator[None]:
     try:
         yield
-    except (KeyboardInterrupt, MemoryError):
+    except (KeyboardInterrupt, MemoryError, GeneratorExit):
         raise
     except BaseException as error:  # a panic in the library's Rust code is not an Exception
         clean_up()

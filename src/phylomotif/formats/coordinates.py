@@ -20,10 +20,15 @@ class Axis:
     def __init__(self) -> None:
         self._origins: dict[str, int] = {}
         self._names: list[str] = []
+        self._apart: set[str] = set()
+
+    def keep_apart(self, chrom: str) -> None:
+        """This spelling is a chromosome of its own, whatever others look like it."""
+        self._apart.add(chrom)
 
     def origin(self, chrom: str) -> int:
         """Where the chromosome starts. One that is new is put after the others."""
-        key = chromosome_key(chrom)
+        key = f" {chrom}" if chrom in self._apart else chromosome_key(chrom)
         if key not in self._origins:
             self._origins[key] = len(self._names) * CHROMOSOME_SPAN
             self._names.append(chrom)
@@ -63,6 +68,14 @@ class Intervals:
             np.concatenate([self._starts[:1], self._starts[1:][apart]]),
             np.concatenate([self._reach[:-1][apart], self._reach[-1:]]),
         )
+
+    def within(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The parts of the union that lie between these bounds, ascending."""
+        first, last = self._reach.searchsorted(start, "right"), self._starts.searchsorted(end)
+        if first >= last:
+            return []
+        starts, ends = Intervals(self._starts[first:last], self._ends[first:last]).merged()
+        return list(zip(starts.clip(start).tolist(), ends.clip(max=end).tolist(), strict=True))
 
     def _candidates(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         return np.searchsorted(self._reach, starts, "right"), np.searchsorted(self._starts, ends)

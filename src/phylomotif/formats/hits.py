@@ -1,6 +1,6 @@
 """The files of `scan`; docs/scanning.md describes them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from math import log, log10
 from operator import attrgetter
@@ -9,6 +9,7 @@ from pathlib import Path
 from phylomotif.alignment import Locus
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.table import write_table
+from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import Hit
 
 HIT_FORMATS = ("tsv", "bed", "fimo")
@@ -18,7 +19,12 @@ _FIMO_COLUMNS = (
 )  # fmt: skip
 
 
-def write_hits(path: Path, hits: Iterable[Hit], file_format: str | None = None) -> None:
+def write_hits(
+    path: Path,
+    hits: Iterable[Hit],
+    file_format: str | None = None,
+    gene_of: Callable[[Hit], NearestGene] | None = None,
+) -> None:
     """By default as BED if the file's name asks for it, and otherwise as a table."""
     is_bed = ".bed" in [suffix.lower() for suffix in path.suffixes[-2:]]
     if file_format == "fimo":  # it counts from 1, includes the stop, and scores in bits
@@ -33,8 +39,10 @@ def write_hits(path: Path, hits: Iterable[Hit], file_format: str | None = None) 
              min(round(-10 * log10(hit.p_value)), 1000), strand)
             for hit, (chrom, start, end, strand) in _placed(hits)
         ))  # fmt: skip
-    else:
+    elif gene_of is None:
         write_table(path, Hit._fields, hits)
+    else:
+        write_table(path, Hit._fields + NearestGene._fields, (hit + gene_of(hit) for hit in hits))
 
 
 def _placed(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Locus]]:

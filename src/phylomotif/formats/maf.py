@@ -20,7 +20,7 @@ from phylomotif.formats.entries import LETTERS, not_dna
 from phylomotif.formats.maf_folder import without_companions
 from phylomotif.formats.maf_names import refuse_bare_sequences
 from phylomotif.formats.maf_species import MafSpecies
-from phylomotif.formats.text import open_bytes
+from phylomotif.formats.text import AnyPath, open_bytes
 from phylomotif.kernels import maf as index
 from phylomotif.parallel import Progress
 
@@ -39,7 +39,7 @@ class _Text:
     data: bytearray
     size: int
     rows: Ints
-    path: Path
+    path: AnyPath
     first_line: int | None  # a bigMaf has no lines
 
     def line(self, row: int) -> int | None:
@@ -123,8 +123,11 @@ class Blocks:
 class MafReader:
     """Reads files once, in order. Each row of the reference species places its block."""
 
-    def __init__(self, files: Sequence[Path], species: MafSpecies) -> None:
-        self.files, self.species = without_companions(files), species
+    def __init__(
+        self, files: Sequence[Path], species: MafSpecies, opened: Sequence[BigMaf] = ()
+    ) -> None:
+        self.files: list[Path | BigMaf] = [*without_companions(files), *opened]
+        self.species = species
         self.axis = Axis()
         self.chromosomes: dict[str, int] = {}  # the reference's so far, with their sizes
         self.skipped_blocks = False  # whether an index spared it some
@@ -151,9 +154,11 @@ class MafReader:
 
     def _batches(self, progress: Progress, wanted: Intervals | None) -> Iterator[Blocks]:
         megabytes = 0.0
-        for path in self.files:
+        for file in self.files:
+            path = file.name if isinstance(file, BigMaf) else file
             progress("Reading the MAF", round(megabytes), 0)
-            for batch in self._bigmaf(path, wanted) if is_bigmaf(path) else self._plain(path):
+            is_plain = isinstance(file, Path) and not is_bigmaf(file)
+            for batch in self._plain(path) if is_plain else self._bigmaf(file, wanted):
                 yield batch
                 megabytes += batch._text.size / 1e6
                 if not self.chromosomes and megabytes > limits.MAF_LEAD_IN.most / 1e6:
@@ -165,12 +170,13 @@ class MafReader:
                     )
                 progress("Reading the MAF", round(megabytes), 0)
 
-    def _plain(self, path: Path) -> Iterator[Blocks]:
+    def _plain(self, path: AnyPath) -> Iterator[Blocks]:
         with open_bytes(path) as stream:
             yield from map(self._placed, self._indexed(stream.read, path, first_line=1))
 
-    def _bigmaf(self, path: Path, wanted: Intervals | None) -> Iterator[Blocks]:
-        with in_file(path), BigMaf(path) as file:
+    def _bigmaf(self, given: Path | BigMaf, wanted: Intervals | None) -> Iterator[Blocks]:
+        path = given.name if isinstance(given, BigMaf) else given
+        with in_file(path), given if isinstance(given, BigMaf) else BigMaf(given) as file:
             sample = next(self._indexed(file.reader(file.first_block()), path, None))
             # The index serves only the species that the file was built on.
             if wanted is not None and self._placed(sample)._anchors[:1].tolist() == [0]:
@@ -182,7 +188,7 @@ class MafReader:
             yield from map(self._placed, self._indexed(file.reader(records), path, None))
 
     def _indexed(
-        self, read: Callable[[int], bytes], path: Path, first_line: int | None
+        self, read: Callable[[int], bytes], path: AnyPath, first_line: int | None
     ) -> Iterator[_Text]:
         """The last block of each read may be unfinished, so it waits for the next."""
         head = read(HEADER_BYTES).removeprefix(codecs.BOM_UTF8)

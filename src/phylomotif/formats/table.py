@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 import numpy as np
 
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.text import create_text, open_text
+from phylomotif.formats.text import create_text, first_line, open_text
+from phylomotif.results.genes import NearestGene
 
 _Row = TypeVar("_Row", bound=NamedTuple)
 
@@ -24,6 +25,24 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[obje
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(cell, columns))
         writer.writerows(map(cell, row) for row in rows)
+
+
+def write_with_genes(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    genes: Iterable[NearestGene] | None,
+) -> None:
+    """With each row's gene as its last columns, if there are `genes`."""
+    if genes is not None:
+        columns = (*columns, *NearestGene._fields)
+        rows = ((*row, *gene) for row, gene in zip(rows, genes, strict=True))
+    write_table(path, columns, rows)
+
+
+def read_genes_of(path: Path) -> tuple[NearestGene, ...] | None:
+    has_genes = NearestGene._fields[-1] in first_line(path).lower()
+    return tuple(read_table(path, NearestGene)) if has_genes else None
 
 
 def cell(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Cut any number of regions from a MAF in one pass, keeping only what falls inside them."""
+"""Cut any number of regions from a genome in one pass, keeping only what falls inside them."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,10 +10,9 @@ from phylomotif.alignment import Alignments, Dropped, Locus, Region
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals
-from phylomotif.formats.maf import MafReader
+from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.parallel import Progress
 
-OUTSIDE = "outside the alignment"
 PAST_THE_END = "past the end of its chromosome (are the peaks from another assembly?)"
 
 
@@ -27,23 +26,23 @@ class _Parts(NamedTuple):
 
 
 class Extraction:
-    """The bases that a MAF has for some intervals of the reference's forward strand."""
+    """The bases that a genome has for some intervals of the reference's forward strand."""
 
-    def __init__(self, reader: MafReader, loci: Sequence[Locus], progress: Progress) -> None:
-        self._reader = reader
-        origins = np.array([reader.axis.origin(locus.chrom) for locus in loci], np.int64)
+    def __init__(self, genome: Genome, loci: Sequence[Locus], progress: Progress) -> None:
+        self._genome = genome
+        origins = np.array([genome.axis.origin(locus.chrom) for locus in loci], np.int64)
         self._starts = origins + np.array([locus.start for locus in loci], np.int64)
         self._ends = origins + np.array([locus.end for locus in loci], np.int64)
         self._parts = list(self._cut(progress))
         self._covered = np.zeros(len(loci), bool)
         for parts in self._parts:
             self._covered[parts.regions] = True
-        self._sizes = {reader.axis.origin(name): size for name, size in reader.chromosomes.items()}
+        self._sizes = {genome.axis.origin(name): size for name, size in genome.chromosomes.items()}
 
     def alignments(
         self, indices: Sequence[int], regions: Sequence[Region], species: Sequence[str]
     ) -> Alignments:
-        """The loci with these indices, as these regions, with the reader's species in this order.
+        """The loci with these indices, as these regions, with the genome's species in this order.
 
         Uncovered reference bases are N.
         """
@@ -56,7 +55,8 @@ class Extraction:
                 locus = region.locus._replace(end=min(region.locus.end, size))
                 kept[index] = region._replace(locus=locus)
             else:
-                reason = OUTSIDE if region.locus.start < size else PAST_THE_END
+                outside = f"outside the {self._genome.noun}"
+                reason = outside if region.locus.start < size else PAST_THE_END
                 dropped.append(Dropped(region.name, reason))
         offsets = np.cumsum([0] + [r.locus.end - r.locus.start for r in kept.values() if r.locus])
         return Alignments(
@@ -65,13 +65,13 @@ class Extraction:
             offsets,
             self._letters(list(kept), offsets, species),
             tuple(dropped),
-            tuple(self._reader.species.dropped),
+            self._genome.dropped_species,
         )
 
     def _cut(self, progress: Progress) -> Iterator[_Parts]:
         wanted, claims = Intervals(self._starts, self._ends), Claims()
         columns = 0
-        for blocks in self._reader.blocks(progress, wanted):
+        for blocks in self._genome.blocks(progress, wanted):
             useful = wanted.touch(blocks.starts, blocks.ends)
             if not len(useful):
                 continue
@@ -89,7 +89,7 @@ class Extraction:
         limits.ALIGNED_BASES.check(shape[0] * shape[1])
         letters = np.full(shape, GAP, np.uint8)
         letters[0] = ord("N")
-        rows = [letters[species.index(name)] for name in self._reader.species.names]
+        rows = [letters[species.index(name)] for name in self._genome.species]
         destinations = np.full(len(self._starts), -1)
         destinations[indices] = offsets[:-1]
         for parts in self._parts:

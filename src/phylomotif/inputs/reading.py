@@ -22,9 +22,11 @@ from phylomotif.parallel import Progress, no_progress
 
 Input = Source | AnyPath | Alignments | InMemory
 Control = AnyPath | Alignments | InMemory
-"""Alignments in any form, a peak file to cut from the input's MAF, "between" or "matched"."""
+"""Alignments in any form, peaks or genes of the input's genome, "between", "matched" or "none"."""
 
-_DRAWN_CONTROLS = ("between", "matched")
+NO_CONTROL = "none"
+_CONTROL_WORDS = ("between", "matched", NO_CONTROL)
+_EITHER = "Give alignments, or peaks or genes with a genome or a MAF."
 _PEAK_SUFFIX = re.compile(r"\.(bed|narrowPeak|broadPeak)(\.gz)?$", re.IGNORECASE)
 
 
@@ -37,18 +39,23 @@ def read_alignments(
     source: Input | None = None,
     *,
     peaks: AnyPath | None = None,
+    genes: AnyPath | None = None,
+    annotation: AnyPath | None = None,
+    genome: AnyPath | None = None,
     maf: AnyPath | Sequence[AnyPath] | None = None,
     reference: str | None = None,
     species: Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
     window: int | None = None,
+    upstream: int | None = None,
+    downstream: int | None = None,
     top: int | float | None = None,
     best_species: int | None = None,
     min_coverage: float | None = None,
     known_species: Sequence[str] = (),
     progress: Progress = no_progress,
 ) -> Alignments:
-    """Read a file or folder of alignments, take them from memory, or cut `peaks` from a `maf`.
+    """Read alignments from a file, a folder or memory; or cut them from a `genome` or a `maf`.
 
     The options are those of the command line, and of `Source`. `known_species`, such as a tree's
     leaves, tell where a name that holds dots ends in a MAF, and set the order of the rows.
@@ -60,20 +67,23 @@ def read_alignments(
     options: dict[str, Any] = {
         "peaks": peaks, "maf": maf, "reference": reference, "species": species, "rename": rename,
         "window": window, "top": top, "best_species": best_species, "min_coverage": min_coverage,
+        "genes": genes, "annotation": annotation, "genome": genome, "upstream": upstream,
+        "downstream": downstream,
     }  # fmt: skip
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(source, Source):
         source = replace(source, **given)
     elif source is None or isinstance(source, str | os.PathLike):
         source = Source(None if source is None else Path(source), **given)
-    elif peaks or maf:
-        raise PhylomotifError("there are two inputs", "Give alignments, or peaks with a MAF.")
+    elif peaks or genes or maf or genome:
+        raise PhylomotifError("there are two inputs", _EITHER)
     elif given or not isinstance(source, Alignments):
         settings = Source(**given)
         return _used(
             filtered(_read(source, settings, known_species), settings, known_species), None
         )
-    return read_with_control(source, known_species=known_species, progress=progress).alignments
+    dataset = read_with_control(source, NO_CONTROL, known_species=known_species, progress=progress)
+    return dataset.alignments
 
 
 def read_with_control(
@@ -84,7 +94,10 @@ def read_with_control(
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Dataset:
-    """The input and its control, from one pass over the MAF if there is one."""
+    """The input and its control, from one pass over the genome if there is one.
+
+    Unless another is given, the control of a list of genes is the other genes' promoters.
+    """
     return read_datasets(
         [source], control, known_species=known_species, seed=seed, progress=progress
     )[0]
@@ -98,19 +111,20 @@ def read_datasets(
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> list[Dataset]:
-    """Several inputs, each with its control. One pass over a MAF serves all of its peak files."""
-    on_maf = [source for source in sources if isinstance(source, Source) and source.maf]
-    cut_control = _control_to_cut(control, every_input_has_maf=len(on_maf) == len(sources))
+    """Several inputs, each with its control. One pass over a genome serves all that lie on it."""
+    on_genome = [source for source in sources if isinstance(source, Source) and source.has_genome]
+    cut_control = _control_to_cut(control, has_genome=len(on_genome) == len(sources))
     cuts = {}
-    if on_maf:
-        from phylomotif.inputs.peak_regions import cut_peaks  # loads the compiler
+    rule = NO_CONTROL if control is not None and cut_control is None else cut_control
+    if on_genome:
+        from phylomotif.inputs.cutting import cut_regions
 
-        cuts = cut_peaks(on_maf, cut_control, known_species, seed, progress)
+        cuts = cut_regions(on_genome, rule, known_species, seed, progress)
     datasets = []
     controls: dict[Source, Alignments] = {}
     for source in sources:
         settings = options_of(source)
-        if settings.maf:
+        if settings.has_genome:
             alignments, negatives = cuts[settings]
         elif isinstance(source, Alignments):
             alignments, negatives = source, None
@@ -118,16 +132,16 @@ def read_datasets(
             progress("Reading the alignments", 0, 0)
             data = settings.path if isinstance(source, Source) else source
             if data is None:
-                raise PhylomotifError("there is no input", "Give alignments, or peaks with a MAF.")
+                raise PhylomotifError("there is no input", _EITHER)
             alignments = filtered(_read(data, settings, known_species), settings, known_species)
             negatives = None
-        _used(alignments, settings.path or settings.peaks)
-        if control is not None:
-            if negatives is None:
-                like = Source(reference=alignments.reference, rename=settings.rename)
-                if like not in controls:
-                    controls[like] = _read(control, like, alignments.species, is_control=True)
-                negatives = controls[like]
+        _used(alignments, settings.path or settings.regions_file)
+        if control is not None and cut_control is None:
+            like = Source(reference=alignments.reference, rename=settings.rename)
+            if like not in controls:
+                controls[like] = _read(control, like, alignments.species, is_control=True)
+            negatives = controls[like]
+        if negatives is not None:
             negatives = negatives.keep_species(alignments.species, "not in the input")
             negatives = well_covered(negatives.arranged(alignments.species), settings.min_coverage)
             masked = negatives.known_bases[:, 0] == 0  # it would count as a region without a site
@@ -140,7 +154,7 @@ def read_datasets(
 
 def control_files(control: Control | None) -> tuple[Path, ...]:
     """The files that a control adds to those of its `Source`."""
-    if isinstance(control, str | os.PathLike) and control not in _DRAWN_CONTROLS:
+    if isinstance(control, str | os.PathLike) and control not in _CONTROL_WORDS:
         return Source(Path(control)).files
     return ()
 
@@ -156,28 +170,28 @@ def options_of(source: Input) -> Source:
     return source if isinstance(source, Source) else Source()
 
 
-def _control_to_cut(control: Control | None, every_input_has_maf: bool) -> str | Path | None:
-    """The control if it has to come from the MAF: as a rule for drawing it, or as peaks."""
+def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | None:
+    """The control if it has to come from the genome: as a rule for drawing it, or as a file."""
     if not isinstance(control, str | os.PathLike):
         return None
-    if isinstance(control, str) and control in _DRAWN_CONTROLS:
-        if not every_input_has_maf:
+    if isinstance(control, str) and control in _CONTROL_WORDS:
+        if not has_genome and control != NO_CONTROL:
             raise PhylomotifError(
-                f"--control {control} is cut from a genome alignment",
-                "Give the input as --peaks with --maf, or give a file of control alignments.",
+                f"--control {control} is cut from a genome",
+                "Give --peaks with --maf or --genome, or give a file of control alignments.",
             )
         return control
     path = Path(control)
-    if not every_input_has_maf and _PEAK_SUFFIX.search(path.name):
+    if not has_genome and _PEAK_SUFFIX.search(path.name):
         raise PhylomotifError(
-            "control peaks are cut from a genome alignment, and the input has none",
-            "Give the input as --peaks with --maf, or cut the control first with `extract`.",
+            "control peaks are cut from a genome, and the input has none",
+            "Give --peaks with --maf or --genome, or cut the control first with `extract`.",
             path,
         )
-    if not every_input_has_maf or path.is_dir():
+    if not has_genome or path.is_dir():
         return None
     if path.exists() and not path.is_file():  # looking into a pipe would use up its first lines
-        raise PhylomotifError("with --maf, the control cannot be a pipe", "Save it first.", path)
+        raise PhylomotifError("this control cannot be a pipe", "Save it first.", path)
     return None if first_line(path).startswith(">") else path
 
 

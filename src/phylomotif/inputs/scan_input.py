@@ -1,6 +1,6 @@
 """The input of a scan: a sample of all of it, to fit and calibrate on, and then its pieces.
 
-A MAF is read twice, since its beginning shows neither all its species nor typical sequence.
+A genome is read twice, since its beginning shows neither all its species nor typical sequence.
 """
 
 import zlib
@@ -16,7 +16,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.sampling import sample
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN
 from phylomotif.formats.text import is_stream
-from phylomotif.inputs.genome import stream_maf
+from phylomotif.inputs.genomes.opening import stream_genome
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.stitching import Chunk
 from phylomotif.inputs.summary import summary_lines
@@ -67,30 +67,32 @@ class Regions:
 
 
 class Genome:
-    """A whole MAF. Its chromosomes are the regions."""
+    """A whole genome or MAF. Its chromosomes are the regions."""
 
     def __init__(
         self, source: Source, known: Sequence[str], tree: Tree | None, seed: int, progress: Progress
     ) -> None:
         """The `known` species are those of the model or tree. A `tree` must have all species."""
-        for path in source.maf_files:
+        self._noun = "MAF" if source.maf else "genome"
+        for path in (source.genome,) if source.genome else source.maf_files:
             if is_stream(path):
                 remedy = "Give a file; it may be compressed."
                 raise PhylomotifError(
-                    "scan reads a MAF twice, so it cannot be a pipe", remedy, path
+                    f"scan reads a {self._noun} twice, so it cannot be a pipe", remedy, path
                 )
         self._source, self._known = source, known
         self.columns = 0
         reservoir, chromosomes, species = _Reservoir(seed), set[str](), 0
-        for chunk in self._chunks(0, lambda _, *steps: progress("Sampling the MAF", *steps)):
+        stage = f"Sampling the {self._noun}"
+        for chunk in self._chunks(0, lambda _, *steps: progress(stage, *steps)):
             if tree is not None and len(chunk.alignments.species) > species:
                 species = len(tree.pruned(chunk.alignments.species).species)
             self.columns += int(np.diff(chunk.owned).sum())
             chromosomes.update(region.name for region in chunk.alignments.regions)
             reservoir.add(chunk)
         if not self.columns:
-            problem = f"the MAF has no sequence for {source.reference}"
-            raise PhylomotifError(problem, "Check --reference.", source.maf[0])
+            problem = f"the {self._noun} has no sequence for {source.reference or 'any species'}"
+            raise PhylomotifError(problem, "Check --reference.", source.genome or source.maf[0])
         self.sample = reservoir.alignments()
         self.regions: Sequence[Region] = [
             Region(name, Locus(name, 0, CHROMOSOME_SPAN)) for name in sorted(chromosomes)
@@ -103,11 +105,11 @@ class Genome:
             yield Piece(chunk.alignments, chunk.owned_columns(), numbers, _origins(chunk))
 
     def notes(self, used: Alignments) -> list[str]:
-        size = f"MAF: {self.columns:,} bases of the reference, on {len(self.regions):,} sequences."
-        return [size, *summary_lines(used)[1:]]
+        size = f"{self.columns:,} bases of the reference, on {len(self.regions):,} sequences."
+        return [f"{self._noun[0].upper()}{self._noun[1:]}: {size}", *summary_lines(used)[1:]]
 
     def _chunks(self, margin: int, progress: Progress) -> Iterator[Chunk]:
-        return stream_maf(self._source, margin, known_species=self._known, progress=progress)
+        return stream_genome(self._source, margin, known_species=self._known, progress=progress)
 
 
 def _origins(chunk: Chunk) -> Ints:

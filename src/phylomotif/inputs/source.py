@@ -9,19 +9,23 @@ from pathlib import Path
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.folder import visible_files
+from phylomotif.formats.text import STANDARD_INPUT
+from phylomotif.inputs.genomes.names import NamedMaf, as_maf, find_named, is_url, no_such_maf
 
 DEFAULT_WINDOW = 150
+DEFAULT_UPSTREAM = 500
+_PATHS = ("path", "peaks", "genome", "genes", "annotation")
 MAF_SUFFIX = re.compile(r"\.(maf(\.(gz|bgz|bz2|xz|zst))?|bb|bigmaf|bigbed)$", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(\.[A-Za-z]+)?(\.(gz|bgz|bz2|xz|zst))?$")
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder of alignments, or peaks to cut from a MAF, or a whole MAF to scan."""
+    """A file or folder of alignments, peaks or genes to cut from a genome, or a whole genome."""
 
     path: Path | None = None
     peaks: Path | None = None
-    maf: Sequence[Path] = ()  # files, or folders of them
+    maf: Sequence[Path | str] = ()  # files, folders of them or addresses; or one name
     reference: str | None = None  # by default the first species; a MAF has no default
     species: Sequence[str] = ()  # by default all; the reference is always kept
     rename: Mapping[str, str] = field(default_factory=dict, hash=False)  # old name to new
@@ -29,15 +33,26 @@ class Source:
     top: int | float | None = None  # an int counts the strongest regions; a float is their share
     best_species: int | None = None  # how many of the best covered, the reference included
     min_coverage: float | None = None  # the share of a region's bases, in all rows, that is known
+    genome: Path | None = None  # of one species, in place of a MAF
+    genes: Path | None = None  # a list, whose promoters take the place of peaks
+    annotation: Path | None = None
+    upstream: int | None = None  # bases of each promoter before its gene's start
+    downstream: int | None = None  # and after it
 
     def __post_init__(self) -> None:
         maf = [self.maf] if isinstance(self.maf, str | os.PathLike) else self.maf
         species = self.species.split(",") if isinstance(self.species, str) else self.species
+        object.__setattr__(self, "maf", tuple(map(as_maf, maf)))
+        named = self.named_maf
+        if named and len(self.maf) > 1:
+            raise PhylomotifError(
+                f"{named.name} is a whole alignment", "Give it as the only --maf."
+            )
+        reference = self.reference or (named.reference if named else None) or None
+        paths = {name: getattr(self, name) for name in _PATHS}
         for name, value in {
-            "path": None if self.path is None else Path(self.path),
-            "peaks": None if self.peaks is None else Path(self.peaks),
-            "maf": tuple(Path(path) for path in maf),
-            "reference": self.reference and self._current(self.reference),
+            **{name: None if path is None else Path(path) for name, path in paths.items()},
+            "reference": reference and self._current(reference),
             "species": tuple(self._current(name.strip()) for name in species if name.strip()),
             "rename": dict(self.rename),
         }.items():
@@ -46,12 +61,23 @@ class Source:
         self._check_numbers()
 
     @property
+    def named_maf(self) -> NamedMaf | None:
+        names = (one for one in self.maf if isinstance(one, str) and not is_url(one))
+        return next(map(find_named, names), None)
+
+    @property
+    def maf_urls(self) -> tuple[str, ...]:
+        return tuple(str(place) for place in self._maf_places if is_url(place))
+
+    @property
     def maf_files(self) -> tuple[Path, ...]:
         files: list[Path] = []
-        for path in self.maf:
+        for path in (Path(place) for place in self._maf_places if not is_url(place)):
             found = [path]
             if path.is_dir():
                 found = [file for file in visible_files(path) if MAF_SUFFIX.search(file.name)]
+            elif not path.exists() and str(path) != STANDARD_INPUT:
+                raise no_such_maf(path)
             if not found:
                 remedy = "Their names must end in .maf, .maf.gz or .bb."
                 raise PhylomotifError("the folder holds no MAF files", remedy, path)
@@ -59,16 +85,27 @@ class Source:
         return tuple(files)
 
     @property
+    def _maf_places(self) -> Sequence[Path | str]:
+        return [named.maf] if (named := self.named_maf) else self.maf
+
+    @property
     def files(self) -> tuple[Path, ...]:
         """Every file that is read."""
-        if self.path is not None:
-            return tuple(visible_files(self.path)) if self.path.is_dir() else (self.path,)
-        return (*([self.peaks] if self.peaks else []), *self.maf_files)
+        is_folder = self.path is not None and self.path.is_dir()
+        alignments = visible_files(self.path) if self.path and is_folder else [self.path]
+        others = (self.regions_file, self.annotation, self.genome, *self.maf_files)
+        return tuple(path for path in (*alignments, *others) if path is not None)
+
+    @property
+    def regions_file(self) -> Path | None:
+        """What says which regions to cut from the genome."""
+        return self.peaks or self.genes
 
     @property
     def name(self) -> str:
         """What to call this data set: its file's name without the suffix."""
-        path = self.path or self.peaks or next(iter(self.maf), Path("alignments"))
+        genome = self.genome or next(iter(self.maf), "alignments")
+        path = Path(self.path or self.regions_file or genome)
         name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
         return name if path.is_dir() else _SUFFIXES.sub("", name, count=1) or name
 
@@ -78,27 +115,45 @@ class Source:
         return (*([self.reference] if self.reference else []), *self.species, *self.rename)
 
     @property
-    def is_whole_maf(self) -> bool:
-        return bool(self.maf) and self.peaks is None
+    def has_genome(self) -> bool:
+        return bool(self.maf or self.genome)
+
+    @property
+    def is_whole_genome(self) -> bool:
+        return self.has_genome and self.regions_file is None
 
     def _current(self, name: str) -> str:
         """Options may call a renamed species by either name."""
         return name if name in self.rename.values() else self.rename.get(name, name)
 
     def _check_combination(self) -> None:
-        if self.path is not None and (self.peaks or self.maf):
+        def given(*names: str) -> list[str]:
+            present = (name for name in names if getattr(self, name) not in (None, ()))
+            return [f"--{name.replace('_', '-')}" for name in present]
+
+        regions, genomes = given("peaks", "genes"), given("maf", "genome")
+        if self.path is not None and (regions or genomes):
             raise PhylomotifError(
-                f"there are two inputs: {self.path}, and --{'peaks' if self.peaks else 'maf'}",
-                "Give either alignments, or --peaks with --maf.",
+                f"there are two inputs: {self.path}, and {(regions + genomes)[0]}",
+                "Give either alignments, or --peaks or --genes with --genome or --maf.",
             )
-        if self.peaks and not self.maf:
-            raise PhylomotifError("--peaks needs a genome alignment", "Add --maf and --reference.")
+        for rivals in (regions, genomes):
+            if len(rivals) > 1:
+                raise PhylomotifError(f"{' and '.join(rivals)} exclude each other", "Give one.")
+        if regions and not genomes:
+            raise PhylomotifError(
+                f"{regions[0]} needs a genome or a genome alignment",
+                "Add --genome, or --maf and --reference.",
+            )
+        if self.genes and not self.annotation:
+            raise PhylomotifError("--genes needs to know where they are", "Add --annotation.")
         if self.window is not None and not self.peaks:
             raise PhylomotifError("--window applies only to --peaks", "Leave it out.")
-        for option in ("top", "best_species", "min_coverage"):
-            if self.is_whole_maf and getattr(self, option) is not None:
-                problem = f"--{option.replace('_', '-')} does not apply to a whole MAF"
-                raise PhylomotifError(problem, "Leave it out, or add --peaks.")
+        if (idle := given("upstream", "downstream")) and not self.genes:
+            raise PhylomotifError(f"{idle[0]} applies only to --genes", "Leave it out.")
+        if (idle := given("top", "best_species", "min_coverage")) and self.is_whole_genome:
+            problem = f"{idle[0]} does not apply to a whole {'MAF' if self.maf else 'genome'}"
+            raise PhylomotifError(problem, "Leave it out, or add --peaks.")
 
     def _check_numbers(self) -> None:
         top = self.top
@@ -112,6 +167,13 @@ class Source:
         if self.window is not None and self.window < 0:
             raise PhylomotifError("--window is negative", "Give a size, or 0 for whole peaks.")
         limits.WINDOW.check(self.window or 0)
+        sides = DEFAULT_UPSTREAM if self.upstream is None else self.upstream, self.downstream or 0
+        if min(sides) < 0 or not sum(sides):
+            raise PhylomotifError(
+                "--upstream and --downstream leave no promoter",
+                "Both count bases from the gene's start: give 0 or more, and not 0 for both.",
+            )
+        limits.PROMOTER.check(sum(sides))
         if self.best_species is not None and self.best_species < 1:
             raise PhylomotifError("--best-species leaves no species", "Give 1 or more.")
         if self.min_coverage is not None and not 0 <= self.min_coverage <= 1:

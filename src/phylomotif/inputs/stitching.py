@@ -1,4 +1,4 @@
-"""A whole MAF as chunks of bounded size, in which no block or chunk boundary can be seen.
+"""A whole genome as chunks of bounded size, in which no block or chunk boundary can be seen.
 
 A run is a maximal stretch of the reference that blocks cover without a hole. A column is handed
 out, or owned, once the `margin` columns on both its sides are known. So the ends of every run
@@ -15,7 +15,7 @@ from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bools, Bytes, Ints, ranges
 from phylomotif.formats.coordinates import Claims
-from phylomotif.formats.maf import MafReader
+from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.parallel import Progress
 
 _MOST_LETTERS = 1 << 24
@@ -49,25 +49,25 @@ class _Stretch(NamedTuple):
         return self.start + self.length
 
 
-def stitch(reader: MafReader, margin: int, columns: int, progress: Progress) -> Iterator[Chunk]:
+def stitch(genome: Genome, margin: int, columns: int, progress: Progress) -> Iterator[Chunk]:
     """Chunks that each own at most about `columns` columns."""
     margin = max(margin, 1)
     claims, ends = Claims(min(columns, 1 << 16)), _RunEnds(margin)
-    for blocks in reader.blocks(progress):
+    for blocks in genome.blocks(progress):
         pieces = claims.claim(np.arange(len(blocks.starts)), blocks.starts, blocks.ends)
         for group in _groups(pieces[:, 2] - pieces[:, 1], columns, len(blocks.species)):
             runs = _runs(pieces[group], blocks.letters(*pieces[group].T))
             ready = [whole for whole in map(ends.join, runs) if whole.length > 2 * margin]
             if ready:
-                yield _chunk(reader, ready, [(margin, one.length - margin) for one in ready])
+                yield _chunk(genome, ready, [(margin, one.length - margin) for one in ready])
     waiting = ends.waiting()
     lengths = np.array([end.length for end in waiting], np.int64)
-    for group in _groups(lengths, columns, len(reader.species.names)):
+    for group in _groups(lengths, columns, len(genome.species)):
         owned = [
             (0 if end.starts_run else margin, end.length - (0 if end.ends_run else margin))
             for end in waiting[group]
         ]
-        yield _chunk(reader, waiting[group], owned)
+        yield _chunk(genome, waiting[group], owned)
 
 
 class _RunEnds:
@@ -125,18 +125,17 @@ def _side_by_side(stretches: Sequence[_Stretch], species: int) -> Bytes:
 
 
 def _chunk(
-    reader: MafReader, stretches: Sequence[_Stretch], owned: Iterable[tuple[int, int]]
+    genome: Genome, stretches: Sequence[_Stretch], owned: Iterable[tuple[int, int]]
 ) -> Chunk:
     regions = []
     for one in stretches:
-        chrom, start = reader.axis.place(one.start)
+        chrom, start = genome.axis.place(one.start)
         regions.append(Region(chrom, Locus(chrom, start, start + one.length)))
-    species = reader.species
     alignments = Alignments(
-        species.names,
+        genome.species,
         tuple(regions),
         np.cumsum([0] + [one.length for one in stretches]),
-        _side_by_side(stretches, len(species.names)),
-        dropped_species=tuple(species.dropped),
+        _side_by_side(stretches, len(genome.species)),
+        dropped_species=genome.dropped_species,
     )
     return Chunk(alignments, np.array(list(owned), np.int64))

@@ -4,6 +4,7 @@ from collections import Counter
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import listing
+from phylomotif.inputs.promoters import ABOUT_NAMES
 
 
 def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
@@ -27,4 +28,9 @@ def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
 
 def dropped_by_reason(alignments: Alignments) -> list[str]:
     counts = Counter(dropped.reason for dropped in alignments.dropped)
-    return [f"{count:,} dropped: {reason}" for reason, count in counts.most_common()]
+    lines = []
+    for reason, count in counts.most_common():
+        names = (name for name, why in alignments.dropped if why == reason)
+        shown = f": {listing(names, 30)}" if reason in ABOUT_NAMES else ""
+        lines.append(f"{count:,} dropped: {reason}{shown}")
+    return lines

@@ -10,6 +10,7 @@ from phylomotif.alignment import Alignments, Locus
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.parameters import Model
+from phylomotif.results.genes import NearestGene
 from phylomotif.results.run import NOT_RECORDED, Run
 
 SIGNIFICANCE_LEVEL = 0.05
@@ -105,6 +106,9 @@ class Discovery:
     regions: tuple[RegionRow, ...]
     species: tuple[SpeciesRow, ...]
     run: Run = NOT_RECORDED
+    # One for each row of `regions` and of `sites`, if there was an annotation.
+    region_genes: tuple[NearestGene, ...] | None = None
+    site_genes: tuple[NearestGene, ...] | None = None
     # These two are None in a result that was loaded from its folder.
     alignments: Alignments | None = None  # the regions used
     fitted_regions: int | None = None  # how many of them the motifs were fitted to

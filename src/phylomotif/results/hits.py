@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from phylomotif.errors import listing
 from phylomotif.model.parameters import Model
+from phylomotif.results.genes import NearestGene
 
 USUAL_P_VALUE = 1e-4
 
@@ -42,6 +43,7 @@ class Scan:
     motifs: tuple[ScannedMotif, ...]
     sites: tuple[Hit, ...]  # by motif, best first; empty if they went to a file
     notes: tuple[str, ...]  # what of the input was used, and what was dropped and why
+    site_genes: tuple[NearestGene, ...] | None = None  # one for each site, with an annotation
 
     def __repr__(self) -> str:
         sites = sum(row.sites for row in self.motifs)

@@ -6,7 +6,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
-from phylomotif.formats.table import read_table, write_table
+from phylomotif.formats.table import read_genes_of, read_table, write_table, write_with_genes
 from phylomotif.results.discovery import (
     AlignedSite,
     Discovery,
@@ -30,13 +30,16 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
     known = [motif.as_known(row.sites, row.e_value) for motif, row in pairs]
     write_meme(folder / "motifs.meme", known, model.background.composition, model.both_strands)
     write_table(folder / "motifs.tsv", MotifRow._fields, discovery.motifs)
-    write_table(
+    write_with_genes(
         folder / "sites.tsv",
         Site._fields + Placement._fields,
         (site + place for site, place in zip(discovery.sites, discovery.placements, strict=True)),
+        discovery.site_genes,
     )
     write_table(folder / "aligned_sites.tsv", AlignedSite._fields, discovery.aligned_sites)
-    write_table(folder / "regions.tsv", RegionRow._fields, discovery.regions)
+    write_with_genes(
+        folder / "regions.tsv", RegionRow._fields, discovery.regions, discovery.region_genes
+    )
     write_table(folder / "species.tsv", SpeciesRow._fields, discovery.species)
     if any(region.chrom for region in discovery.regions):
         rows = (
@@ -56,6 +59,8 @@ def read_discovery(folder: Path) -> Discovery:
         tuple(read_table(folder / "aligned_sites.tsv", AlignedSite)),
         tuple(read_table(folder / "regions.tsv", RegionRow)),
         tuple(read_table(folder / "species.tsv", SpeciesRow)),
+        region_genes=read_genes_of(folder / "regions.tsv"),
+        site_genes=read_genes_of(folder / "sites.tsv"),
     )
     if not _belong_together(discovery):
         raise PhylomotifError(

@@ -1,21 +1,24 @@
 """The files of `simulate`: the data, and the truth beside them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from phylomotif.alignment import Alignments
+from phylomotif.alignment import Alignments, Locus
+from phylomotif.alphabet import BASES
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.table import write_table
-from phylomotif.formats.text import create_text
+from phylomotif.formats.text import create_text, write_text
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.simulation.sampling import TrueSite
 
 SIMULATION_FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
+_GENE_LENGTH = 600  # less than the least distance between regions
 _SATURATED = 20.0  # substitutions per site that stand for γ = 1, which Newick cannot hold
 _NEARLY_ALWAYS = 1 - 1e-9  # keeps every log in a score finite
 
@@ -35,6 +38,8 @@ def write_simulation(folder: Path, simulation: Simulation) -> None:
     if positives.regions[0].locus is not None:
         _write_peaks(folder / "peaks.narrowPeak", positives)
         _write_maf(folder / "genome.maf", [positives, negatives])
+        _write_genome(folder / "genome.fa", [positives, negatives])
+        _write_genes(folder, positives, negatives)
 
 
 def _write_peaks(path: Path, alignments: Alignments) -> None:
@@ -45,14 +50,47 @@ def _write_peaks(path: Path, alignments: Alignments) -> None:
             file.write("\t".join(map(str, fields)) + "\n")
 
 
-def _write_maf(path: Path, sets: Sequence[Alignments]) -> None:
-    """One block a region, in genome order. Every species has the reference's coordinates."""
-    blocks = sorted(
+def _write_genes(folder: Path, positives: Alignments, negatives: Alignments) -> None:
+    """A gene begins beside each region, and the list names those beside a positive."""
+    regions = [*positives.regions, *negatives.regions]
+    with create_text(folder / "genes.gff3") as file:
+        file.write("##gff-version 3\n")
+        for number, region in enumerate(regions, 1):
+            assert region.locus is not None
+            chrom, start, _, _ = region.locus
+            span = f"{start - _GENE_LENGTH + 1}\t{start}"
+            file.write(f"{chrom}\t.\tgene\t{span}\t.\t-\t.\tID=gene{number}\n")
+    write_text(folder / "genes.txt", "".join(f"gene{n + 1}\n" for n in range(len(positives))))
+
+
+def _write_genome(path: Path, sets: Sequence[Alignments]) -> None:
+    """The reference alone, with random bases of its composition between the regions."""
+    random, chromosomes = np.random.default_rng(0), defaultdict[str, bytearray](bytearray)
+    bases = np.frombuffer(BASES.encode(), np.uint8)
+    for (chrom, start, _, _), rows in _placed(sets):
+        letters = chromosomes[chrom]
+        letters += random.choice(bases, start - len(letters), p=sets[0].composition).tobytes()
+        letters += rows[sets[0].reference].encode()
+    with create_text(path) as file:
+        for chrom, letters in chromosomes.items():
+            file.write(f">{chrom}\n")
+            file.writelines(
+                f"{letters[at : at + 60].decode()}\n" for at in range(0, len(letters), 60)
+            )
+
+
+def _placed(sets: Sequence[Alignments]) -> list[tuple[Locus, dict[str, str]]]:
+    return sorted(
         (region.locus, alignments.rows(index))
         for alignments in sets
         for index, region in enumerate(alignments.regions)
         if region.locus is not None
     )
+
+
+def _write_maf(path: Path, sets: Sequence[Alignments]) -> None:
+    """One block a region, in genome order. Every species has the reference's coordinates."""
+    blocks = _placed(sets)
     sizes = {locus.chrom: locus.end for locus, _ in blocks}
     with create_text(path) as file:
         file.write("##maf version=1\n")

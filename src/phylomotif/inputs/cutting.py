@@ -1,4 +1,4 @@
-"""From peak files to alignments: windows and controls, cut in one pass over each MAF."""
+"""From peaks or genes to alignments: regions and controls, cut in one pass over each genome."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -12,11 +12,12 @@ from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.coordinates import chromosome_key
-from phylomotif.formats.maf import MafReader
 from phylomotif.formats.peaks import read_peaks
 from phylomotif.inputs.controls import best_matches, between_peaks, candidates, overlapping
 from phylomotif.inputs.extraction import Extraction
-from phylomotif.inputs.genome import check_species, open_maf
+from phylomotif.inputs.genomes.interface import Genome
+from phylomotif.inputs.genomes.opening import open_genome
+from phylomotif.inputs.promoters import Promoters
 from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
 from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.parallel import Progress
@@ -25,32 +26,36 @@ from phylomotif.parallel import Progress
 class _Request(NamedTuple):
     regions: Sequence[Region]
     dropped: Sequence[Dropped] = ()
-    path: Path | None = None  # the peak file, unless the regions were drawn
+    path: Path | None = None  # the file of peaks or genes, unless the regions were drawn
 
 
-def cut_peaks(
+def cut_regions(
     sources: Sequence[Source],
     control: str | Path | None,
     known_species: Sequence[str],
     seed: int,
     progress: Progress,
 ) -> dict[Source, tuple[Alignments, Alignments | None]]:
-    """Each source's alignments and control. `control` is "between", "matched" or a peak file."""
-    passes: dict[Source, list[Source]] = {}
+    """Each source's alignments and control.
+
+    `control` is "between", "matched", "none" or a file of peaks or genes. By default genes have the
+    other genes' promoters, and peaks have none.
+    """
+    passes: dict[object, list[Source]] = {}
     for source in dict.fromkeys(sources):
-        whole = Source(None, None, source.maf, source.reference, source.species, source.rename)
-        passes.setdefault(whole, []).append(source)
+        rename = frozenset(source.rename.items())
+        choice = source.reference, source.species, rename, source.best_species is None
+        passes.setdefault((source.genome, source.maf, choice), []).append(source)
     results = {}
-    for whole, group in passes.items():
-        reader = open_maf(whole, known_species)
+    for group in passes.values():
         requests = [_requests(source, control, seed) for source in group]
+        genome = open_genome(group[0], known_species, progress)
         loci = [r.locus for request in chain(*requests) for r in request.regions if r.locus]
-        extraction = Extraction(reader, loci, progress)
-        check_species(reader, whole)
-        species, indices = species_order(reader.species.names, known_species), count()
+        extraction = Extraction(genome, loci, progress)
+        species, indices = species_order(genome.species, known_species), count()
         collected: deque[Alignments] = deque()
         for request in chain(*requests):
-            _check_chromosomes(request, reader)
+            _check_chromosomes(request, genome)
             ours = list(islice(indices, len(request.regions)))
             cut = _along_strands(extraction.alignments(ours, request.regions, species))
             collected.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
@@ -60,29 +65,39 @@ def cut_peaks(
             peaks = filtered(peaks, source, known_species)
             if control == "matched" and len(peaks):
                 negatives = _matched(peaks, negatives, source)
-            results[source] = peaks, None if control is None else negatives
+            has_control = len(negatives) > 0 if control is None else control != "none"
+            results[source] = peaks, negatives if has_control else None
     return results
 
 
 def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_Request, _Request]:
-    if source.peaks is None:
-        raise PhylomotifError("a MAF needs peaks, to say which regions to cut", "Add --peaks.")
-    peaks = read_peaks(source.peaks)
+    if source.regions_file is None:
+        raise PhylomotifError("nothing says which regions to cut", "Add --peaks or --genes.")
+    path = source.regions_file
+    promoters = Promoters(source) if source.genes else None
+    with in_file(path):
+        names = promoters.names_in(path) if promoters else []
+        peaks = promoters.of(names) if promoters else read_peaks(path)
     strong, weak = strongest(peaks.regions, source.top, peaks.ranked_by)
     chosen = [peaks.regions[index] for index in strong]
-    request = _windows(chosen, [*peaks.dropped, *weak], source.window, source.peaks)
+    request = _windows(chosen, [*peaks.dropped, *weak], source.window, path)
+    occupied = [*peaks.regions, *request.regions]  # weak peaks too are no place for a drawn control
     if isinstance(control, Path):
-        others = read_peaks(control)
+        is_list = promoters and promoters.are_genes(names := promoters.names_in(control))
+        others = promoters.of(names) if promoters and is_list else read_peaks(control)
         negatives = _windows(others.regions, others.dropped, source.window, control)
         return request, _apart(negatives, [*chosen, *request.regions])
-    occupied = [*peaks.regions, *request.regions]  # weak peaks too are no place for a control
+    if control is None and promoters:
+        negatives = _windows(promoters.of_others(names, seed), (), None, None)
+        return request, _apart(negatives, occupied)
     if control == "between":
         return request, _Request(between_peaks(occupied))
-    return request, _Request(candidates(request.regions, occupied, seed) if control else ())
+    drawn = candidates(request.regions, occupied, seed) if control == "matched" else ()
+    return request, _Request(drawn)
 
 
 def _windows(
-    peaks: Sequence[Region], dropped: Sequence[Dropped], window: int | None, path: Path
+    peaks: Sequence[Region], dropped: Sequence[Dropped], window: int | None, path: Path | None
 ) -> _Request:
     regions, empty = [], []
     for name, locus, offset, strength in peaks:
@@ -122,14 +137,15 @@ def _along_strands(forward: Alignments) -> Alignments:
     return replace(forward, letters=letters, regions=tuple(regions))
 
 
-def _check_chromosomes(request: _Request, reader: MafReader) -> None:
+def _check_chromosomes(request: _Request, genome: Genome) -> None:
     ours = dict.fromkeys(region.locus.chrom for region in request.regions if region.locus)
-    shared = set(map(chromosome_key, ours)) & set(map(chromosome_key, reader.chromosomes))
+    shared = set(map(chromosome_key, ours)) & set(map(chromosome_key, genome.chromosomes))
     if request.path and ours and not shared:
         raise PhylomotifError(
-            f"no peak is on a chromosome of the MAF: the peaks have {listing(sorted(ours))}; "
-            f"{reader.species.names[0]} in the MAF has {listing(sorted(reader.chromosomes))}",
-            "Rename the peaks' chromosomes, and check that both are of the same assembly.",
+            f"no region is on a chromosome of the {genome.noun}: "
+            f"they have {listing(sorted(ours))}; "
+            f"the {genome.noun} has {listing(sorted(genome.chromosomes))}",
+            "Rename the chromosomes on one side, and check that both are of the same assembly.",
             request.path,
         )
 

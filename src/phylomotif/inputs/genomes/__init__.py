@@ -1,0 +1,1 @@
+"""Genomes to cut regions from: one interface, and one module for each way of storing one."""

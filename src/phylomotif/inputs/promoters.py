@@ -1,0 +1,81 @@
+"""The promoters of a list of genes, and those of the other genes as their control."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from phylomotif.alignment import Dropped, Region
+from phylomotif.errors import PhylomotifError, listing
+from phylomotif.formats.annotation import Gene
+from phylomotif.formats.entries import distinct_names
+from phylomotif.formats.gene_list import read_gene_list
+from phylomotif.formats.peaks import Peaks
+from phylomotif.inputs.genes import promoter, read_genes
+from phylomotif.inputs.source import DEFAULT_UPSTREAM, Source
+
+MOST_CONTROLS = 10_000
+UNKNOWN = "no gene of the annotation has this name"
+DATE = "no gene has this name, which a spreadsheet may have turned into a date"
+AMBIGUOUS = "several genes have this name (give an identifier)"
+REPEATED = "the same gene as an earlier name"
+NO_STRAND = "the annotation gives the gene no strand"
+ABOUT_NAMES = (UNKNOWN, DATE, AMBIGUOUS, REPEATED, NO_STRAND)  # messages list these by name
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(rf"\d+-{_MONTH}(-\d+)?|{_MONTH}-\d+|\d+([/.-])\d+\4\d+", re.IGNORECASE)
+
+
+class Promoters:
+    def __init__(self, source: Source) -> None:
+        assert source.annotation is not None
+        self._genes = read_genes(source.annotation)
+        self._upstream = DEFAULT_UPSTREAM if source.upstream is None else source.upstream
+        self._downstream = source.downstream or 0
+
+    def names_in(self, path: Path) -> list[str]:
+        return read_gene_list(path, self._genes.named)
+
+    def are_genes(self, names: Sequence[str]) -> bool:
+        return 2 * sum(bool(self._genes.named(name)) for name in names) >= len(names)
+
+    def of(self, names: Sequence[str]) -> Peaks:
+        """One for each gene, named as in the list."""
+        regions, dropped, taken = [], [], set()
+        for name in names:
+            found = self._genes.named(name)
+            if len(found) != 1:
+                reason = AMBIGUOUS if found else DATE if _DATE.fullmatch(name) else UNKNOWN
+                dropped.append(Dropped(name, reason))
+            elif id(found[0]) in taken:
+                dropped.append(Dropped(name, REPEATED))
+            elif found[0].strand not in ("+", "-"):
+                dropped.append(Dropped(name, NO_STRAND))
+            else:
+                taken.add(id(found[0]))
+                regions.append(self._region(name, found[0]))
+        if all(reason in (UNKNOWN, DATE) for _, reason in dropped) and not regions:
+            first = self._genes.all[:3]
+            examples = dict.fromkeys(name for g in first for name in (g.identifiers[0], g.name))
+            raise PhylomotifError(
+                f"no name is that of a gene: the list has {listing(names, 5)}; "
+                f"the annotation has names such as {listing(examples)}",
+                "Check that both are of one species, and use one kind of name.",
+            )
+        return Peaks(regions, dropped)
+
+    def of_others(self, names: Sequence[str], seed: int) -> list[Region]:
+        """Of the same biotypes as the named: a pseudogene's promoter is no match for a gene's."""
+        listed = [gene for name in names for gene in self._genes.named(name)]
+        biotypes, taken = {gene.biotype for gene in listed}, set(map(id, listed))
+        others = [
+            gene
+            for gene in self._genes.all
+            if gene.biotype in biotypes and gene.strand in ("+", "-") and id(gene) not in taken
+        ]
+        drawn = np.random.default_rng(seed).permutation(len(others))[:MOST_CONTROLS]
+        others = [others[index] for index in np.sort(drawn)]
+        return list(map(self._region, distinct_names(gene.name for gene in others), others))
+
+    def _region(self, name: str, gene: Gene) -> Region:
+        return Region(name, promoter(gene, self._upstream, self._downstream))

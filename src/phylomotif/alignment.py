@@ -46,9 +46,38 @@ class Dropped(NamedTuple):
     reason: str
 
 
+class Block(NamedTuple):
+    """One alignment: the reference's columns, and the bases between them."""
+
+    species: Sequence[str]
+    letters: Bytes
+    insertions: Insertions | None = None  # in the order of their columns
+
+    @classmethod
+    def from_rows(cls, name: str, rows: Mapping[str, bytes], reference: str) -> Self | None:
+        """None if the reference has no base."""
+        if len({len(row) for row in rows.values()}) > 1:
+            sizes = listing(f"{species} has {len(row)}" for species, row in rows.items())
+            raise PhylomotifError(
+                f"the rows of {name} differ in length ({sizes}), though the input is aligned",
+                "Mend these rows; or remove all gaps, and the input will be aligned anew.",
+            )
+        if not rows.get(reference, b"").strip(b"-"):
+            return None
+        letters = np.frombuffer(b"".join(rows.values()), np.uint8).reshape(len(rows), -1)
+        if GAP not in rows[reference]:
+            return cls(list(rows), letters)
+        is_gap = np.frombuffer(rows[reference], np.uint8) == GAP
+        gaps = np.flatnonzero(is_gap)
+        between = letters.T[gaps]
+        ranks, owners = np.nonzero(between != GAP)
+        inserted = Insertions(0 * ranks, gaps[ranks] - ranks, ranks, owners, between[ranks, owners])
+        return cls(list(rows), letters[:, ~is_gap], inserted)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignments:
-    """Alignments side by side, with no column that has a gap in the reference.
+    """Alignments side by side. What lies in the reference's gaps is kept apart, as `insertions`.
 
     Region i has columns `offsets[i]:offsets[i + 1]` of `letters`, whose rows follow `species`.
     The reference is the first species. A species that a region lacks has gaps there.
@@ -61,6 +90,8 @@ class Alignments:
     dropped: tuple[Dropped, ...] = ()
     dropped_species: tuple[Dropped, ...] = ()
     insertions: Insertions = field(default_factory=Insertions.none)
+    given_unaligned: bool = False  # then a region that lacks the reference has N in its row
+    turned_rows: int = 0  # how many of those rows were given on the opposite strand
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -76,34 +107,39 @@ class Alignments:
         cls, alignments: Iterable[tuple[Region, Mapping[str, bytes]]], reference: str
     ) -> Self:
         """Gather regions, each with its aligned rows by species, in the order of first sight."""
+        blocks = (
+            (region, Block.from_rows(region.name, rows, reference)) for region, rows in alignments
+        )
+        return cls.from_blocks(blocks, reference)
+
+    @classmethod
+    def from_blocks(cls, alignments: Iterable[tuple[Region, Block | None]], reference: str) -> Self:
+        """A region without a block is dropped, as lacking the reference."""
         species = {reference: 0}
-        regions, blocks, dropped = [], [], []
+        regions: list[Region] = []
+        blocks, dropped, inserted = [], [], []
         columns = 0
-        for region, rows in alignments:
-            if len({len(row) for row in rows.values()}) > 1:
-                sizes = listing(f"{name} has {len(row)}" for name, row in rows.items())
-                raise PhylomotifError(
-                    f"the rows of {region.name} differ in length ({sizes})",
-                    "The rows must be aligned first, for example with MAFFT.",
-                )
-            if not rows.get(reference, b"").strip(b"-"):
+        for region, block in alignments:
+            if block is None:
                 dropped.append(Dropped(region.name, f"no sequence for the reference {reference}"))
                 continue
-            block = np.frombuffer(b"".join(rows.values()), np.uint8).reshape(len(rows), -1)
-            if GAP in rows[reference]:
-                block = block[:, np.frombuffer(rows[reference], np.uint8) != GAP]
+            indices = [species.setdefault(name, len(species)) for name in block.species]
+            if (own := block.insertions) is not None:
+                numbers, rows = np.full(own.size, len(regions)), np.array(indices)[own.rows]
+                inserted.append(Insertions.joined([own._replace(regions=numbers, rows=rows)]))
             regions.append(region)
-            blocks.append(([species.setdefault(name, len(species)) for name in rows], block))
-            columns += block.shape[1]
+            blocks.append((indices, block.letters))
+            columns += block.letters.shape[1]
             limits.REGIONS.check(len(regions))
             limits.SPECIES.check(len(species))
-            limits.REGION_LENGTH.check(block.shape[1])
+            limits.REGION_LENGTH.check(block.letters.shape[1])
             limits.ALIGNED_BASES.check(columns * len(species))
-        offsets = np.cumsum([0] + [block.shape[1] for _, block in blocks])
+        offsets = np.cumsum([0] + [part.shape[1] for _, part in blocks])
         letters = np.full((len(species), columns), GAP, np.uint8)
-        for start, (indices, block) in zip(offsets, blocks, strict=False):
-            letters[indices, start : start + block.shape[1]] = block
-        return cls(tuple(species), tuple(regions), offsets, letters, tuple(dropped))
+        for start, (indices, part) in zip(offsets, blocks, strict=False):
+            letters[indices, start : start + part.shape[1]] = part
+        insertions = Insertions.joined(inserted).tidied()
+        return cls(tuple(species), tuple(regions), offsets, letters, tuple(dropped), (), insertions)
 
     @property
     def reference(self) -> str:
@@ -123,7 +159,23 @@ class Alignments:
 
     def rows(self, index: int) -> dict[str, str]:
         """One alignment, reference first, without the species that are all gaps there."""
+        return self._as_text(self.letters[:, self.offsets[index] : self.offsets[index + 1]])
+
+    def whole_rows(self, index: int) -> dict[str, str]:
+        """As `rows`, with the insertions in columns where the reference has a gap."""
         block = self.letters[:, self.offsets[index] : self.offsets[index + 1]]
+        own = self.insertions.at(slice(*map(self.insertions.before, (index, index + 1))))
+        if not own.size:
+            return self._as_text(block)
+        columns = own.columns()
+        whole = np.full((len(block), block.shape[1] + columns[-1] + 1), GAP, np.uint8)
+        whole[own.rows, own.places + columns] = own.letters
+        has_reference = np.ones(whole.shape[1], bool)
+        has_reference[own.places + columns] = False
+        whole[:, has_reference] = block
+        return self._as_text(whole)
+
+    def _as_text(self, block: Bytes) -> dict[str, str]:
         text, width = block.tobytes().decode(), block.shape[1]
         rows = (text[row * width : (row + 1) * width] for row in range(len(block)))
         reference = self.reference
@@ -164,6 +216,7 @@ class Alignments:
             regions=tuple(self.regions[i] for i in chosen),
             offsets=np.concatenate([[0], np.cumsum(self.lengths[chosen])]),
             letters=np.concatenate([self.letters[:, :0], *blocks], axis=1),
+            insertions=self.insertions.take(chosen),
         )
 
     def drop(self, unwanted: Bools, reason: str) -> Self:
@@ -189,7 +242,9 @@ class Alignments:
         row_of = dict(zip(self.species, self.letters, strict=True))
         gaps = np.full(self.column_count, GAP, np.uint8)
         letters = np.stack([row_of.get(name, gaps) for name in species])
-        return replace(self, species=tuple(species), letters=letters)
+        new_rows = [species.index(name) if name in species else -1 for name in self.species]
+        insertions = self.insertions.with_rows(np.array(new_rows))
+        return replace(self, species=tuple(species), letters=letters, insertions=insertions)
 
     def columns(self, start: int, stop: int) -> Self:
         """A run of columns. A region cut by either end keeps its name alone."""
@@ -207,7 +262,19 @@ class Alignments:
             regions=regions,
             offsets=np.clip(bounds, start, stop) - start,
             letters=self.letters[:, start:stop],
+            insertions=self._inserted_between(start, stop, first, last - 1),
         )
+
+    def _inserted_between(self, start: int, stop: int, first: int, last: int) -> Insertions:
+        """Where a region is cut, the insertion at the cut goes with the columns after it."""
+        if not self.insertions.size or last < first:
+            return Insertions.none()
+        skipped = int(start - self.offsets[first])
+        end = int(stop - self.offsets[last]) + int(stop >= self.offsets[last + 1])
+        bounds = self.insertions.before(first, skipped), self.insertions.before(last, end)
+        kept = self.insertions.at(slice(*bounds))
+        places = np.where(kept.regions == first, kept.places - skipped, kept.places)
+        return kept._replace(regions=kept.regions - first, places=places)
 
     def locate(self, region: int, start: int, end: int, strand: str) -> Locus | None:
         """The genome coordinates of a stretch of one region, if the region has any."""

@@ -4,15 +4,22 @@ They are kept as a list and not as columns: unaligned stretches each need column
 a matrix would grow with the square of the species.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from phylomotif.arrays import Bools, Bytes, Ints
+from phylomotif.alphabet import COMPLEMENT_LETTERS
+from phylomotif.arrays import Bools, Bytes, Ints, ranges
+
+_TYPES = (np.int32, np.int32, np.int32, np.int16, np.uint8)
 
 
 class Insertions(NamedTuple):
-    """One entry a base, ordered by region. Bases of equal region, place and rank are aligned."""
+    """One entry a base. Bases of equal region, place and rank are aligned.
+
+    They are ordered by region, place, rank and row, and the ranks of a gap count up from 0.
+    """
 
     regions: Ints
     places: Ints  # how many of the region's reference bases lie before it
@@ -25,5 +32,68 @@ class Insertions(NamedTuple):
         numbers = np.empty(0, np.int32)
         return cls(numbers, numbers, numbers, np.empty(0, np.int16), np.empty(0, np.uint8))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Insertions"]) -> Self:
+        """The parts one after the other, in the narrowest types."""
+        fields = zip(_TYPES, cls.none(), *parts, strict=True)
+        return cls._make(
+            np.concatenate(arrays, dtype=kind, casting="unsafe") for kind, *arrays in fields
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.letters)
+
     def at(self, chosen: Ints | Bools | slice) -> Self:
-        return type(self)(*(values[chosen] for values in self))
+        return type(self)._make(values[chosen] for values in self)
+
+    def before(self, region: int, place: int = 0) -> int:
+        """How many bases come before those at this place of this region."""
+        first, last = np.searchsorted(self.regions, np.array([region, region + 1], np.int32))
+        return int(first + np.searchsorted(self.places[first:last], np.int32(place)))
+
+    def take(self, regions: Ints) -> Self:
+        """Those of these regions, which are numbered anew in this order."""
+        firsts, lasts = np.searchsorted(self.regions, np.array([regions, regions + 1], np.int32))
+        numbers = np.repeat(np.arange(len(regions), dtype=np.int32), lasts - firsts)
+        return self.at(ranges(firsts, lasts - firsts))._replace(regions=numbers)
+
+    def within(self, starts: Ints, ends: Ints) -> Self:
+        """Those from each region's start to its end, both included, counted from that start."""
+        kept = self.at((starts[self.regions] <= self.places) & (self.places <= ends[self.regions]))
+        return kept._replace(places=(kept.places - starts[kept.regions]).astype(np.int32))
+
+    def with_rows(self, new_rows: Ints) -> Self:
+        """With the species numbered anew; those that get -1 are left out."""
+        rows = new_rows.astype(np.int16)[self.rows]
+        return self._replace(rows=rows).at(rows >= 0).tidied()
+
+    def turned(self, turn: Bools, lengths: Ints) -> Self:
+        """With the marked regions, of these lengths, reverse-complemented."""
+        counts = np.bincount(self.regions, minlength=len(turn))
+        firsts, lasts = np.cumsum(counts) - counts, np.cumsum(counts) - 1
+        minus, order = turn[self.regions], np.arange(self.size)
+        moved = self.at(np.where(minus, (firsts + lasts)[self.regions] - order, order))
+        places = np.where(minus, lengths[self.regions] - moved.places, moved.places)
+        letters = np.where(minus, COMPLEMENT_LETTERS[moved.letters], moved.letters)
+        return moved._replace(places=places.astype(np.int32), letters=letters).tidied()
+
+    def columns(self) -> Ints:
+        """Each base's column, counting only those that hold insertions."""
+        opens = self._opens_gap()
+        opens[1:] |= self.ranks[1:] != self.ranks[:-1]
+        return np.cumsum(opens) - 1
+
+    def tidied(self) -> Self:
+        """With the ranks and the order of rows put right, where the columns are in order."""
+        columns = self.columns()
+        ranks = columns - np.maximum.accumulate(np.where(self._opens_gap(), columns, 0))
+        order = np.argsort(columns << 16 | self.rows, kind="stable")
+        return self._replace(
+            ranks=ranks.astype(np.int32), rows=self.rows[order], letters=self.letters[order]
+        )
+
+    def _opens_gap(self) -> Bools:
+        opens = np.ones(self.size, bool)
+        opens[1:] = (self.regions[1:] != self.regions[:-1]) | (self.places[1:] != self.places[:-1])
+        return opens

@@ -75,7 +75,7 @@ def write_fasta(alignments: Alignments, stream: TextIO) -> None:
     for index, region in enumerate(alignments.regions):
         details = _format_pairs(_details(region))
         gene = _format_pairs({"gene": region.name}).lstrip()
-        rows = alignments.rows(index).items()
+        rows = alignments.whole_rows(index).items()
         stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))
 
 

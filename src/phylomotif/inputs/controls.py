@@ -68,7 +68,7 @@ def without_copies(control: Alignments, alignments: Alignments) -> Alignments:
     def rows(of: Alignments) -> Iterator[bytes]:
         return (row.tobytes().upper() for row in np.split(of.letters[0], of.offsets[1:])[:-1])
 
-    taken = set(rows(alignments))
+    taken = {row for row in rows(alignments) if row.strip(b"N")}  # N stands for an absent row
     return control.drop(np.array([row in taken for row in rows(control)]), "also in the input")
 
 

@@ -7,6 +7,8 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
@@ -134,7 +136,8 @@ def _along_strands(forward: Alignments) -> Alignments:
         letters[:, start:end] = COMPLEMENT_LETTERS[letters[:, start:end][:, ::-1]]
         if (summit := regions[index].summit) is not None:
             regions[index] = regions[index]._replace(summit=max(end - start - 1 - summit, 0))
-    return replace(forward, letters=letters, regions=tuple(regions))
+    insertions = forward.insertions.turned(np.isin(np.arange(len(forward)), minus), forward.lengths)
+    return replace(forward, letters=letters, regions=tuple(regions), insertions=insertions)
 
 
 def _check_chromosomes(request: _Request, genome: Genome) -> None:

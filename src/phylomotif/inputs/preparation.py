@@ -16,6 +16,7 @@ from phylomotif.inputs.reading import Dataset
 from phylomotif.inputs.selection import filtered, strongest
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import dropped_by_reason
+from phylomotif.insertions import Insertions
 
 _SHORTEST = {"trees": 21, "dependencies": 20}
 _TOP_PEAKS, _BEST_SPECIES, _MOST_ABSENT = 0.2, 10, 0.2  # the dependencies paper's
@@ -91,7 +92,11 @@ def _only_columns(alignments: Alignments, kept: Bools) -> Alignments:
     offsets = np.concatenate([[0], np.cumsum(kept)])[alignments.offsets]
     regions = tuple(region._replace(summit=None) for region in alignments.regions)
     return replace(
-        alignments, regions=regions, offsets=offsets, letters=alignments.letters[:, kept]
+        alignments,
+        regions=regions,
+        offsets=offsets,
+        letters=alignments.letters[:, kept],
+        insertions=Insertions.none(),
     )
 
 
@@ -101,11 +106,19 @@ def _pooled(others: Sequence[Alignments], like: Alignments) -> Alignments:
             f"the data sets have different references ({like.reference}, {listing(strangers)})",
             "Give one --reference, or other negatives.",
         )
+    others = [other.arranged(like.species) for other in others]
+    firsts = np.cumsum([0, *map(len, others)])
+    inserted = [
+        other.insertions._replace(regions=other.insertions.regions + first)
+        for other, first in zip(others, firsts, strict=False)
+    ]
     return Alignments(
         like.species,
         tuple(region for other in others for region in other.regions),
         np.cumsum(np.concatenate([[0], *(other.lengths for other in others)])),
-        np.hstack([other.arranged(like.species).letters for other in others]),
+        np.hstack([other.letters for other in others]),
+        insertions=Insertions.joined(inserted),
+        given_unaligned=any(other.given_unaligned for other in others),
     )
 
 

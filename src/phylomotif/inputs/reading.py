@@ -15,6 +15,7 @@ from phylomotif.formats.folder import read_folder
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.text import AnyPath, first_line
 from phylomotif.inputs.controls import without_copies
+from phylomotif.inputs.layout import Layout
 from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import dropped_by_reason
@@ -80,7 +81,8 @@ def read_alignments(
     elif given or not isinstance(source, Alignments):
         settings = Source(**given)
         return _used(
-            filtered(_read(source, settings, known_species), settings, known_species), None
+            filtered(_read(source, settings, known_species, progress), settings, known_species),
+            None,
         )
     dataset = read_with_control(source, NO_CONTROL, known_species=known_species, progress=progress)
     return dataset.alignments
@@ -121,7 +123,7 @@ def read_datasets(
 
         cuts = cut_regions(on_genome, rule, known_species, seed, progress)
     datasets = []
-    controls: dict[Source, Alignments] = {}
+    controls: dict[tuple[Source, Layout], Alignments] = {}
     for source in sources:
         settings = options_of(source)
         if settings.has_genome:
@@ -133,18 +135,23 @@ def read_datasets(
             data = settings.path if isinstance(source, Source) else source
             if data is None:
                 raise PhylomotifError("there is no input", _EITHER)
-            alignments = filtered(_read(data, settings, known_species), settings, known_species)
-            negatives = None
+            found = _read(data, settings, known_species, progress)
+            alignments, negatives = filtered(found, settings, known_species), None
         _used(alignments, settings.path or settings.regions_file)
         if control is not None and cut_control is None:
             like = Source(reference=alignments.reference, rename=settings.rename)
-            if like not in controls:
-                controls[like] = _read(control, like, alignments.species, is_control=True)
-            negatives = controls[like]
+            layout = Layout.UNALIGNED if alignments.given_unaligned else Layout.UNKNOWN
+            if (like, layout) not in controls:
+                controls[like, layout] = _read(
+                    control, like, alignments.species, progress, layout, is_control=True
+                )
+            negatives = controls[like, layout]
         if negatives is not None:
             negatives = negatives.keep_species(alignments.species, "not in the input")
             negatives = well_covered(negatives.arranged(alignments.species), settings.min_coverage)
             masked = negatives.known_bases[:, 0] == 0  # it would count as a region without a site
+            if negatives.given_unaligned:  # as in the input, another species may stand in
+                masked &= ~negatives.known_bases.any(axis=1)
             negatives = negatives.drop(masked, "no known base in the reference")
             negatives = without_copies(negatives, alignments)
             _used(negatives, next(iter(control_files(control)), None), "control region")
@@ -196,13 +203,19 @@ def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | N
 
 
 def _read(
-    data: Control, source: Source, known_species: Sequence[str], is_control: bool = False
+    data: Control,
+    source: Source,
+    known_species: Sequence[str],
+    progress: Progress,
+    layout: Layout = Layout.UNKNOWN,
+    is_control: bool = False,
 ) -> Alignments:
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     dropped: Sequence[Dropped] = ()
     dropped_species: Sequence[Dropped] = ()
     if isinstance(data, Alignments):
         entries, dropped, dropped_species = _entries(data), data.dropped, data.dropped_species
+        layout = Layout.ALIGNED
     elif not isinstance(data, str | os.PathLike):
         entries = read_memory(data)
     elif Path(data).is_dir():
@@ -222,7 +235,11 @@ def _read(
                 path,
             )
     with in_file(path):
-        alignments = gather(entries, source)
+        alignments = gather(entries, source, layout, progress)
+    if isinstance(data, Alignments):
+        alignments = replace(
+            alignments, given_unaligned=data.given_unaligned, turned_rows=data.turned_rows
+        )
     return replace(
         alignments,
         dropped=(*dropped, *alignments.dropped),
@@ -234,7 +251,7 @@ def _entries(alignments: Alignments) -> list[Entry]:
     return [
         Entry(
             region._replace(locus=None, summit=None),
-            {species: row.encode() for species, row in alignments.rows(index).items()},
+            {species: row.encode() for species, row in alignments.whole_rows(index).items()},
             {alignments.reference: region},
         )
         for index, region in enumerate(_used(alignments, None).regions)

@@ -20,6 +20,7 @@ from phylomotif.inputs.genomes.opening import stream_genome
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.stitching import Chunk
 from phylomotif.inputs.summary import summary_lines
+from phylomotif.insertions import Insertions
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.scanning.scanner import Piece
 from phylomotif.tree import Tree
@@ -54,7 +55,12 @@ class Regions:
             counts = -(-alignments.lengths // _STRETCH)
             starts = np.repeat(alignments.offsets[:-1], counts)
             offsets = np.append(starts + _STRETCH * ranges(0 * counts, counts), self.columns)
-            stretches = replace(alignments, regions=(Region(""),) * len(starts), offsets=offsets)
+            stretches = replace(
+                alignments,
+                regions=(Region(""),) * len(starts),
+                offsets=offsets,
+                insertions=Insertions.none(),
+            )
             self.sample, _ = sample(stretches, size, seed)
 
     def pieces(self, margin: int) -> Iterator[Piece]:

@@ -6,17 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.alignment import Alignments, Dropped, Region
+from phylomotif import limits
+from phylomotif.alignment import Alignments, Block, Dropped, Region
+from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.entries import NOT_CHOSEN, UNNAMED, Entry, distinct_names
+from phylomotif.inputs.layout import Layout, needs_aligning
 from phylomotif.inputs.source import Source
+from phylomotif.parallel import Progress
 
 DEFAULT_REFERENCE = "reference"
 
 
-def gather(entries: Sequence[Entry], source: Source) -> Alignments:
-    """One set from what a reader found, with the species renamed and selected."""
+def gather(
+    entries: Sequence[Entry], source: Source, layout: Layout, progress: Progress
+) -> Alignments:
+    """One set from what a reader found, with the species renamed and selected, and aligned."""
     found = list(dict.fromkeys(species for entry in entries for species in entry.rows))
     names = {old: source.rename.get(old or DEFAULT_REFERENCE, old) for old in found}
     reference = source.reference or names[found[0]] or DEFAULT_REFERENCE
@@ -30,19 +36,33 @@ def gather(entries: Sequence[Entry], source: Source) -> Alignments:
         for entry, name in zip(entries, distinct_names(e.region.name for e in entries), strict=True)
     ]
     strong, weak = strongest(regions, source.top)
-    current = entries[0]
+    chosen = [
+        {names[old]: row for old, row in entries[index].rows.items() if names[old] in wanted}
+        for index in strong
+    ]
+    limits.SPECIES.check(len(wanted))
+    unaligned = needs_aligning(chosen, reference, layout)
+    current, turned = entries[0], 0
 
-    def rows() -> Iterator[tuple[Region, dict[str, bytes]]]:
-        nonlocal current
-        for index in strong:
-            current = entries[index]
-            kept = {names[old]: row for old, row in current.rows.items() if names[old] in wanted}
-            yield regions[index], kept
+    def blocks() -> Iterator[tuple[Region, Block | None]]:
+        nonlocal current, turned
+        for done, (index, rows) in enumerate(zip(strong, chosen, strict=True)):
+            current, region = entries[index], regions[index]
+            if not unaligned:
+                yield region, Block.from_rows(region.name, rows, reference)
+                continue
+            from phylomotif.inputs.orthologs import align  # loads the compiler
+
+            progress("Aligning the orthologs", done, len(chosen))
+            block, turned_here = align(rows, reference)
+            turned += turned_here
+            yield region, block
 
     try:
-        alignments = Alignments.from_rows(rows(), reference)
+        alignments = Alignments.from_blocks(blocks(), reference)
     except PhylomotifError as error:
         raise error.at(current.path, current.line) from None
+    alignments = replace(alignments, given_unaligned=unaligned, turned_rows=turned)
     unwanted = [Dropped(new, NOT_CHOSEN) for new in sorted(set(names.values()) - wanted)]
     return replace(alignments, dropped=(*weak, *alignments.dropped), dropped_species=(*unwanted,))
 
@@ -104,7 +124,9 @@ def filtered(alignments: Alignments, source: Source, known_species: Sequence[str
         reason = f"not among the {source.best_species} best covered"
         alignments = alignments.keep_species(best, reason)
     alignments = well_covered(alignments, source.min_coverage)
-    known = zip(alignments.species, _known_bases(alignments), strict=True)
+    inserted = alignments.insertions.rows[encode(alignments.insertions.letters) != MISSING]
+    counts = _known_bases(alignments) + np.bincount(inserted, minlength=len(alignments.species))
+    known = zip(alignments.species, counts, strict=True)
     return alignments.keep_species([name for name, n in known if n], "no bases in these regions")
 
 

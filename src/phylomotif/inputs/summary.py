@@ -12,6 +12,8 @@ def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
     total = len(alignments) + len(alignments.dropped)
     lines = [f"{title}: {len(alignments):,} of {total:,} used."]
     lines += [f"  {text}" for text in dropped_by_reason(alignments)]
+    if alignments.given_unaligned:
+        lines += [f"  {text}" for text in _how_aligned(alignments)]
     coverage = alignments.known_bases.sum(axis=0) / max(alignments.column_count, 1)
     shares = [
         f"{name} ({'reference, ' if name == alignments.reference else ''}{share:.0%})"
@@ -23,6 +25,15 @@ def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
         names_by_reason.setdefault(reason, []).append(name)
     for reason, names in names_by_reason.items():
         lines.append(f"  {len(names)} dropped, {reason}: {listing(names)}")
+    return lines
+
+
+def _how_aligned(alignments: Alignments) -> list[str]:
+    lines = ["The rows were not aligned, so they were aligned wherever homology is probable."]
+    if alignments.turned_rows:
+        lines.append(f"Rows on the opposite strand, turned round: {alignments.turned_rows:,}.")
+    if lacking := int((alignments.known_bases[:, 0] == 0).sum()):
+        lines.append(f"Regions without {alignments.reference}, kept with N for it: {lacking:,}.")
     return lines
 
 

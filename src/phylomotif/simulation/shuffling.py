@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.alignment import Alignments
+from phylomotif.insertions import Insertions
 
 
 def shuffle_columns(alignments: Alignments, random: np.random.Generator) -> Alignments:
@@ -13,4 +14,9 @@ def shuffle_columns(alignments: Alignments, random: np.random.Generator) -> Alig
     for start, stop in zip(alignments.offsets, alignments.offsets[1:], strict=False):
         random.shuffle(order[start:stop])
     regions = tuple(region._replace(locus=None) for region in alignments.regions)
-    return replace(alignments, regions=regions, letters=alignments.letters[:, order])
+    return replace(
+        alignments,
+        regions=regions,
+        letters=alignments.letters[:, order],
+        insertions=Insertions.none(),
+    )

@@ -123,7 +123,7 @@ def test_plain_fasta_is_one_species_whose_names_may_repeat(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (PHYFOO.replace("TTA", "TTAA"), "line 6: the rows of two differ.*aligned first"),
+        (PHYFOO.replace("TTA", "TTAA"), "line 6: the rows of two differ.*remove all gaps"),
         ("", "no sequences"),
         (">p\nACG\nMEEPQ\n", "line 3: .*'E'.*protein"),
         (">p\nAC.G\n", "line 2: .*gap.*match"),
@@ -198,7 +198,7 @@ def test_a_folder_of_fasta_and_clustal(tmp_path, save):
 
 
 def test_a_folder_names_its_faulty_file(tmp_path):
-    written(tmp_path / "a.fa", ">human\nACG\n>mouse\nAC\n")
+    written(tmp_path / "a.fa", ">human\nA-G\n>mouse\nAC\n")
     with pytest.raises(PhylomotifError, match=r"a\.fa: the rows of a differ"):
         read_alignments(tmp_path)
 
@@ -215,7 +215,7 @@ def test_data_in_memory():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"r": {"a": "AC", "b": "A"}}, "rows of r differ"),
+        ({"r": {"a": "A-C", "b": "A"}}, "rows of r differ"),
         ({"r": "MEEP"}, "in r, .*protein"),
         ({"r": {"a": 3}}, "not a sequence"),
         ({"human": "AC-", "mouse": "ACG"}, "which are aligned"),

@@ -103,6 +103,8 @@ TABLES = {
         "PeakID (cmd=annotatePeaks.pl a.txt hg38)|Chr|Start|End|Strand|Peak Score|Annotation\n"
         "p|2|101|300|-|5|intron (NM_1 2 of 3)", "p", "-", None, 5,
     ),
+    "spaces in names": ("Name|Chr|Start|End\npeak 1|2|100|300", "peak 1", "+", None, None),
+    "remark": ("# These are chrom start end\n2|100|300|p", "p", "+", None, None),
     "SAF": ("GeneID|Chr|Start|End|Strand\np|2|101|300|-", "p", "-", None, None),
     "any order": ("SUMMIT|END|START|CHROM|NAME\n250|300|100|2|p", "p", "+", 150, None),
     "p-values": ("chrom|start|end|reads|p.value\n2|100|300|12|0.01", None, "+", None, 2),
@@ -161,6 +163,9 @@ def test_the_score_ranks_where_there_is_no_signal(read):
         ("c\t17.000\t18.000\n", "not a coordinate"),
         (NARROW.replace("\t30", "\t100030").replace("-1\n", "99\n"), "no summit within"),
         (NARROW[:-6], "line 2: the line has 8 of 10"),
+        ("chr,start,end\nc,x,y\nc,1,5\n", "line 2: the start, 'x'"),
+        ("chr,start,end\n,1,5\n", "line 2: the line names no chromosome"),
+        (NARROW.splitlines()[0] + "\nend\n", "line 2: the line has 1 of"),
         ("c:1-5\nc:7\n", "line 2: 'c:7' is not a region"),
         (NARROW.encode("utf-16"), "not UTF-8"),
     ],

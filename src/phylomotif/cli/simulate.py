@@ -19,7 +19,9 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 @click.command("simulate", short_help="Simulate alignments with known sites.")
 @output_folder_option
 @click.option(
-    "--example", is_flag=True, help="The tutorial's small example, also as peaks and a MAF."
+    "--example",
+    is_flag=True,
+    help="The tutorial's small example, also as peaks, genes, a genome and a MAF.",
 )
 @click.option(
     "--from-model",

@@ -45,7 +45,7 @@ def read_annotation(path: AnyPath) -> list[Gene]:
             if len(cells) < 9 or line[0] == "#":
                 if line.startswith(("##FASTA", ">")):
                     break
-                if line.strip() and line.lstrip(' "')[0] != "#" and (genes or len(cells) > 2):
+                if line.lstrip(' \t"')[:1] not in ("", "\n", "#") and (genes or len(cells) > 2):
                     raise PhylomotifError(
                         "the line does not have nine columns", _REMEDY, line=number
                     )

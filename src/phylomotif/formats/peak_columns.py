@@ -78,7 +78,11 @@ def find_columns(header: Row, rows: Sequence[Row]) -> Columns:
     if {"v1", "v2", "v3"} <= set(keys):  # R's names for the columns of a BED file
         keys = [{"v1": "chrom", "v2": "start", "v3": "end"}.get(key, key) for key in keys]
     if names_coordinates(keys):
-        return _by_header(keys, rows)
+        named = _by_header(keys, rows)
+        fits = _most(rows, lambda row: _ascend(row, named.start, named.end))
+        if fits or not _most(rows, lambda row: _ascend(row, 1, 2)):
+            return named
+        keys = []  # a remark above BED, such as "columns are chrom, start and end"
     columns = _by_shape(rows)
     return replace(columns, strengths=_named_strengths(keys) or columns.strengths)
 
@@ -182,7 +186,7 @@ def _bed(rows: Sequence[Row]) -> Columns:
 def _has_blocks(row: Row) -> bool:
     """BED12: a count, and two lists of so many numbers, of which the last starts with 0."""
     sizes, starts = (cell(row, column).rstrip(",").split(",") for column in (10, 11))
-    thick = _wholes(row, 6, 7) or is_absent(row[6])
+    thick = _wholes(row, 6, 7) or is_absent(cell(row, 6))
     return bool(thick) and starts[0] == "0" and whole_number(cell(row, 9)) == len(sizes)
 
 

@@ -56,11 +56,12 @@ def read_peaks(path: AnyPath) -> Peaks:
         sample = list(islice(lines, _SAMPLE))
         if not sample:
             raise PhylomotifError("the file holds no peaks", _REMEDY)
-        rows = [_cells(text) for _, text in sample]
-        header = aligned_header(_header(above, sample[0][1]), rows)
+        header, separator = _header(above, sample[0][1])
+        rows = [_cells(text, separator) for _, text in sample]
+        header = aligned_header(header, rows)
         columns = find_columns(header, rows)
         for number, text in chain(sample, lines):  # noqa: B007 (it places the error)
-            row = _cells(text)
+            row = _cells(text, separator)
             regions.append(_peak(row, columns))
             strengths.append([cell(row, column) for column in columns.strengths])
             limits.REGIONS.check(len(regions))
@@ -88,42 +89,56 @@ def read_peaks(path: AnyPath) -> Peaks:
 def _split_table(lines: Iterator[_Line]) -> tuple[list[str], Iterator[_Line]]:
     """The lines above the first peak, and the rows. Titles and headers may come again."""
     above: list[_Line] = []
-    first: list[_Line] = []
-    for number, text in lines:
-        if not _NOT_DATA.match(text) and _holds_interval(_cells(text)):
-            first = [(number, text)]
+    for line in lines:
+        above.append(line)
+        if not _NOT_DATA.match(line[1]) and _holds_interval(line[1]):
             break
-        above.append((number, text))
         limits.REGIONS.check(len(above))
-    while above and not _named_header(above[-1][1]):  # a damaged first peak is not a title
-        text = above[-1][1]
-        if _NOT_DATA.match(text) or not any(map(is_numeric, _cells(text)[1:3])):
-            break
-        first.insert(0, above.pop())
-    titles = dict.fromkeys(text for _, text in above)
-    rest = (line for line in lines if line[1] not in titles and not _NOT_DATA.match(line[1]))
-    return list(titles), chain(first, rest)
+    # A damaged first peak must not pass for a title.
+    headers = (at + 1 for at in reversed(range(len(above))) if _naming_separator(above[at][1]))
+    first = next(headers, None)
+    if first is None:
+        first = len(above)
+        while first and _may_be_peak(above[first - 1][1]):
+            first -= 1
+    titles = dict.fromkeys(text for _, text in above[:first])
+    rest = chain(above[first:], lines)
+    return list(titles), (one for one in rest if not (one[1] in titles or _NOT_DATA.match(one[1])))
 
 
-def _holds_interval(row: Row) -> bool:
-    is_pair = any(map(all, pairwise(map(is_numeric, row))))
-    return is_pair or any(map(REGION_CELL.fullmatch, row[:2]))
+def _holds_interval(text: str) -> bool:
+    rows = [_cells(text), *(split_cells(text, separator) for separator in SEPARATORS[:-1])]
+    return any(
+        any(map(all, pairwise(map(is_numeric, row)))) or any(map(REGION_CELL.fullmatch, row[:2]))
+        for row in rows
+    )
 
 
-def _header(above: Sequence[str], first_row: str) -> Row:
-    """The last line that names the coordinates, even in a comment; or else the last title."""
-    if named := next(filter(None, map(_named_header, reversed(above))), None):
-        return named
+def _may_be_peak(text: str) -> bool:
+    has_number = _holds_interval(text) or any(map(is_numeric, _cells(text)[1:3]))
+    return has_number and not _NOT_DATA.match(text)
+
+
+def _header(above: Sequence[str], first_row: str) -> tuple[Row, str | None]:
+    """The line that names the coordinates, even in a comment, and its separator.
+
+    Without one it is the last title, which may still name other columns.
+    """
+    if above and (separator := _naming_separator(above[-1])):
+        return split_cells(above[-1].lstrip("# "), separator), separator.strip(" ") or None
     titles = [text for text in above if not _NOT_DATA.match(text)]
-    return split_cells(titles[-1], separator_of(first_row)) if titles else []
+    return split_cells(titles[-1], separator_of(first_row)) if titles else [], None
 
 
-def _named_header(text: str) -> Row | None:
-    splits = (split_cells(text.lstrip("# "), separator) for separator in SEPARATORS)
-    return next(filter(names_coordinates, splits), None)
+def _naming_separator(text: str) -> str | None:
+    text = text.lstrip("# ")
+    return next((one for one in SEPARATORS if names_coordinates(split_cells(text, one))), None)
 
 
-def _cells(text: str) -> Row:
+def _cells(text: str, separator: str | None = None) -> Row:
+    """By the header's `separator` if the line has it, or else by its own."""
+    if separator and len(row := split_cells(text, separator)) >= 3:
+        return row
     if "," in text:
         text = _GROUPED_REGION.sub(lambda region: region[0].replace(",", ""), text)
     separator = separator_of(text)
@@ -146,6 +161,8 @@ def _peak(row: Row, columns: Columns) -> Region:
         if not (region := REGION_CELL.fullmatch(chrom)):
             raise PhylomotifError(f"{chrom[:30]!r} is not a region like chr1:100-200", _REMEDY)
         chrom, first, last, strand = region.groups()
+    if not chrom:
+        raise PhylomotifError("the line names no chromosome", _REMEDY)
     given, end = _coordinate(first, "start"), _coordinate(last, "end")
     start = given - columns.first_base
     if end < start:

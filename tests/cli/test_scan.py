@@ -134,7 +134,7 @@ def test_no_block_chunk_or_thread_changes_the_file(example, run, tmp_path, monke
         return tmp_path / name
 
     plain = scanned("plain", 0, 1)
-    monkeypatch.setattr(scan_input, "stream_maf", partial(scan_input.stream_maf, columns=300))
+    monkeypatch.setattr(scan_input, "stream_genome", partial(scan_input.stream_genome, columns=300))
     monkeypatch.setattr(tiles, "_TILE_COLUMNS", 100)
     assert scanned("cut", 200, 3).read_bytes() == plain.read_bytes()
     width = model.motifs[0].width if motifs.endswith("json") else 7

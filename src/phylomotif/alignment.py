@@ -56,7 +56,7 @@ class Block(NamedTuple):
     @classmethod
     def from_rows(cls, name: str, rows: Mapping[str, bytes], reference: str) -> Self | None:
         """None if the reference has no base."""
-        if len({len(row) for row in rows.values()}) > 1:
+        if len({len(row) for row in rows.values() if row}) > 1:
             sizes = listing(f"{species} has {len(row)}" for species, row in rows.items())
             raise PhylomotifError(
                 f"the rows of {name} differ in length ({sizes}), though the input is aligned",
@@ -64,7 +64,8 @@ class Block(NamedTuple):
             )
         if not rows.get(reference, b"").strip(b"-"):
             return None
-        letters = np.frombuffer(b"".join(rows.values()), np.uint8).reshape(len(rows), -1)
+        text = b"".join([row or b"-" * len(rows[reference]) for row in rows.values()])
+        letters = np.frombuffer(text, np.uint8).reshape(len(rows), -1)
         if GAP not in rows[reference]:
             return cls(list(rows), letters)
         is_gap = np.frombuffer(rows[reference], np.uint8) == GAP

@@ -1,7 +1,12 @@
+import io
+from dataclasses import replace
+
 import pytest
 from saved import contents, written
 
+from phylomotif.formats.fasta import write_fasta
 from phylomotif.inputs.reading import read_alignments
+from phylomotif.insertions import Insertions
 
 MAF = "a\ns ref.chr{0} 0 8 + 8 ACGTACGT\ns dog.x 0 8 + 8 ACGTACGA\n"
 
@@ -19,13 +24,17 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_awkward_case_gives_its_expected_file(shared, run):
+def test_the_awkward_case_gives_its_expected_file(shared, run, tmp_path):
     case = shared / "cases/awkward"
     result = run(
         "extract", "--peaks", f"{case}.bed", "--maf", f"{case}.maf", "--tree", f"{case}.nh",
         "--reference", "ref", "--window", 0, "-o", "-",
     )  # fmt: skip
-    assert result.stdout == case.with_suffix(".expected.fa").read_text()
+    without_gap_columns = io.StringIO()
+    alignments = read_alignments(written(tmp_path / "out.fa", result.stdout))
+    write_fasta(replace(alignments, insertions=Insertions.none()), without_gap_columns)
+    assert alignments.insertions.size
+    assert without_gap_columns.getvalue() == case.with_suffix(".expected.fa").read_text()
 
 
 @pytest.mark.parametrize(

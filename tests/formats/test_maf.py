@@ -16,6 +16,7 @@ from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
+from phylomotif.formats.fasta import write_fasta
 from phylomotif.inputs.genomes.opening import stream_genome
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.inputs.source import Source
@@ -64,21 +65,28 @@ def as_text(blocks):
     )
 
 
-def columns_by_position(blocks, sizes):
-    columns = {}
+def by_priority(blocks):
     anchors = [
         (copy > 0, rows, row)
         for rows in blocks
         for copy, row in enumerate(row for row in rows if row[0] == "ref")
     ]
-    for _, rows, anchor in sorted(anchors, key=lambda anchor: anchor[0]):
+    return sorted(anchors, key=lambda anchor: anchor[0])
+
+
+def best_rows(rows, reference):
+    def matches(text):
+        return sum(a == b != "-" for a, b in zip(text.upper(), reference.upper(), strict=True))
+
+    best = {name: max((r[4] for r in rows if r[0] == name), key=matches) for name, *_ in rows}
+    return best | {"ref": reference}
+
+
+def columns_by_position(blocks, sizes):
+    columns = {}
+    for _, rows, anchor in by_priority(blocks):
         _, chrom, start, strand, reference = anchor
-
-        def matches(text, reference=reference):
-            return sum(a == b != "-" for a, b in zip(text.upper(), reference.upper(), strict=True))
-
-        best = {name: max((r[4] for r in rows if r[0] == name), key=matches) for name, *_ in rows}
-        best["ref"] = reference
+        best = best_rows(rows, reference)
         for at, column in enumerate([c for c, base in enumerate(reference) if base != "-"], start):
             letters = {name: text[column] for name, text in best.items() if text[column] != "-"}
             if strand == "-":
@@ -125,6 +133,64 @@ def test_extraction_equals_the_twin(tmp_path_factory, seed, batch):
             assert all(n in found.species for n, row in expected.items() if row.strip("N-"))
         else:
             assert (f"p{number}", "outside the alignment") in found.dropped
+
+
+def whole_rows_of(blocks, chrom, start, end):
+    """Each position's column, with the gap columns before it and any that end its block."""
+    found = {}
+    for _, rows, (_, there, at, strand, reference) in by_priority(blocks):
+        best = best_rows(rows, reference)
+        if strand == "-":
+            at = SIZE - at - len(reference.replace("-", ""))
+            best = {name: reverse_complement(text) for name, text in best.items()}
+        before, own = [], []
+        for letters in zip(*best.values(), strict=True):
+            column = {n: c for n, c in zip(best, letters, strict=True) if c != "-"}
+            if "ref" in column:
+                own.append([before, column, []])
+                before = []
+            elif column:
+                before.append(column)
+        for position, one in enumerate(own if there == chrom else [], at):
+            own[-1][2] = before
+            found.setdefault(position, one)
+    columns = []
+    for at in range(start, end):
+        before, column, after = found.get(at, ([], {"ref": "N"}, []))
+        columns += [*before * (at > start), column, *after * (at < end - 1)]
+    return {n: "".join(c.get(n, "-") for c in columns) for n in set().union(*columns)}
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 37, 10**6]))
+def test_insertions_equal_the_twin_and_survive_a_fasta_file(tmp_path_factory, seed, batch):
+    rng, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("maf")
+    blocks = random_blocks(rng)
+    spans = [(0, SIZE), *(sorted(rng.choice(SIZE, 2, replace=False)) for _ in range(8))]
+    bed = "".join(f"chr1 {s} {e} p{n} 0 {'+-'[n % 2]}\n" for n, (s, e) in enumerate(spans))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(maf, "BATCH_BYTES", batch)
+        patch.setattr(maf, "HEADER_BYTES", 1)
+        found = read_alignments(
+            peaks=written(folder / "bed", bed), maf=in_files(folder, blocks, rng), reference="ref",
+            known_species=["GCA_1.2"],
+        )  # fmt: skip
+    for index, (_, (chrom, start, end, strand), *_) in enumerate(found.regions):
+        kept = [[row for row in rows if row[0] in found.species] for rows in blocks]
+        expected = whole_rows_of(kept, chrom, start, end)
+        if strand == "-":
+            expected = {name: reverse_complement(row) for name, row in expected.items()}
+        assert found.whole_rows(index) == expected
+    with (folder / "out.fa").open("w") as stream:
+        write_fasta(found, stream)
+    again = read_alignments(folder / "out.fa", known_species=["GCA_1.2"])
+    assert contents(again) == contents(found)
+    for ours, theirs in zip(again.insertions, found.insertions, strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def test_an_inserted_letter_must_be_dna(cut):
+    with pytest.raises(PhylomotifError, match=r"line 4: .*'E'"):
+        cut(SMALL.replace("A-TGA", "A-EGA"))
 
 
 @given(

@@ -130,14 +130,14 @@ def input_options(
 ) -> Callable[[_Command], _Command]:
     """Add INPUT and the options above to a command, which gets them as one `source`.
 
-    With `several` it gets `sources`, one for each INPUT, --peaks and --genes. `whole_genome` allows
-    a genome or a MAF alone.
+    With `several` it gets `sources`, one for each INPUT, --peaks and --genes. Without, several
+    files are one input, as in a folder. `whole_genome` allows a genome or a MAF alone.
     """
 
     def decorate(command: _Command) -> _Command:
         @wraps(command)
         def with_source(*args: Any, **options: Any) -> Any:
-            sources = _take_sources(options, whole_genome)
+            sources = _take_sources(options, whole_genome, several)
             if not sources:
                 raise click.UsageError("Give INPUT, or --peaks or --genes with --genome or --maf.")
             if several:
@@ -151,13 +151,16 @@ def input_options(
 
         for option in reversed(_OPTIONS):
             option(with_source)
-        metavar = "[INPUT]..." if several else "[INPUT]"
-        return click.argument("inputs", metavar=metavar, nargs=-1, type=FILE_OR_FOLDER)(with_source)
+        return click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=FILE_OR_FOLDER)(
+            with_source
+        )
 
     return decorate
 
 
-def _take_sources(options: dict[str, Any], whole_genome: bool) -> tuple["Source", ...]:
+def _take_sources(
+    options: dict[str, Any], whole_genome: bool, several: bool
+) -> tuple["Source", ...]:
     from phylomotif.inputs.source import MAF_SUFFIX, Source
 
     inputs, peaks, genes, genome = map(options.pop, ("inputs", "peaks", "genes", "genome"))
@@ -175,9 +178,11 @@ def _take_sources(options: dict[str, Any], whole_genome: bool) -> tuple["Source"
         raise click.UsageError("--window applies only to --peaks.")
     if (upstream, downstream) != (None, None) and not genes:
         raise click.UsageError("--upstream and --downstream apply only to --genes.")
+    together = inputs and not several and not any(path.is_dir() for path in inputs)
+    groups = [inputs] if together else [[path] for path in inputs]
     cut = partial(Source, maf=maf, genome=genome, **shared)
     return (
-        *(Source(path, **shared) for path in inputs),
+        *(Source(first, more_paths=rest, **shared) for first, *rest in groups),
         *(cut(peaks=path, window=window) for path in peaks),
         *(cut(genes=path, upstream=upstream, downstream=downstream) for path in genes),
         *([cut()] if (maf or genome) and not (peaks or genes) else []),

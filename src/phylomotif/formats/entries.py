@@ -33,7 +33,7 @@ class Entry:
         if species in self.rows:
             raise PhylomotifError(
                 f"{self.region.name} has two rows for {species}",
-                "Keep one row a species, and give each alignment its own name.",
+                "Keep one row for each species and region, and give each region its own name.",
                 self.path,
                 line,
             )

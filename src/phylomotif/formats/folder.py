@@ -1,7 +1,7 @@
-"""A folder with one aligned FASTA or Clustal file a region, whose rows are named by species."""
+"""Several FASTA or Clustal files, each read as one region whose rows are named by species."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from phylomotif import limits
@@ -25,10 +25,9 @@ def visible_files(folder: Path) -> list[Path]:
     )
 
 
-def read_folder(folder: Path) -> tuple[list[Entry], list[Dropped]]:
+def read_files(files: Sequence[Path]) -> tuple[list[Entry], list[Dropped]]:
     """The alignments, each named after its file, and the files that are something else."""
     entries, others = [], []
-    files = visible_files(folder)
     limits.REGIONS.check(len(files))
     for path in files:
         lines = _alignment_lines(path)
@@ -42,9 +41,8 @@ def read_folder(folder: Path) -> tuple[list[Entry], list[Dropped]]:
         entries.append(entry)
     if not entries:
         raise PhylomotifError(
-            "the folder holds no alignments",
-            "Put one aligned FASTA or Clustal file a region in it.",
-            folder,
+            "there is no FASTA or Clustal file",
+            "Give a folder with one file a region, or one a species.",
         )
     return entries, others
 

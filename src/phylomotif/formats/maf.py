@@ -21,6 +21,7 @@ from phylomotif.formats.maf_folder import without_companions
 from phylomotif.formats.maf_names import refuse_bare_sequences
 from phylomotif.formats.maf_species import MafSpecies
 from phylomotif.formats.text import AnyPath, open_bytes
+from phylomotif.insertions import Insertions
 from phylomotif.kernels import maf as index
 from phylomotif.parallel import Progress
 
@@ -86,20 +87,37 @@ class Blocks:
 
     def letters(self, blocks: Ints, starts: Ints, ends: Ints) -> Bytes:
         """[species, column] for intervals on the axis, each within its block, side by side."""
+        out = np.full((len(self.species), int((ends - starts).sum())), GAP, np.uint8)
+        bad = index.cut_pieces(*self._pieces(blocks, starts, ends), out)
+        if bad >= 0:
+            raise self._not_dna(bad)
+        return out
+
+    def insertions(self, blocks: Ints, starts: Ints, ends: Ints) -> Insertions:
+        """Of the same intervals, as regions: before each base, and at the end of a block."""
+        pieces = self._pieces(blocks, starts, ends)
+        out = np.empty((5, index.cut_insertions(*pieces, np.empty((5, 0), np.int32))), np.int32)
+        index.cut_insertions(*pieces, out)
+        found = Insertions(*out)
+        if not found.letters.all():
+            raise self._not_dna(int(found.rows[found.letters.argmin()]))
+        return Insertions.joined([found])
+
+    def _pieces(
+        self, blocks: Ints, starts: Ints, ends: Ints
+    ) -> tuple[Bytes, Ints, Ints, Ints, Bytes, Ints]:
         text, origins = self._text, self.starts[blocks]
         pieces = np.stack([self._anchors[blocks], starts - origins, ends - origins], axis=1)
-        out = np.full((len(self.species), int((ends - starts).sum())), GAP, np.uint8)
         longest = int((self.ends[blocks] - origins).max(initial=0))
-        scratch = np.empty(len(self.species) + longest, np.int64)
+        scratch = np.empty(len(self.species) + longest + 1, np.int64)
         data = np.frombuffer(text.data, np.uint8)
-        bad = index.cut_pieces(data, text.rows, self._places, pieces, _MEANINGS, scratch, out)
-        if bad >= 0:
-            start, width = text.rows[bad, [index.TEXT, index.WIDTH]]
-            stray = next(
-                chr(byte) for byte in text.data[start : start + width] if not _FORWARD[byte]
-            )
-            raise not_dna(stray, text.path, text.line(bad))
-        return out
+        return data, text.rows, self._places, pieces, _MEANINGS, scratch
+
+    def _not_dna(self, row: int) -> PhylomotifError:
+        text = self._text
+        start, width = text.rows[row, [index.TEXT, index.WIDTH]]
+        stray = next(chr(byte) for byte in text.data[start : start + width] if not _FORWARD[byte])
+        return not_dna(stray, text.path, text.line(row))
 
     def _take(self, blocks: Ints) -> "Blocks":
         starts, ends, anchors = self.starts[blocks], self.ends[blocks], self._anchors[blocks]

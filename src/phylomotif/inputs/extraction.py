@@ -11,6 +11,7 @@ from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals
 from phylomotif.inputs.genomes.interface import Genome
+from phylomotif.insertions import Insertions
 from phylomotif.parallel import Progress
 
 PAST_THE_END = "past the end of its chromosome (are the peaks from another assembly?)"
@@ -23,6 +24,7 @@ class _Parts(NamedTuple):
     offsets: Ints  # from each region's start
     lengths: Ints
     letters: Bytes
+    insertions: Insertions  # with the parts for regions
 
 
 class Extraction:
@@ -66,6 +68,7 @@ class Extraction:
             self._letters(list(kept), offsets, species),
             tuple(dropped),
             self._genome.dropped_species,
+            self._insertions(list(kept), np.diff(offsets), species),
         )
 
     def _cut(self, progress: Progress) -> Iterator[_Parts]:
@@ -82,7 +85,8 @@ class Extraction:
             columns += int((ends - starts).sum())
             limits.ALIGNED_BASES.check(columns * len(blocks.species))
             letters = blocks.letters(pieces[piece, 0], starts, ends)
-            yield _Parts(region, starts - self._starts[region], ends - starts, letters)
+            inserted = blocks.insertions(pieces[piece, 0], starts, ends)
+            yield _Parts(region, starts - self._starts[region], ends - starts, letters, inserted)
 
     def _letters(self, indices: list[int], offsets: Ints, species: Sequence[str]) -> Bytes:
         shape = len(species), int(offsets[-1])
@@ -101,3 +105,19 @@ class Extraction:
             for row, bases in zip(rows, found, strict=False):  # later species are absent here
                 row[targets] = bases
         return letters
+
+    def _insertions(self, indices: list[int], lengths: Ints, species: Sequence[str]) -> Insertions:
+        """Those inside the regions, and not at their very ends."""
+        numbers = np.full(len(self._starts), -1, np.int32)
+        numbers[indices] = np.arange(len(indices))
+        rows = np.array([species.index(name) for name in self._genome.species], np.int16)
+        found, starts = [], []
+        for parts in self._parts:
+            own = parts.insertions.at(numbers[parts.regions][parts.insertions.regions] >= 0)
+            regions, offsets = numbers[parts.regions][own.regions], parts.offsets[own.regions]
+            own = own._replace(regions=regions, places=own.places + offsets, rows=rows[own.rows])
+            inside = (own.places > 0) & (own.places < lengths[regions])
+            found.append(Insertions.joined([own.at(inside)]))
+            starts.append((regions.astype(np.int64) << 32 | offsets)[inside])
+        order = np.argsort(np.concatenate([np.empty(0, np.int64), *starts]), kind="stable")
+        return Insertions.joined(found).at(order).tidied()

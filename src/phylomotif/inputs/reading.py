@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phylomotif.alignment import Alignments, Dropped
-from phylomotif.errors import PhylomotifError, in_file, listing
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.entries import UNNAMED, Entry
 from phylomotif.formats.fasta import read_fasta
-from phylomotif.formats.folder import read_folder
+from phylomotif.formats.folder import read_files
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.text import AnyPath, first_line
 from phylomotif.inputs.controls import without_copies
+from phylomotif.inputs.grouping import files_by_region, memory_by_region
 from phylomotif.inputs.layout import Layout
 from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
 from phylomotif.inputs.source import Source
@@ -28,6 +29,7 @@ Control = AnyPath | Alignments | InMemory
 NO_CONTROL = "none"
 _CONTROL_WORDS = ("between", "matched", NO_CONTROL)
 _EITHER = "Give alignments, or peaks or genes with a genome or a MAF."
+_PATH_MARK = re.compile(r"/|\.(?![ACGTNacgtn.-]*$)")
 _PEAK_SUFFIX = re.compile(r"\.(bed|narrowPeak|broadPeak)(\.gz)?$", re.IGNORECASE)
 
 
@@ -72,10 +74,9 @@ def read_alignments(
         "downstream": downstream,
     }  # fmt: skip
     given = {name: value for name, value in options.items() if value is not None}
+    source = Source(**given) if source is None else as_source(source)
     if isinstance(source, Source):
         source = replace(source, **given)
-    elif source is None or isinstance(source, str | os.PathLike):
-        source = Source(None if source is None else Path(source), **given)
     elif peaks or genes or maf or genome:
         raise PhylomotifError("there are two inputs", _EITHER)
     elif given or not isinstance(source, Alignments):
@@ -114,6 +115,7 @@ def read_datasets(
     progress: Progress = no_progress,
 ) -> list[Dataset]:
     """Several inputs, each with its control. One pass over a genome serves all that lie on it."""
+    sources = list(map(as_source, sources))
     on_genome = [source for source in sources if isinstance(source, Source) and source.has_genome]
     cut_control = _control_to_cut(control, has_genome=len(on_genome) == len(sources))
     cuts = {}
@@ -132,10 +134,9 @@ def read_datasets(
             alignments, negatives = source, None
         else:
             progress("Reading the alignments", 0, 0)
-            data = settings.path if isinstance(source, Source) else source
-            if data is None:
+            if isinstance(source, Source) and source.path is None:
                 raise PhylomotifError("there is no input", _EITHER)
-            found = _read(data, settings, known_species, progress)
+            found = _read(source, settings, known_species, progress)
             alignments, negatives = filtered(found, settings, known_species), None
         _used(alignments, settings.path or settings.regions_file)
         if control is not None and cut_control is None:
@@ -161,14 +162,23 @@ def read_datasets(
 
 def control_files(control: Control | None) -> tuple[Path, ...]:
     """The files that a control adds to those of its `Source`."""
-    if isinstance(control, str | os.PathLike) and control not in _CONTROL_WORDS:
-        return Source(Path(control)).files
-    return ()
+    if control is None or (isinstance(control, str) and control in _CONTROL_WORDS):
+        return ()
+    return options_of(control).files
 
 
 def as_source(source: Input) -> Source | Alignments | InMemory:
-    """The input, with a bare path as a `Source`."""
+    """The input, with a bare path or a list of them as a `Source`."""
+    if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
+        return Source(source[0], more_paths=source[1:])
     return Source(Path(source)) if isinstance(source, str | os.PathLike) else source
+
+
+def _is_path(value: object) -> bool:
+    """Text counts as a path if it has a slash or a suffix, which DNA has not."""
+    if isinstance(value, str):
+        return bool(_PATH_MARK.search(value))
+    return isinstance(value, os.PathLike)
 
 
 def options_of(source: Input) -> Source:
@@ -203,26 +213,28 @@ def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | N
 
 
 def _read(
-    data: Control,
+    data: Input,
     source: Source,
     known_species: Sequence[str],
     progress: Progress,
     layout: Layout = Layout.UNKNOWN,
     is_control: bool = False,
 ) -> Alignments:
-    path = Path(data) if isinstance(data, str | os.PathLike) else None
+    data = as_source(data)
+    path = data.path if isinstance(data, Source) else None
     dropped: Sequence[Dropped] = ()
     dropped_species: Sequence[Dropped] = ()
     if isinstance(data, Alignments):
         entries, dropped, dropped_species = _entries(data), data.dropped, data.dropped_species
         layout = Layout.ALIGNED
-    elif not isinstance(data, str | os.PathLike):
-        entries = read_memory(data)
-    elif Path(data).is_dir():
-        entries, dropped = read_folder(Path(data))
-        _require_reference(entries, source)
+    elif not isinstance(data, Source):
+        entries = memory_by_region(read_memory(data), source, known_species)
+    elif data.more_paths or (path and path.is_dir()):
+        with in_file(path):
+            entries, dropped = read_files(data.files)
+            entries = files_by_region(entries, source, known_species, bool(data.more_paths))
     else:
-        entries = read_fasta(data, [*known_species, *source.named_species])
+        entries = read_fasta(data.files[0], [*known_species, *source.named_species])
     if is_control:  # it need not have every species that the input's options rename
         found = {species for entry in entries for species in entry.rows}
         source = replace(source, rename={k: v for k, v in source.rename.items() if k in found})
@@ -256,17 +268,6 @@ def _entries(alignments: Alignments) -> list[Entry]:
         )
         for index, region in enumerate(_used(alignments, None).regions)
     ]
-
-
-def _require_reference(entries: Sequence[Entry], source: Source) -> None:
-    """Aligners reorder rows, so the first row stands for the reference only if it always agrees."""
-    first_rows = dict.fromkeys(species for entry in entries for species in list(entry.rows)[:1])
-    if not first_rows or (source.reference is None and len(first_rows) > 1):
-        raise PhylomotifError(
-            f"the files do not all start with the same species ({listing(first_rows)})",
-            "Name each row by its species, and the one that was assayed with --reference.",
-            source.path,
-        )
 
 
 def _used(alignments: Alignments, path: Path | None, what: str = "region") -> Alignments:

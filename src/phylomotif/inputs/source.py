@@ -38,6 +38,7 @@ class Source:
     annotation: Path | None = None
     upstream: int | None = None  # bases of each promoter before its gene's start
     downstream: int | None = None  # and after it
+    more_paths: Sequence[Path] = ()  # files that form one input with `path`, as a folder's do
 
     def __post_init__(self) -> None:
         maf = [self.maf] if isinstance(self.maf, str | os.PathLike) else self.maf
@@ -55,6 +56,7 @@ class Source:
             "reference": reference and self._current(reference),
             "species": tuple(self._current(name.strip()) for name in species if name.strip()),
             "rename": dict(self.rename),
+            "more_paths": tuple(map(Path, self.more_paths)),
         }.items():
             object.__setattr__(self, name, value)
         self._check_combination()
@@ -94,7 +96,7 @@ class Source:
         is_folder = self.path is not None and self.path.is_dir()
         alignments = visible_files(self.path) if self.path and is_folder else [self.path]
         others = (self.regions_file, self.annotation, self.genome, *self.maf_files)
-        return tuple(path for path in (*alignments, *others) if path is not None)
+        return tuple(path for path in (*alignments, *self.more_paths, *others) if path is not None)
 
     @property
     def regions_file(self) -> Path | None:

@@ -1,8 +1,8 @@
 """The loops that touch every byte or every row of a MAF.
 
 `index_rows` notes where the fields of each `s` line lie, without copying anything. `cut_pieces`
-then copies only the stretches that are wanted. Names are reduced to 64-bit FNV-1a hashes, so that
-Python has to look at each distinct name only once.
+and `cut_insertions` then copy only what is wanted. Names are reduced to 64-bit FNV-1a
+hashes, so that Python has to look at each distinct name only once.
 """
 
 import numpy as np
@@ -159,11 +159,7 @@ def cut_pieces(
         if pieces[piece, 0] != anchor:
             anchor = pieces[piece, 0]
             _choose_rows(text, rows, species, anchor, chosen)
-            base, step = (rows[anchor, SIZE] - 1, -1) if rows[anchor, REVERSED] else (0, 1)
-            for column in range(rows[anchor, WIDTH]):
-                if _is_base(text[rows[anchor, TEXT] + column]):
-                    columns[base] = column
-                    base += step
+            _find_columns(text, rows, anchor, columns)
         first, count = pieces[piece, 1], pieces[piece, 2] - pieces[piece, 1]
         strand = rows[anchor, REVERSED]
         for place in range(len(out)):
@@ -176,6 +172,58 @@ def cut_pieces(
                     out[place, written + base] = letter
         written += count
     return -1
+
+
+@kernel
+def cut_insertions(
+    text: Bytes, rows: Ints, species: Ints, pieces: Ints, meanings: Bytes, scratch: Ints, out: Ints
+) -> int:
+    """List what lies in the reference's gaps before each base of a piece, and at its block's end.
+
+    The arguments are those of `cut_pieces`, but `scratch` holds one number more, and the species
+    last. `out` gets the fields of `Insertions` as far as it has room, with pieces for regions.
+    Ranks at a block's end are negative, to set them apart from the next block's. A letter that
+    means nothing is 0, and comes with its row in place of its species. Returns their number.
+    """
+    longest = 0
+    for piece in range(len(pieces)):
+        longest = max(longest, rows[pieces[piece, 0], SIZE])
+    columns, chosen = scratch[: longest + 1], scratch[longest + 1 :]
+    anchor, count = -1, 0
+    for piece in range(len(pieces)):
+        size, strand = rows[pieces[piece, 0], SIZE], rows[pieces[piece, 0], REVERSED]
+        width, step = rows[pieces[piece, 0], WIDTH], 1 - 2 * strand
+        if size == width:
+            continue
+        if pieces[piece, 0] != anchor:
+            anchor = pieces[piece, 0]
+            _choose_rows(text, rows, species, anchor, chosen)
+            _find_columns(text, rows, anchor, columns)
+            columns[size] = -1 if strand else width
+        first, last = pieces[piece, 1], pieces[piece, 2]
+        for base in range(first, last + (last == size)):
+            start = columns[base - 1] + step if base else strand * (width - 1)
+            for rank in range((columns[base] - start) * step):
+                for place in range(1, len(chosen)):
+                    if chosen[place] < 0:
+                        continue
+                    letter = meanings[strand, text[rows[chosen[place], TEXT] + start + step * rank]]
+                    if letter != GAP and count < out.shape[1]:
+                        out[0, count], out[1, count] = piece, base - first
+                        out[2, count] = rank if base < size else -1 - rank
+                        out[3, count], out[4, count] = place if letter else chosen[place], letter
+                    count += letter != GAP
+    return count
+
+
+@part
+def _find_columns(text: Bytes, rows: Ints, anchor: int, columns: Ints) -> None:
+    """The column of each of the anchor's bases, along the forward strand."""
+    base, step = (rows[anchor, SIZE] - 1, -1) if rows[anchor, REVERSED] else (0, 1)
+    for column in range(rows[anchor, WIDTH]):
+        if _is_base(text[rows[anchor, TEXT] + column]):
+            columns[base] = column
+            base += step
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Protocol
 from phylomotif.alignment import Dropped
 from phylomotif.arrays import Bytes, Ints
 from phylomotif.formats.coordinates import Axis, Intervals
+from phylomotif.insertions import Insertions
 from phylomotif.parallel import Progress
 
 
@@ -23,6 +24,9 @@ class Blocks(Protocol):
 
     def letters(self, blocks: Ints, starts: Ints, ends: Ints) -> Bytes:
         """[species, column] for intervals, each within its block, side by side."""
+
+    def insertions(self, blocks: Ints, starts: Ints, ends: Ints) -> Insertions:
+        """Of the same intervals, as regions: before each base, and at the end of a block."""
 
 
 class Genome(Protocol):

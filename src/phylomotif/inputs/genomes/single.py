@@ -12,6 +12,7 @@ from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Axis, Intervals, chromosome_key
 from phylomotif.formats.entries import LETTERS, not_dna
+from phylomotif.insertions import Insertions
 from phylomotif.parallel import Progress
 
 BATCH_BASES = 1 << 20
@@ -35,6 +36,9 @@ class _Blocks(NamedTuple):
         if not letters.all():
             raise not_dna(chr(text[letters.argmin()]), self.path, None)
         return letters[None]
+
+    def insertions(self, blocks: Ints, starts: Ints, ends: Ints) -> Insertions:
+        return Insertions.none()
 
 
 class SingleGenome(ABC):

@@ -88,7 +88,7 @@ def test_a_model_of_several_species_scores_plain_sequences(run, example, tmp_pat
     ("text", "options", "cause"),
     [
         ("", [], "in.fa"),
-        (">gene=a; species=x;\nACGT\n>gene=a; species=y;\nACG\n", [], "aligned first"),
+        (">gene=a; species=x;\nA-GT\n>gene=a; species=y;\nACG\n", [], "remove all gaps"),
         (">p\nMKVLEEQIFPLLSTQW\n", [], "line 2"),
         (">a\nACGTACGTAC\n", ["--width", 11], "smaller --width"),
         (">a\nNNNNNNNNNNNN\n>b\nnnnnnnnnnnnn\n", [], "no region has a known base"),

@@ -28,6 +28,7 @@ class Entry:
     placed: dict[str, Region] = field(default_factory=dict)  # the region in a species' own genome
     path: AnyPath | None = None
     line: int | None = None
+    was_unaligned: bool = False  # until phylomotif aligned and saved it
 
     def add(self, species: str, row: bytes, line: int | None = None) -> None:
         if species in self.rows:

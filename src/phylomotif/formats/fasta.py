@@ -21,6 +21,7 @@ _MOTEVO = re.compile(r"(.+)_(\d+)_(\d+)_([+-])")
 # What BioMart writes in place of a sequence, and at the end of a download.
 _NO_SEQUENCE = re.compile(r"sequence unavailable|no \w+ is annotated|\[success\]$", re.IGNORECASE)
 _NO_SUMMIT = "none"
+_WAS_UNALIGNED = " given=unaligned;"
 
 
 class Record(NamedTuple):
@@ -73,7 +74,7 @@ def write_fasta(alignments: Alignments, stream: TextIO) -> None:
     """PhyFoo's dialect, with all that is known of each region."""
     labels = {species: _format_pairs({"species": species}) for species in alignments.species}
     for index, region in enumerate(alignments.regions):
-        details = _format_pairs(_details(region))
+        details = _format_pairs(_details(region)) + _WAS_UNALIGNED * alignments.given_unaligned
         gene = _format_pairs({"gene": region.name}).lstrip()
         rows = alignments.whole_rows(index).items()
         stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))
@@ -128,6 +129,7 @@ def _phyfoo(records: Iterable[Record], path: AnyPath) -> list[Entry]:
             )
         if name not in entries:
             entries[name] = Entry(Region(name), path=path, line=record.line)
+            entries[name].was_unaligned = _WAS_UNALIGNED in record.header
             limits.REGIONS.check(len(entries))
         entry = entries[name]
         entry.add(species, record.letters, record.line)

@@ -248,10 +248,6 @@ def _read(
             )
     with in_file(path):
         alignments = gather(entries, source, layout, progress)
-    if isinstance(data, Alignments):
-        alignments = replace(
-            alignments, given_unaligned=data.given_unaligned, turned_rows=data.turned_rows
-        )
     return replace(
         alignments,
         dropped=(*dropped, *alignments.dropped),
@@ -265,6 +261,7 @@ def _entries(alignments: Alignments) -> list[Entry]:
             region._replace(locus=None, summit=None),
             {species: row.encode() for species, row in alignments.whole_rows(index).items()},
             {alignments.reference: region},
+            was_unaligned=alignments.given_unaligned,
         )
         for index, region in enumerate(_used(alignments, None).regions)
     ]

@@ -62,6 +62,7 @@ def gather(
         alignments = Alignments.from_blocks(blocks(), reference)
     except PhylomotifError as error:
         raise error.at(current.path, current.line) from None
+    unaligned |= any(entry.was_unaligned for entry in entries)
     alignments = replace(alignments, given_unaligned=unaligned, turned_rows=turned)
     unwanted = [Dropped(new, NOT_CHOSEN) for new in sorted(set(names.values()) - wanted)]
     return replace(alignments, dropped=(*weak, *alignments.dropped), dropped_species=(*unwanted,))

@@ -56,7 +56,7 @@ def generate(path: str, size: int) -> None:
 def extract(maf: Path, peaks: int) -> Usage:
     return measure(
         "-m", "phylomotif", "extract", "--peaks", f"{maf}.{peaks}.bed", "--maf", maf,
-        "--reference", "species0", "-o", f"{maf}.fa", "--force",
+        "--window", "150", "--reference", "species0", "-o", f"{maf}.fa", "--force",
     )  # fmt: skip
 
 

@@ -79,6 +79,12 @@ def test_two_runs_of_columns_hold_each_insertion_once(seed):
     assert_holds(alignments.columns(cut, alignments.column_count), [right, *regions[index + 1 :]])
 
 
+def test_many_are_put_in_order_piece_by_piece(monkeypatch):
+    monkeypatch.setattr("phylomotif.insertions._AT_ONCE", 2)
+    regions = [rows for seed in range(9) for rows in random_regions(np.random.default_rng(seed))]
+    assert_holds(gathered(regions), regions)
+
+
 def test_a_sample_keeps_those_about_the_summit():
     alignments = gathered([{"r": "-AA-CC-GG-TT-", "a": "cAAgCCtGGaTTc"}])
     assert_holds(sample(alignments, 4, seed=1)[0], [{"r": "-CC-GG-", "a": "gCCtGGa"}])

@@ -13,6 +13,7 @@ from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.arrays import Bools, Bytes, Ints, ranges
 
 _TYPES = (np.int32, np.int32, np.int32, np.int16, np.uint8)
+_AT_ONCE = 1 << 16  # bases, rounded to whole regions: work on all would take thrice their memory
 
 
 class Insertions(NamedTuple):
@@ -29,8 +30,12 @@ class Insertions(NamedTuple):
 
     @classmethod
     def none(cls) -> Self:
-        numbers = np.empty(0, np.int32)
-        return cls(numbers, numbers, numbers, np.empty(0, np.int16), np.empty(0, np.uint8))
+        return cls.empty(0)
+
+    @classmethod
+    def empty(cls, size: int) -> Self:
+        """Room for so many, to be filled."""
+        return cls._make(np.empty(size, kind) for kind in _TYPES)
 
     @classmethod
     def joined(cls, parts: Sequence["Insertions"]) -> Self:
@@ -86,12 +91,15 @@ class Insertions(NamedTuple):
 
     def tidied(self) -> Self:
         """With the ranks and the order of rows put right, where the columns are in order."""
-        columns = self.columns()
-        ranks = columns - np.maximum.accumulate(np.where(self._opens_gap(), columns, 0))
-        order = np.argsort(columns << 16 | self.rows, kind="stable")
-        return self._replace(
-            ranks=ranks.astype(np.int32), rows=self.rows[order], letters=self.letters[order]
-        )
+        _, _, ranks, rows, letters = self.empty(self.size)
+        starts = np.unique(np.searchsorted(self.regions, self.regions[::_AT_ONCE]))
+        for span in map(slice, starts, [*starts[1:], self.size]):
+            part = self.at(span)
+            columns = part.columns()
+            ranks[span] = columns - np.maximum.accumulate(np.where(part._opens_gap(), columns, 0))
+            order = np.argsort(columns << 16 | part.rows, kind="stable")
+            rows[span], letters[span] = part.rows[order], part.letters[order]
+        return self._replace(ranks=ranks, rows=rows, letters=letters)
 
     def _opens_gap(self) -> Bools:
         opens = np.ones(self.size, bool)

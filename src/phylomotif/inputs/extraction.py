@@ -108,16 +108,26 @@ class Extraction:
 
     def _insertions(self, indices: list[int], lengths: Ints, species: Sequence[str]) -> Insertions:
         """Those inside the regions, and not at their very ends."""
-        numbers = np.full(len(self._starts), -1, np.int32)
+        numbers = np.full(len(self._starts), -1)
         numbers[indices] = np.arange(len(indices))
         rows = np.array([species.index(name) for name in self._genome.species], np.int16)
-        found, starts = [], []
+        sizes = np.append(lengths, 0)  # nothing lies inside a region that is not wanted
+        chosen, counts, keys = [], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for parts in self._parts:
-            own = parts.insertions.at(numbers[parts.regions][parts.insertions.regions] >= 0)
-            regions, offsets = numbers[parts.regions][own.regions], parts.offsets[own.regions]
-            own = own._replace(regions=regions, places=own.places + offsets, rows=rows[own.rows])
-            inside = (own.places > 0) & (own.places < lengths[regions])
-            found.append(Insertions.joined([own.at(inside)]))
-            starts.append((regions.astype(np.int64) << 32 | offsets)[inside])
-        order = np.argsort(np.concatenate([np.empty(0, np.int64), *starts]), kind="stable")
-        return Insertions.joined(found).at(order).tidied()
+            own, regions = parts.insertions, numbers[parts.regions]
+            places = own.places + parts.offsets[own.regions]
+            chosen.append((places > 0) & (places < sizes[regions][own.regions]))
+            counts.append(np.bincount(own.regions[chosen[-1]], minlength=len(regions)))
+            keys.append(regions << 32 | parts.offsets)
+        order, amounts = np.argsort(np.concatenate(keys)), np.concatenate(counts)
+        starts = np.empty_like(amounts)
+        starts[order] = np.cumsum(amounts[order]) - amounts[order]
+        found, first = Insertions.empty(int(amounts.sum())), 0
+        for parts, inside, count in zip(self._parts, chosen, counts[1:], strict=True):
+            own, targets = parts.insertions.at(inside), ranges(starts[first:][: len(count)], count)
+            found.regions[targets] = numbers[parts.regions][own.regions]
+            found.places[targets] = own.places + parts.offsets[own.regions]
+            found.ranks[targets], found.letters[targets] = own.ranks, own.letters
+            found.rows[targets] = rows[own.rows]
+            first += len(count)
+        return found.tidied()

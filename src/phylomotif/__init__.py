@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from phylomotif.commands.evaluate import evaluate as evaluate
     from phylomotif.commands.export import export as export
     from phylomotif.commands.extract import extract as extract
+    from phylomotif.commands.history import history as history
     from phylomotif.commands.report import load as load
     from phylomotif.commands.report import redraw as redraw
     from phylomotif.commands.saving import save as save
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from phylomotif.model.parameters import Motif as Motif
     from phylomotif.report.drawing import DiscoveryResult as DiscoveryResult
     from phylomotif.results.evaluation import EvaluationResult as EvaluationResult
+    from phylomotif.results.history import History as History
     from phylomotif.results.hits import Scan as Scan
     from phylomotif.simulation.recipe import Simulation as Simulation
     from phylomotif.tree import Tree as Tree
@@ -44,6 +46,7 @@ else:
         "commands.evaluate": "evaluate",
         "commands.export": "export",
         "commands.extract": "extract",
+        "commands.history": "history",
         "commands.report": "load redraw",
         "commands.saving": "save",
         "commands.scan": "scan",
@@ -60,6 +63,7 @@ else:
         "model.parameters": "Model Motif",
         "report.drawing": "DiscoveryResult",
         "results.evaluation": "EvaluationResult",
+        "results.history": "History",
         "results.hits": "Scan",
         "simulation.recipe": "Simulation",
         "tree": "Tree",

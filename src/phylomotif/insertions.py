@@ -68,6 +68,18 @@ class Insertions(NamedTuple):
         kept = self.at((starts[self.regions] <= self.places) & (self.places <= ends[self.regions]))
         return kept._replace(places=(kept.places - starts[kept.regions]).astype(np.int32))
 
+    def around(self, regions: Ints, starts: Ints, ends: Ints) -> Self:
+        """As `take` and then `within`, at a cost that does not grow with the regions' lengths."""
+        bounds = self.before(int(regions.min())), self.before(int(regions.max()) + 1)
+        near = self.at(slice(*bounds))
+        keys, own = near.regions.astype(np.int64) << 32 | near.places, regions << 32
+        firsts = keys.searchsorted(own | starts)
+        counts = keys.searchsorted(own | ends, "right") - firsts
+        numbers = np.repeat(np.arange(len(regions), dtype=np.int32), counts)
+        kept = near.at(ranges(firsts, counts))
+        places = (kept.places - starts[numbers]).astype(np.int32)
+        return kept._replace(regions=numbers, places=places)
+
     def with_rows(self, new_rows: Ints) -> Self:
         """With the species numbered anew; those that get -1 are left out."""
         rows = new_rows.astype(np.int16)[self.rows]

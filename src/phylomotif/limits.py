@@ -42,6 +42,10 @@ WHOLE_FILE = Limit(
 )
 MOTIFS = Limit(50, "motifs to discover", "Lower --motifs.")
 SITES = Limit(50_000_000, "sites of one motif", "Lower --p-value.")
+TRACED_BASES = Limit(
+    100_000_000_000, "aligned bases × motifs in one history", "Choose some motifs with --motif."
+)
+PRESENCE = Limit(50_000_000, "sites × species in one history", "Use fewer motifs or regions.")
 RESTARTS = Limit(10_000, "restarts", "Lower --restarts.")
 THREADS = Limit(1_024, "threads", "Lower --threads.")
 SIMULATED_LENGTH = Limit(100_000, "bases in one simulated region", "Lower --length.")

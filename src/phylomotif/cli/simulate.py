@@ -69,6 +69,18 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
     help="Site turnover: a weight for each clade from the reference alone up to the whole tree.",
 )
 @click.option(
+    "--losses",
+    type=float,
+    metavar="RATE",
+    help="How often a site is lost on a branch of one substitution a base.  [default: 0]",
+)
+@click.option(
+    "--moved",
+    type=float,
+    metavar="SHARE",
+    help="The share of losses that leave the site elsewhere in the region.  [default: 0]",
+)
+@click.option(
     "--site-probability", type=float, help="The share of positives with a site.  [default: 1]"
 )
 @click.option(

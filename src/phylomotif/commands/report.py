@@ -8,15 +8,17 @@ from phylomotif.formats.text import AnyPath
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import DiscoveryResult
 from phylomotif.results.evaluation import EvaluationResult
+from phylomotif.results.history import History
 from phylomotif.storage.discovery_folder import read_discovery
 from phylomotif.storage.evaluation_folder import read_evaluation
+from phylomotif.storage.history_folder import read_history
 from phylomotif.storage.result_folder import PAGE, RECORD, result_folder
 from phylomotif.storage.run_file import read_run
 
 
-def load(folder: AnyPath) -> DiscoveryResult | EvaluationResult:
-    """Read a folder that `discover`, `evaluate` or `save` wrote."""
-    path, remedy = Path(folder), "Give the folder that discover or evaluate wrote."
+def load(folder: AnyPath) -> DiscoveryResult | EvaluationResult | History:
+    """Read a folder that `discover`, `history`, `evaluate` or `save` wrote."""
+    path, remedy = Path(folder), "Give the folder that discover, history or evaluate wrote."
     if not (path / RECORD).is_file():
         raise PhylomotifError("there is no run.json here", remedy, folder)
     run = read_run(path / RECORD)
@@ -24,6 +26,8 @@ def load(folder: AnyPath) -> DiscoveryResult | EvaluationResult:
         return DiscoveryResult(**vars(replace(read_discovery(path), run=run)))
     if run.command == "evaluate":
         return replace(read_evaluation(path), run=run)
+    if run.command == "history":
+        return replace(read_history(path), run=run)
     raise PhylomotifError(f"this is the result of {run.command}", remedy, folder)
 
 
@@ -36,12 +40,15 @@ def redraw(folder: AnyPath, *, progress: Progress = no_progress) -> Path:
 
 
 def draw_report(
-    result: DiscoveryResult | EvaluationResult, folder: Path, progress: Progress
+    result: DiscoveryResult | EvaluationResult | History, folder: Path, progress: Progress
 ) -> None:
     from phylomotif.report.discovery import discovery_report  # these load matplotlib
     from phylomotif.report.evaluation import evaluation_report
+    from phylomotif.report.history import history_report
 
     if isinstance(result, DiscoveryResult):
         discovery_report(result, progress).write(folder)
+    elif isinstance(result, History):
+        history_report(result, progress).write(folder)
     else:
         evaluation_report(result, progress).write(folder)

@@ -15,11 +15,13 @@ from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.discovery import Discovery
 from phylomotif.results.evaluation import EvaluationResult
+from phylomotif.results.history import History
 from phylomotif.results.hits import Scan
 from phylomotif.results.run import Run
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.storage.discovery_folder import DISCOVERY_FILES, write_discovery
 from phylomotif.storage.evaluation_folder import EVALUATION_FILES, write_evaluation
+from phylomotif.storage.history_folder import HISTORY_FILES, write_history
 from phylomotif.storage.output import files_in, output_file
 from phylomotif.storage.result_folder import PAGE, RECORD, result_folder
 from phylomotif.storage.run_file import record_run, write_run
@@ -32,6 +34,7 @@ FolderKind = tuple[str, tuple[str, ...], _Writer]
 
 DISCOVERY: FolderKind = ("discover", DISCOVERY_FILES, write_discovery)
 EVALUATION: FolderKind = ("evaluate", EVALUATION_FILES, write_evaluation)
+HISTORY: FolderKind = ("history", HISTORY_FILES, write_history)
 SIMULATION: FolderKind = ("simulate", SIMULATION_FILES, write_simulation)
 
 
@@ -74,15 +77,16 @@ def saving(
 
 @keywords(output="path")
 def save(
-    result: Discovery | EvaluationResult | Simulation | Scan | Model | Tree,
+    result: Discovery | EvaluationResult | History | Simulation | Scan | Model | Tree,
     path: AnyPath,
     *,
     report: bool = True,
     force: bool = False,
 ) -> None:
     """Write what the command would: a folder or, for a scan, a model or a tree, a file."""
-    if isinstance(result, Discovery | EvaluationResult):
-        kind = DISCOVERY if isinstance(result, Discovery) else EVALUATION
+    if isinstance(result, Discovery | EvaluationResult | History):
+        kinds = {Discovery: DISCOVERY, EvaluationResult: EVALUATION, History: HISTORY}
+        kind = next(kind for base, kind in kinds.items() if isinstance(result, base))
         with saving(kind, path, force, [file.path for file in result.run.inputs], report) as keep:
             keep(result, result.run)
     elif isinstance(result, Simulation):

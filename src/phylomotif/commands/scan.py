@@ -19,16 +19,15 @@ from phylomotif.commands.arguments import (
 )
 from phylomotif.errors import PhylomotifError, keywords, listing
 from phylomotif.fitting.tree_check import with_checked_tree
-from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.hits import HIT_FORMATS, write_hits
 from phylomotif.formats.text import AnyPath
-from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, matched
+from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, matched, plain_motifs
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Input, options_of, read_alignments
 from phylomotif.inputs.scan_input import Genome, Regions, ScanInput
 from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
-from phylomotif.model.parameters import Model, Motif
+from phylomotif.model.parameters import Model
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.results.genes import NearestGene
@@ -155,10 +154,7 @@ def _model(
     """The model to scan with, and where its background comes from."""
     progress("Fitting the background", 0, 0)
     if not isinstance(given, Model):
-        names = distinct_names(one.identifier for one in given)
-        motifs = [
-            Motif.from_matrix(a.smoothed(), name=b) for a, b in zip(given, names, strict=True)
-        ]
+        motifs = plain_motifs(given)
         return fitted_around(motifs, sample, settings, workers, progress), "fitted to this input"
     settings = replace(settings, both_strands=given.both_strands and settings.both_strands)
     if refit:

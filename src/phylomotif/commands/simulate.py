@@ -38,6 +38,8 @@ def simulate(
     kappa: float = 1.0,
     beta: Sequence[float] | None = None,
     missing: float | None = None,
+    losses: float | None = None,
+    moved: float | None = None,
     positives: int | None = None,
     negatives: int | None = None,
     length: int | None = None,

@@ -55,18 +55,19 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites
         either = posteriors.sum(axis=0)
         starts = np.flatnonzero(either >= LEAST_POSTERIOR)
         strands = posteriors[:, starts].argmax(axis=0)
-        ages = site_ages(model.background, motif, batch, starts, strands == 1)
+        ages = site_ages(model.background, motif, batch, starts, strands == 1, model.both_strands)
+        clades = ages.clades(model.background.species)
         regions = np.searchsorted(batch.offsets, starts, side="right") - 1
         sites = []
         for column, strand, region, age, clade in zip(
-            starts, strands, regions.tolist(), ages.ages.tolist(), ages.clades, strict=True
+            starts, strands, regions.tolist(), ages.ages.tolist(), clades, strict=True
         ):
             start, sign = int(column - batch.offsets[region]), "+-"[strand]
             text = batch.letters[0, column : column + motif.width].tobytes().decode()
             site = Site(
                 motif.name, batch.regions[region].name, start, start + motif.width, sign,
                 float(scores[strand, column]), age, reverse_complement(text) if strand else text,
-                min(float(either[column]), 1.0), ",".join(clade),
+                min(float(either[column]), 1.0), clade,
             )  # fmt: skip
             locus = batch.locate(region, site.start, site.end, sign)
             distance = float(column + motif.width / 2 - centres[region])

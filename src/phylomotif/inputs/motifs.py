@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import PhylomotifError, listing
+from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.jaspar import jaspar_core
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
@@ -92,6 +93,12 @@ def known_motifs(motifs: Motifs) -> tuple[KnownMotif, ...]:
     """Plain matrices, also where the motifs are those of a model."""
     given = load_motifs(motifs)
     return tuple(one.as_known() for one in given.motifs) if isinstance(given, Model) else given
+
+
+def plain_motifs(known: Sequence[KnownMotif]) -> list[Motif]:
+    """Database motifs as a model holds them, each under an identifier of its own."""
+    names = distinct_names(one.identifier for one in known)
+    return [Motif.from_matrix(a.smoothed(), name=b) for a, b in zip(known, names, strict=True)]
 
 
 def _read(path: Path) -> Model | tuple[KnownMotif, ...]:

@@ -1,57 +1,86 @@
-"""How old given sites are: the clade that most probably shares each."""
+"""How old the reference's sites are, and which species share them, by their histories."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from phylomotif.alignment import Alignments, Region
-from phylomotif.alphabet import MISSING
-from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp, ranges
-from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.windows import AllWindows, Shortlist
+from phylomotif.alphabet import MISSING, encode
+from phylomotif.arrays import Bools, Floats, Ints, ranges
+from phylomotif.likelihood.own_sequences import OwnSequences, Places
+from phylomotif.likelihood.presence import PresenceModel
 from phylomotif.model.parameters import Background, Motif
+
+REACH = 32  # columns on either side of a site that its age may depend on
+_BASES = 1_000_000  # at one time
 
 
 class SiteAges(NamedTuple):
-    posteriors: Floats  # [site, age]; of clades with the same aligned species, the smallest has all
-    clades: list[tuple[str, ...]]  # [site] the aligned species of the most probable clade
+    ages: Ints  # [site]
+    members: Bools  # [site, species]
 
-    @property
-    def ages(self) -> Ints:
-        ages: Ints = self.posteriors.argmax(axis=1)
-        return ages
+    def clades(self, species: tuple[str, ...]) -> list[str]:
+        names = np.array(species, object)
+        return [",".join(names[row]) for row in self.members]
 
 
 def site_ages(
-    background: Background, motif: Motif, alignments: Alignments, starts: Ints, is_reverse: Bools
+    background: Background,
+    motif: Motif,
+    alignments: Alignments,
+    starts: Ints,
+    is_reverse: Bools,
+    both_strands: bool = True,
 ) -> SiteAges:
     """For valid windows, given by their leftmost column among all of the alignments' columns."""
-    if not len(starts):
-        return SiteAges(np.empty((0, len(background.age_nodes))), [])
-    region_starts = alignments.offsets[np.searchsorted(alignments.offsets, starts, "right") - 1]
-    before = np.minimum(starts - region_starts, background.order)  # the background's context
-    offsets = np.concatenate([[0], np.cumsum(before + motif.width)])
-    taken = ranges(starts - before, before + motif.width)
-    sites = Alignments(
-        alignments.species, (Region(""),) * len(starts), offsets, alignments.letters[:, taken]
+    alignments, width = alignments.arranged(background.species), motif.width
+    if len(background.age_nodes) == 1 or not len(starts):
+        codes = encode(alignments.letters[:, starts[:, None] + np.arange(width)])
+        return SiteAges(np.zeros(len(starts), np.int64), (codes != MISSING).any(axis=2).T)
+    model, parts = PresenceModel(background, motif), []
+    step = max(_BASES // (len(background.species) * (width + 2 * REACH)), 1)
+    for first in range(0, len(starts), step):
+        surroundings, lefts = _around(alignments, starts[first : first + step], width)
+        own = OwnSequences(surroundings)
+        ends = own.reference_columns[[lefts, lefts + width - 1]]
+        scores = own.scores(model.weights)
+        matches = own.matches(scores, width, model.usual_threshold, both_strands)
+        places = Places(ends[0], ends[1], is_reverse[first : first + step])
+        windows = own.windows(places, width, scores, matches)
+        present = model.histories(encode(own.letters(windows, width)), windows.scores).present
+        parts.append(ages_from(model, present, windows.scores))
+    return SiteAges(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def ages_from(model: PresenceModel, present: Floats, scores: Floats) -> SiteAges:
+    """From the [node, site] probabilities of presence, and the [species, site] scores.
+
+    The age is that of the smallest clade with all the species that inherited the reference's site.
+    Where the reference's own site is in doubt, the others are measured against it.
+    """
+    background = model.background
+    in_reference = present[model.leaves[0]]
+    holds = present > np.where(in_reference > 0.5, 0.5, in_reference / 2)
+    lineage = background.topology.lineage(background.species[0])
+    inherited = np.logical_and.accumulate(holds[list(lineage)] | (in_reference == 0))
+    species = np.array(background.species)
+    joins = (~np.array([np.isin(species, background.topology.clades[n]) for n in lineage])).sum(0)
+    members = (holds[model.leaves] | (scores >= scores[0])) & ~np.isnan(scores) & inherited[joins]
+    return SiteAges((members * joins[:, None]).max(axis=0), members.T)
+
+
+def _around(alignments: Alignments, starts: Ints, width: int) -> tuple[Alignments, Ints]:
+    """A region for each window, and the window's first column among theirs."""
+    regions = alignments.offsets.searchsorted(starts, "right") - 1
+    origins = alignments.offsets[regions]
+    begins = np.maximum(starts - REACH, origins)
+    ends = np.minimum(starts + width + REACH, alignments.offsets[regions + 1])
+    offsets = np.concatenate([[0], np.cumsum(ends - begins)])
+    surroundings = Alignments(
+        alignments.species,
+        (Region(""),) * len(starts),
+        offsets,
+        alignments.letters[:, ranges(begins, ends - begins)],
+        insertions=alignments.insertions.around(regions, begins - origins, ends - origins),
     )
-    columns = Columns(sites, background)
-    lefts = offsets[:-1] + before
-    steps = columns.steps(lefts, is_reverse, motif.width)
-    logs = Shortlist(AllWindows(columns, motif.width), steps).age_logs(motif).T
-    aligned = (columns.codes[:, lefts[:, None] + np.arange(motif.width)] != MISSING).any(axis=2).T
-    posteriors = age_posteriors(background, logs + motif.log_age_weights, aligned)
-    species = np.array(background.species, object)
-    sharing = aligned & background.age_members[posteriors.argmax(axis=1)]
-    return SiteAges(posteriors, [tuple(species[row]) for row in sharing])
-
-
-def age_posteriors(background: Background, logs: Floats, aligned: Bools) -> Floats:
-    """[site, age] from the weighted log ratios, given which [site, species] have a base there."""
-    posteriors: Floats = np.exp(logs - log_sum_exp(logs)[:, None])
-    sizes = aligned.astype(np.float32) @ background.age_members.T
-    for age in range(logs.shape[1] - 1, 0, -1):
-        same = sizes[:, age] == sizes[:, age - 1]
-        posteriors[same, age - 1] += posteriors[same, age]
-        posteriors[same, age] = 0.0
-    return posteriors
+    return surroundings, offsets[:-1] + starts - begins

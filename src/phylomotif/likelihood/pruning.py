@@ -9,7 +9,7 @@ from phylomotif.model.chain import missing_context_weights, order_of
 from phylomotif.model.parameters import Background
 
 # On a branch of length zero, one mismatch would make an alignment impossible under any model.
-_LEAST_GAMMA = 1e-9
+LEAST_GAMMA = 1e-9
 _LEAST_PARAMETER = 1e-30  # a rate or probability of 0 would do the same to a window
 
 
@@ -32,7 +32,7 @@ class Pruner:
         is_star = bool((background.gammas[leaves] == 1).all())
         self.unrelated = is_star and not background.has_ages and not whole_columns
         with np.errstate(divide="ignore"):
-            times = -np.log1p(-np.maximum(background.gammas, _LEAST_GAMMA))
+            times = -np.log1p(-np.maximum(background.gammas, LEAST_GAMMA))
         times[-1] = 0.0
 
         number = dict.fromkeys(range(len(tree)), 0)

@@ -11,6 +11,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
 from phylomotif.arrays import Bools, Ints
 from phylomotif.kernels.scan import AGES, BLOCK, LANES
+from phylomotif.likelihood.ages import REACH
 from phylomotif.likelihood.background import pattern_logs, restart_logs, summed_restarts
 from phylomotif.likelihood.patterns import merged, spelled
 from phylomotif.likelihood.pruning import Pruner
@@ -33,8 +34,9 @@ class Reading(NamedTuple):
 
 
 def margin_of(background: Background, motifs: Sequence[Motif]) -> int:
-    """How far from its first column a window's score may look."""
-    return max(motif.width for motif in motifs) + background.order
+    """How far from its first column a window's score, or its age, may look."""
+    reach = REACH if len(background.age_nodes) > 1 else background.order
+    return max(motif.width for motif in motifs) + reach
 
 
 def tiles_for(
@@ -42,7 +44,8 @@ def tiles_for(
 ) -> Iterator[tuple[Alignments, slice, slice]]:
     """`scoring.tiles`, as large as memory allows: more columns share more of their patterns."""
     species, margin = len(background.species), margin_of(background, motifs)
-    patterns = _TABLE_CELLS // (len(background.age_nodes) * margin)
+    positions = max(motif.width for motif in motifs) + background.order
+    patterns = _TABLE_CELLS // (len(background.age_nodes) * positions)
     size = min(_TILE_COLUMNS, _TILE_BASES // species, _TABLE_CELLS // len(background.age_nodes))
     if 5 ** (species * (1 + max(motif.order for motif in motifs))) > patterns:
         size = min(size, patterns)

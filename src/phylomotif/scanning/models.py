@@ -43,6 +43,13 @@ def fitted_around(
     progress: Progress,
 ) -> Model:
     """The motifs with a background, a tree and site ages that are all fitted to the regions."""
+    model = with_fitted_background(motifs, regions, settings)
+    return with_fitted_ages(model, regions, workers, progress)
+
+
+def with_fitted_background(
+    motifs: Sequence[Motif], regions: Alignments, settings: Settings
+) -> Model:
     background = fit_background(regions, settings)
     adapted = []
     for motif in motifs:
@@ -50,5 +57,4 @@ def fitted_around(
         adapted.append(
             replace(plain, rates=motif.rates) if background.has_position_rates else plain
         )
-    model = Model(settings.model, background, tuple(adapted), settings.both_strands)
-    return with_fitted_ages(model, regions, workers, progress)
+    return Model(settings.model, background, tuple(adapted), settings.both_strands)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, MISSING
 from phylomotif.arrays import Bools, Ints
-from phylomotif.likelihood.ages import age_posteriors
+from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.screen import Finder, Found
 from phylomotif.likelihood.tiles import Tile, margin_of, tiles_for
 from phylomotif.model.parameters import Model, Motif
@@ -129,9 +129,11 @@ class Scanner:
         columns = found.starts[:, None] + np.arange(motif.width)
         bases = (tile.codes[:, columns] != MISSING).sum(axis=2).T
         p_values = null.p_values(found.scores, self._coverage.sizes(bases, motif.width))
-        logs = found.age_logs + motif.log_age_weights
-        ages = age_posteriors(background, logs, bases > 0).argmax(axis=1)
-        clades = np.packbits((bases > 0) & background.age_members[ages], axis=1)
+        kept = (p_values <= self.p_value) | found.is_word
+        found, columns = Found._make(part[kept] for part in found), columns[kept]
+        sites = piece.alignments, found.starts, found.is_reverse
+        ages, members = site_ages(background, motif, *sites, self.model.both_strands)
+        clades = np.packbits(members, axis=1)
         letters = piece.alignments.letters[0, columns]
         letters[found.is_reverse] = COMPLEMENT_LETTERS[letters[found.is_reverse, ::-1]]
         regions = np.searchsorted(offsets, found.starts, "right") - 1
@@ -140,7 +142,7 @@ class Scanner:
         records["region"] = piece.numbers[regions]
         records["start"] = piece.origins[regions] + found.starts - offsets[regions]
         records["is_reverse"], records["score"] = found.is_reverse, found.scores
-        records["p_value"], records["age"] = p_values, ages
+        records["p_value"], records["age"] = p_values[kept], ages
         for field, values in (("sequence", letters), ("clade", clades)):
             records[field] = np.ascontiguousarray(values).view(records.dtype[field])[:, 0]
-        return records[(p_values <= self.p_value) | found.is_word]
+        return records

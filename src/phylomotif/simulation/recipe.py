@@ -14,7 +14,8 @@ from phylomotif.model.parameters import Background, Model, Motif, gammas_of
 from phylomotif.model.settings import Settings
 from phylomotif.simulation import example
 from phylomotif.simulation.models import background_of, random_chain, random_motif
-from phylomotif.simulation.sampling import Departures, TrueSite, sample_alignments
+from phylomotif.simulation.sampling import Departures, sample_alignments
+from phylomotif.simulation.truth import TrueSite
 from phylomotif.tree import Tree
 
 _SPECIES, _GAMMA, _WIDTH, _LENGTH, _POSITIVES, _NEGATIVES = 5, 0.2, 15, 300, 750, 1_000
@@ -64,6 +65,8 @@ class Recipe:
     kappa: float = 1.0
     beta: Sequence[float] | None = None
     missing: float | None = None
+    losses: float | None = None
+    moved: float | None = None
     positives: int | None = None
     negatives: int | None = None
     length: int | None = None
@@ -78,6 +81,8 @@ class Recipe:
         for option in ("gamma_lengths", "reference"):
             if self._has(option) and self.tree is None:
                 raise PhylomotifError(f"{_flag(option)} needs a tree", "Add --tree.")
+        if self.moved and not self.losses:
+            raise PhylomotifError("--moved is a share of the losses", "Add --losses.")
         Settings(
             tree=self.tree,
             gamma_lengths=self.gamma_lengths,
@@ -93,11 +98,11 @@ class Recipe:
 
     def _check_numbers(self) -> None:
         for options, least, most in (
-            (("gamma", "site_probability"), 0, 1),
+            (("gamma", "site_probability", "moved"), 0, 1),
             (("gc",), 0.01, 0.99),
             (("missing",), 0, 0.99),
             (("kappa",), 0.001, 1_000),
-            (("flank_rates", "site_rate", "ages"), 0, 1_000),
+            (("flank_rates", "site_rate", "ages", "losses"), 0, 1_000),
             (("beta",), 0.001, 1_000_000),
             (("leaves",), 1, limits.SPECIES.most),
             (("positives",), 1, limits.REGIONS.most),
@@ -125,6 +130,7 @@ def simulate(recipe: Recipe) -> Simulation:
     missing = example.MISSING_SHARE * recipe.example if recipe.missing is None else recipe.missing
     limits.ALIGNED_BASES.check((positives + negatives) * length * len(model.background.species))
     beta = None if recipe.beta is None else (recipe.beta[0], recipe.beta[1])
+    departures = Departures(recipe.kappa, beta, missing, recipe.losses or 0, recipe.moved or 0)
     with_sites, without = (
         sample_alignments(
             model.background,
@@ -133,7 +139,7 @@ def simulate(recipe: Recipe) -> Simulation:
             length,
             random,
             both_strands=model.both_strands,
-            departures=Departures(recipe.kappa, beta, missing),
+            departures=departures,
             prefix=prefix,
         )
         for motif, count, random, prefix in (

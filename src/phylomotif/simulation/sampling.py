@@ -10,19 +10,11 @@ from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.errors import PhylomotifError
 from phylomotif.model.parameters import POSITIONAL_SDS, Background, Motif
 from phylomotif.simulation.evolution import Column, Evolution
+from phylomotif.simulation.losses import Losses
+from phylomotif.simulation.truth import TrueSite
 
 _LONGEST_TIME = 1e6  # stands for γ = 1, and still gives 0 at rate 0
 _MEAN_DELETION = 8
-
-
-class TrueSite(NamedTuple):
-    region: str
-    start: int
-    end: int
-    strand: str
-    age: int  # the clade that shares the site, as in Background.age_nodes
-    sequence: str  # the reference's bases, read along the site's strand
-    clade: str  # its species, comma-separated
 
 
 class Sample(NamedTuple):
@@ -36,6 +28,8 @@ class Departures(NamedTuple):
     kappa: float = 1.0  # HKY's ratio of transition to transversion rates; 1 is F81
     beta: tuple[float, float] | None = None  # each region draws each branch's γ from this Beta
     missing: float = 0.0  # the share of the other species' bases that is lost
+    losses: float = 0.0  # of a site, on a branch of one substitution a base
+    moved: float = 0.0  # the share of losses after which the site lies elsewhere in the region
 
 
 class _Planted(NamedTuple):
@@ -57,7 +51,7 @@ def sample_alignments(
     prefix: str = "region",
 ) -> Sample:
     """Each region holds a site with the motif's site probability; without a motif none does."""
-    kappa, beta, missing = departures or Departures()
+    kappa, beta, missing, losses, moved = departures or Departures()
     evolution = Evolution(background, kappa, random)
     shape = (len(background.gammas), regions)
     gammas = background.gammas[:, None] if beta is None else random.beta(*beta, shape)
@@ -67,14 +61,19 @@ def sample_alignments(
     if motif is not None:
         planted = _plant(evolution, background, motif, times, length, both_strands, random)
     codes = _evolve_regions(evolution, background, times, length, planted)
+    names = [f"{prefix}{index + 1}" for index in range(regions)]
+    sites = _true_sites(background, planted, names, length) if planted else ()
+    if motif is not None and losses:
+        planter = Losses(background, motif, losses, moved, random)
+        number_of = {name: number for number, name in enumerate(names)}
+        sites = tuple(planter.plant(site, codes[:, :, number_of[site.region]]) for site in sites)
     if missing:
         codes[:, 1:][_lost(codes[:, 1:].shape, missing, random)] = MISSING
 
-    names = [f"{prefix}{index + 1}" for index in range(regions)]
     letters = decode(codes.transpose(1, 2, 0).reshape(len(background.species), -1))
     offsets = np.arange(regions + 1) * length
     alignments = Alignments(background.species, tuple(map(Region, names)), offsets, letters)
-    return Sample(alignments, _true_sites(background, planted, names, length) if planted else ())
+    return Sample(alignments, sites)
 
 
 def _plant(

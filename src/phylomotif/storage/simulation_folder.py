@@ -15,7 +15,7 @@ from phylomotif.formats.newick import write_tree
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text, write_text
 from phylomotif.simulation.recipe import Simulation
-from phylomotif.simulation.sampling import TrueSite
+from phylomotif.simulation.truth import TrueSite
 
 SIMULATION_FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
 _GENE_LENGTH = 600  # less than the least distance between regions

@@ -1,0 +1,142 @@
+"""`history`: each site in each species, and the branches on which it was gained or lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from phylomotif import limits
+from phylomotif.alignment import Alignments
+from phylomotif.cluster import open_workers
+from phylomotif.commands.arguments import (
+    AnyTree,
+    files_read,
+    note,
+    options_from,
+    recorded,
+    warn,
+    with_named_tree,
+)
+from phylomotif.commands.saving import HISTORY, saving
+from phylomotif.errors import PhylomotifError, keywords
+from phylomotif.fitting.tree_check import with_checked_tree
+from phylomotif.formats.text import AnyPath
+from phylomotif.turnover.tracing import trace_history
+from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, plain_motifs
+from phylomotif.inputs.nearest import gene_finder
+from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.scan_input import Regions
+from phylomotif.inputs.summary import summary_lines
+from phylomotif.model.matrices import KnownMotif
+from phylomotif.model.parameters import Model
+from phylomotif.model.settings import ModelName, Settings
+from phylomotif.parallel import Progress, no_progress
+from phylomotif.results.history import History
+from phylomotif.scanning.models import suited, with_fitted_background
+from phylomotif.storage.run_file import record_run
+
+
+@keywords(motif="wanted")
+def history(
+    motifs: Motifs,
+    alignments: Input,
+    *,
+    wanted: Wanted = (),
+    tree: AnyTree | None = None,
+    model: ModelName | None = None,
+    gamma: float | None = None,
+    gamma_lengths: bool = False,
+    refit_tree: bool = False,
+    both_strands: bool = True,
+    seed: int = 1,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+    output: AnyPath | None = None,
+    force: bool = False,
+    report: bool = True,
+) -> History:
+    """The sites that any species has of fitted or database motifs, or of those that are `wanted`.
+
+    A fitted model brings its tree, unless `tree` or `model` is given or the input has more species.
+    """
+    settings = options_from(Settings, locals() | {"motifs": None})
+    if settings.model == "reference":
+        raise PhylomotifError("the reference model reads only one species", "Leave out --model.")
+    files = files_read(alignments, tree=tree, motifs=[motifs])
+    with (
+        saving(HISTORY, output, force, files, report, progress) as keep,
+        open_workers(threads, scheduler, progress) as workers,
+    ):
+        given = load_motifs(motifs, wanted)
+        saved = given if isinstance(given, Model) and tree is None and model is None else None
+        settings = with_named_tree(settings, alignments)
+        regions = _read(alignments, saved, settings, progress)
+        names = [""] * len(given.motifs) if isinstance(given, Model) else [m.name for m in given]
+        limits.TRACED_BASES.check(len(names) * regions.letters.size)
+        finder = gene_finder(options_of(alignments), regions.regions)
+
+        progress("Fitting the background", 0, 0)
+        sample = Regions(regions, seed).sample
+        if saved is not None and _serves(saved, regions):
+            fitted, origin = suited(saved, sample, seed), "The tree is the model's."
+        else:
+            fitted, origin = _fitted(given, sample, settings)
+        fitted = replace(fitted, both_strands=fitted.both_strands and both_strands)
+        result, repeated = trace_history(fitted, names, regions, workers, progress)
+
+        if finder is not None:
+            genes = (finder.of_place(site.region, *site[-4:-1]) for site in result.sites)
+            result = replace(result, site_genes=tuple(genes))
+        options = {
+            **vars(replace(options_of(alignments), reference=regions.reference)),
+            **recorded(motifs=motifs, tree=tree),
+            "motif": wanted, "model": fitted.name, "gamma": gamma, "gamma_lengths": gamma_lengths,
+            "refit_tree": refit_tree, "both_strands": fitted.both_strands, "seed": seed,
+        }  # fmt: skip
+        result = replace(result, run=record_run("history", options, files))
+        keep(result, result.run)
+    note(*summary_lines(regions), origin)
+    if repeated:
+        note(f"{repeated:,} sites lie in several regions, and are listed with the first.")
+    return result
+
+
+def _read(source: Input, saved: Model | None, settings: Settings, progress: Progress) -> Alignments:
+    known = settings.tree.species if settings.tree else saved.background.species if saved else ()
+    regions = read_alignments(for_model(source, saved), known_species=known, progress=progress)
+    if len(regions.species) < 2:
+        raise PhylomotifError(
+            f"the input has only {regions.reference}, and a history compares species",
+            "Give orthologs or a --maf. `scan` finds the sites of one species.",
+        )
+    return regions
+
+
+def _serves(saved: Model, regions: Alignments) -> bool:
+    """Whether the model relates all these species on a tree."""
+    species = saved.background.species
+    has_all = species[0] == regions.reference and set(regions.species) <= set(species)
+    return has_all and saved.name != "independent"
+
+
+def _fitted(
+    given: Model | Sequence[KnownMotif], sample: Alignments, settings: Settings
+) -> tuple[Model, str]:
+    """The motifs on a background that is fitted to the sample, and where the tree comes from."""
+    checked, tree_notes = with_checked_tree(sample, settings)
+    warn(*tree_notes)
+    if checked.tree is not None and checked.refit_tree and not settings.refit_tree:
+        # A leaf at length 0 is an ancestor on any scale, and no fit could tell that.
+        lengths = np.where(checked.tree.lengths == 0, 0.0, np.nan)
+        checked = replace(checked, tree=checked.tree.with_lengths(lengths), refit_tree=False)
+    if isinstance(given, Model):
+        checked = replace(checked, both_strands=given.both_strands)
+    motifs = given.motifs if isinstance(given, Model) else plain_motifs(given)
+    if settings.model == "independent" or settings.gamma is not None:
+        origin = "The tree is a star."
+    elif settings.tree is None:
+        origin = "The tree was fitted and rooted at its midpoint. Give --tree if you know the root."
+    else:
+        origin = "The tree is the given one."
+    return with_fitted_background(motifs, sample, checked), origin

@@ -1,0 +1,1 @@
+"""Each site in each species, and its gains and losses on the tree."""

@@ -1,0 +1,104 @@
+"""The sites that any species has in a batch of regions, each with its history."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from phylomotif.alignment import Alignments
+from phylomotif.alphabet import encode
+from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.likelihood.ages import SiteAges, ages_from
+from phylomotif.likelihood.own_sequences import Matches, OwnSequences, OwnWindows, Places
+from phylomotif.likelihood.presence import Histories, PresenceModel
+from phylomotif.model.parameters import Model
+from phylomotif.results.history import ABSENT, CALLED, MOVED, PRESENT, UNKNOWN, Calls, HistorySite
+
+
+class Traced(NamedTuple):
+    sites: list[HistorySite]
+    calls: Calls
+    histories: Histories
+
+
+def trace_sites(model: Model, task: tuple[range, Alignments]) -> list[Traced]:
+    """For some of the model's motifs."""
+    motifs, batch = task
+    own = OwnSequences(batch)
+    return [
+        _trace(PresenceModel(model.background, model.motifs[index]), batch, own, model.both_strands)
+        for index in motifs
+    ]
+
+
+def _trace(
+    model: PresenceModel, batch: Alignments, own: OwnSequences, both_strands: bool
+) -> Traced:
+    width, scores = model.motif.width, own.scores(model.weights)
+    matches = own.matches(scores, width, model.usual_threshold, both_strands)
+    places = _places(own, matches, width)
+    windows = own.windows(places, width, scores, matches)
+    letters = own.letters(windows, width)
+    histories = model.histories(encode(letters), windows.scores, least=CALLED)
+    present = np.where(np.isnan(windows.scores), 0, histories.present[model.leaves])
+
+    kept = present.max(axis=0) > CALLED
+    present, windows = present[:, kept], OwnWindows._make(part[:, kept] for part in windows)
+    histories = Histories._make(part[:, kept] for part in histories)
+    # A site that the reference holds lies where the reference has it.
+    in_reference, starts = present[0] > CALLED, windows.starts[0]
+    ends = own.columns(np.where(in_reference, [starts, starts + width - 1], 0))
+    places = Places._make(
+        np.where(in_reference, ours, theirs[kept])
+        for ours, theirs in zip((*ends, windows.is_reverse[0]), places, strict=True)
+    )
+    regions = own.regions(places.firsts)
+    sequences = np.ascontiguousarray(letters[:, kept]).view(f"S{width}")[:, :, 0]
+    states, probabilities = _states(present.T, np.isnan(windows.scores).T, regions)
+    ages = ages_from(model, histories.present, windows.scores)
+    ages = SiteAges(ages.ages, np.where(in_reference[:, None], ages.members, states == PRESENT))
+
+    sites = []
+    for region, start, end, is_reverse, probability, age, is_held, clade in zip(
+        regions.tolist(),
+        (own.reference_columns.searchsorted(places.firsts) - batch.offsets[regions]).tolist(),
+        (own.reference_columns.searchsorted(places.lasts + 1) - batch.offsets[regions]).tolist(),
+        places.is_reverse.tolist(),
+        present.max(axis=0).tolist(),
+        ages.ages.tolist(),
+        in_reference,
+        ages.clades(batch.species),
+        strict=True,
+    ):
+        place = (start, end, "+-"[is_reverse])
+        site = (model.motif.name, batch.regions[region].name, *place, probability)
+        locus = batch.locate(region, *place) or ()
+        sites.append(HistorySite(*site, age if is_held else None, clade, *locus))
+    return Traced(sites, Calls(states, probabilities, sequences.T), histories)
+
+
+def _places(own: OwnSequences, matches: Matches, width: int) -> Places:
+    """From left to right. The best match makes a place, and claims all whose middle lies in it."""
+    bases = matches.starts[:, None] + [0, (width - 1) // 2, width // 2, width - 1]
+    order = np.argsort(-matches.scores, kind="stable")
+    columns = own.columns(bases[order])
+    _, distinct = np.unique(columns[:, 1] * own.offsets[-1] + columns[:, 2], return_index=True)
+    distinct.sort()
+    is_claimed, chosen = bytearray(int(own.offsets[-1])), []
+    for index, (first, left, right, last) in zip(distinct, columns[distinct].tolist(), strict=True):
+        if not (is_claimed[left] and is_claimed[right]):
+            is_claimed[first : last + 1] = b"\1" * (last + 1 - first)
+            chosen.append(index)
+    chosen.sort(key=columns[:, 0].__getitem__)
+    return Places(columns[chosen, 0], columns[chosen, 3], matches.is_reverse[order[chosen]])
+
+
+def _states(present: Floats, is_unknown: Bools, regions: Ints) -> tuple[Ints, Floats]:
+    """[site, species] the state and its probability. A site that is not here has moved if the
+    species has another in the region."""
+    lacks = np.log(np.maximum(1 - present, 1e-12))
+    _, firsts, numbers = np.unique(regions, return_index=True, return_inverse=True)
+    no_other = np.exp(np.add.reduceat(lacks, firsts)[numbers] - lacks).clip(max=1)
+    cases = [is_unknown, present > CALLED, no_other < 0.5]
+    states = np.select(cases, [UNKNOWN, PRESENT, MOVED], ABSENT).astype(np.uint8)
+    chances = [1.0, present, (1 - present) * (1 - no_other)]
+    return states, np.select(cases, chances, (1 - present) * no_other).astype(np.float32)

@@ -25,11 +25,9 @@ def spread_tree(data, species):
 
 
 def simulation(motif, tree, regions, length, seed, losses=0.4, **options):
-    """Half the sites are as old as the root, and the others arose on the reference's line."""
-    lineage = list(tree.lineage(tree.species[0]))
-    ages = np.append(tree.lengths[lineage[:-1]], tree.lengths[lineage].sum())
+    """Half the sites are as old as the root, and the others arose on a branch."""
     return pm.simulate(
-        motif=motif.smoothed(), tree=tree, ages=ages, losses=losses, both_strands=True,
+        motif=motif.smoothed(), tree=tree, gains=0.5, losses=losses, both_strands=True,
         positives=regions, negatives=0, length=length, seed=seed, **options,
     )  # fmt: skip
 
@@ -94,7 +92,9 @@ def simulated(data):
                 for cut in (0, 2, 4, 6)
             ]
             ours = f1(events_by_site(result))
-            shares = "  ".join(f"{np.mean(v or [np.nan]):.2f} of {len(v):4}" for v in calls.values())
+            shares = "  ".join(
+                f"{np.mean(v or [np.nan]):.2f} of {len(v):4}" for v in calls.values()
+            )
             print(f"{name:6}{title:11} {shares} | {ours:.3f} ", *(f"{x:.3f}" for x in rivals))
             for key, values in {**calls, "ours": [ours], "best threshold": [max(rivals)]}.items():
                 pooled[key] += values
@@ -148,7 +148,7 @@ def planted(data):
             one = random.choice([seen.names[n] for n in inner if seen.names[n] not in ("", "hg18")])
             clades = [seen.clades[n] for n in inner if seen.children[n]]
             holders = clades[random.integers(len(clades))] if kind == "gained" else names
-            states = {n: "unknown" for n in real.species} | {n: "absent" for n in names}
+            states = dict.fromkeys(real.species, "unknown") | dict.fromkeys(names, "absent")
             for holder in holders:
                 block[real.species.index(holder), start : start + width] = word
                 states[holder] = "present"

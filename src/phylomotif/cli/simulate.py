@@ -69,6 +69,12 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
     help="Site turnover: a weight for each clade from the reference alone up to the whole tree.",
 )
 @click.option(
+    "--gains",
+    type=float,
+    metavar="SHARE",
+    help="The share of sites that substitutions made on a branch of the tree.  [default: 0]",
+)
+@click.option(
     "--losses",
     type=float,
     metavar="RATE",

@@ -21,7 +21,6 @@ from phylomotif.commands.saving import HISTORY, saving
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.text import AnyPath
-from phylomotif.turnover.tracing import trace_history
 from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, plain_motifs
 from phylomotif.inputs.nearest import gene_finder
 from phylomotif.inputs.reading import Input, options_of, read_alignments
@@ -34,6 +33,7 @@ from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.history import History
 from phylomotif.scanning.models import suited, with_fitted_background
 from phylomotif.storage.run_file import record_run
+from phylomotif.turnover.tracing import trace_history
 
 
 @keywords(motif="wanted")

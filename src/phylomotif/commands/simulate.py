@@ -38,6 +38,7 @@ def simulate(
     kappa: float = 1.0,
     beta: Sequence[float] | None = None,
     missing: float | None = None,
+    gains: float | None = None,
     losses: float | None = None,
     moved: float | None = None,
     positives: int | None = None,

@@ -23,9 +23,10 @@ from phylomotif.tree import Tree
 _USUAL_THRESHOLD = 0.6  # of the mean score of the motif's sites
 _THRESHOLDS = np.arange(12) / 6  # of the usual one
 _THRESHOLD_SPREAD = 0.2  # the scale of their logistic prior
-_RAREST_SITES = 6.0  # nats: a window is a site once in 400 times
-_EVENT_ODDS = 0.3  # on a branch whose substitutions changed the score by much
-_EVENT_NATS = 4.0  # about what one substitution at a conserved position does
+_RAREST_SITES = 5.0  # nats: one window in 150 is a site
+_EVENT_ODDS = 0.35  # on a branch whose substitutions changed the score by much
+_EVENT_NATS = 2.0  # one substitution at a conserved position is already most of that
+_CANCELLED = 0.9  # of the rises and falls that balance; not all, since both are uncertain
 _CELLS = 1_000_000  # nodes × sites × positions at one time
 _TINY = 1e-300
 
@@ -49,7 +50,9 @@ class PresenceModel:
         mean_score = float((matrix * self.weights).sum())
         self.usual_threshold = _USUAL_THRESHOLD * mean_score
         self.thresholds = self.usual_threshold * _THRESHOLDS
-        self.threshold_weights = normalised(np.cosh((_THRESHOLDS - 1) / 2 / _THRESHOLD_SPREAD) ** -2)
+        self.threshold_weights = normalised(
+            np.cosh((_THRESHOLDS - 1) / 2 / _THRESHOLD_SPREAD) ** -2
+        )
         # A typical site of a short motif is still likelier than not.
         self.site_odds = float(np.exp(-np.clip(mean_score - 1, 0, _RAREST_SITES)))
         self.leaves = [background.topology.names.index(name) for name in background.species]
@@ -76,7 +79,8 @@ class PresenceModel:
         known = np.zeros((len(changes), codes.shape[1]), np.int64)
         known[self.leaves] = codes[:, :, 0] != MISSING
         seen = _on_seen_branches(background.topology, known, np.hstack([changes, lengths]))
-        rises, falls = (-_EVENT_ODDS * np.expm1(-seen[:, way] / _EVENT_NATS) for way in (0, 1))
+        net = seen[:, :2] - _CANCELLED * seen[:, :2].min(axis=1, keepdims=True)
+        rises, falls = -_EVENT_ODDS * np.expm1(-net.swapaxes(0, 1) / _EVENT_NATS)
         return self.site_odds * rises, falls, seen[:, 2]
 
     def _fill(self, result: Floats, codes: Bytes, scores: Floats, least: float) -> None:
@@ -107,7 +111,11 @@ class PresenceModel:
         sites, lowest = np.nonzero(occurs[:, 1:])
         reached = np.cumsum(self.threshold_weights)[lowest]
         is_first = np.diff(sites, prepend=-1) > 0
-        return sites, levels[:, sites] > lowest, reached - np.where(is_first, 0, np.roll(reached, 1))
+        return (
+            sites,
+            levels[:, sites] > lowest,
+            reached - np.where(is_first, 0, np.roll(reached, 1)),
+        )
 
     def _log_ratios(self, codes: Bytes, holders: Bools) -> Floats:
         """[set] motif against background for the holders; the others are background given them."""

@@ -22,7 +22,7 @@ def score_changes(background: Background, weights: Floats, codes: Bytes) -> Floa
     transitions = draws + (1 - gammas) * np.eye(4)
     row_of = {name: row for row, name in enumerate(background.species)}
 
-    partials, messages = [], []  # [node][position, base, site]
+    partials, messages = list[Floats](), list[Floats]()  # [node][position, base, site]
     for node, children in enumerate(tree.children):
         if children:
             partial = messages[children[0]].copy()

@@ -24,6 +24,7 @@ _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) - 0.5
 class SiteBlock(NamedTuple):
     title: str
     rows: Sequence[str]  # one for each species, the reference first
+    notes: Sequence[str] = ()  # a word to the right of each row
 
 
 def alignments_figure(species: Sequence[str], blocks: Sequence[SiteBlock]) -> Figure:
@@ -31,17 +32,19 @@ def alignments_figure(species: Sequence[str], blocks: Sequence[SiteBlock]) -> Fi
     names = [label(name, 24) for name in species]
     margin = LETTER_WIDTH * max(map(len, names)) + 0.2
     columns = max(len(blocks[0].rows[0]), 12) + _GAP / _CELL
+    columns += LETTER_WIDTH * max(map(len, blocks[0].notes), default=0) / _CELL
     across = min(max(int((_PAGE - margin) / (columns * _CELL)), 1), len(blocks))
     down = math.ceil(len(blocks) / across)
     across = math.ceil(len(blocks) / down)
-    rows = len(species) + _TITLE / _ROW
+    title_rows = _TITLE / _ROW if blocks[0].title else 0.5
+    rows = len(species) + title_rows
     width, height = across * columns * _CELL, down * rows * _ROW
     figure = Figure((margin + width, height + 0.05))
     axes = place(figure, margin, 0, width, height)
     axes.set(xlim=(-0.5, across * columns - 0.5), ylim=(down * rows - 0.5, -0.5))
     axes.set_axis_off()
     corners = [
-        (index % across * columns, index // across * rows + _TITLE / _ROW)
+        (index % across * columns, index // across * rows + title_rows)
         for index in range(len(blocks))
     ]
     for (left, top), block in zip(corners, blocks, strict=True):
@@ -50,6 +53,8 @@ def alignments_figure(species: Sequence[str], blocks: Sequence[SiteBlock]) -> Fi
         for row, name in enumerate(names if left == 0 else ()):
             weight = "normal" if row else "bold"
             axes.text(-1.1, top + row, name, ha="right", va="center", size=8, weight=weight)
+        for row, note in enumerate(block.notes):
+            axes.text(left + len(block.rows[0]), top + row, note, va="center", size=8, color=GREY)
     _draw_cells(axes, blocks, corners)
     return figure
 

@@ -16,6 +16,7 @@ from phylomotif.simulation import example
 from phylomotif.simulation.models import background_of, random_chain, random_motif
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.simulation.truth import TrueSite
+from phylomotif.simulation.turnover import Turnover
 from phylomotif.tree import Tree
 
 _SPECIES, _GAMMA, _WIDTH, _LENGTH, _POSITIVES, _NEGATIVES = 5, 0.2, 15, 300, 750, 1_000
@@ -29,6 +30,7 @@ _SETTLES = {
     "tree": ("leaves",),
     "motif": ("width", "order"),
     "beta": ("gamma", "gamma_lengths"),
+    "gains": ("ages", "example", "from_model"),
     "gamma": ("gamma_lengths",),
 }
 _LONGEST_BRANCH = 2.0  # with no data to compare them with, longer ones are taken for years
@@ -65,6 +67,7 @@ class Recipe:
     kappa: float = 1.0
     beta: Sequence[float] | None = None
     missing: float | None = None
+    gains: float | None = None
     losses: float | None = None
     moved: float | None = None
     positives: int | None = None
@@ -98,7 +101,7 @@ class Recipe:
 
     def _check_numbers(self) -> None:
         for options, least, most in (
-            (("gamma", "site_probability", "moved"), 0, 1),
+            (("gamma", "site_probability", "gains", "moved"), 0, 1),
             (("gc",), 0.01, 0.99),
             (("missing",), 0, 0.99),
             (("kappa",), 0.001, 1_000),
@@ -130,7 +133,8 @@ def simulate(recipe: Recipe) -> Simulation:
     missing = example.MISSING_SHARE * recipe.example if recipe.missing is None else recipe.missing
     limits.ALIGNED_BASES.check((positives + negatives) * length * len(model.background.species))
     beta = None if recipe.beta is None else (recipe.beta[0], recipe.beta[1])
-    departures = Departures(recipe.kappa, beta, missing, recipe.losses or 0, recipe.moved or 0)
+    turnover = Turnover(recipe.gains or 0, recipe.losses or 0, recipe.moved or 0)
+    departures = Departures(recipe.kappa, beta, missing, turnover if any(turnover) else None)
     with_sites, without = (
         sample_alignments(
             model.background,

@@ -10,8 +10,8 @@ from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.errors import PhylomotifError
 from phylomotif.model.parameters import POSITIONAL_SDS, Background, Motif
 from phylomotif.simulation.evolution import Column, Evolution
-from phylomotif.simulation.losses import Losses
 from phylomotif.simulation.truth import TrueSite
+from phylomotif.simulation.turnover import Histories, Turnover
 
 _LONGEST_TIME = 1e6  # stands for γ = 1, and still gives 0 at rate 0
 _MEAN_DELETION = 8
@@ -28,8 +28,7 @@ class Departures(NamedTuple):
     kappa: float = 1.0  # HKY's ratio of transition to transversion rates; 1 is F81
     beta: tuple[float, float] | None = None  # each region draws each branch's γ from this Beta
     missing: float = 0.0  # the share of the other species' bases that is lost
-    losses: float = 0.0  # of a site, on a branch of one substitution a base
-    moved: float = 0.0  # the share of losses after which the site lies elsewhere in the region
+    turnover: Turnover | None = None
 
 
 class _Planted(NamedTuple):
@@ -51,7 +50,7 @@ def sample_alignments(
     prefix: str = "region",
 ) -> Sample:
     """Each region holds a site with the motif's site probability; without a motif none does."""
-    kappa, beta, missing, losses, moved = departures or Departures()
+    kappa, beta, missing, turnover = departures or Departures()
     evolution = Evolution(background, kappa, random)
     shape = (len(background.gammas), regions)
     gammas = background.gammas[:, None] if beta is None else random.beta(*beta, shape)
@@ -63,8 +62,8 @@ def sample_alignments(
     codes = _evolve_regions(evolution, background, times, length, planted)
     names = [f"{prefix}{index + 1}" for index in range(regions)]
     sites = _true_sites(background, planted, names, length) if planted else ()
-    if motif is not None and losses:
-        planter = Losses(background, motif, losses, moved, random)
+    if motif is not None and turnover is not None:
+        planter = Histories(background, motif, turnover, random)
         number_of = {name: number for number, name in enumerate(names)}
         sites = tuple(planter.plant(site, codes[:, :, number_of[site.region]]) for site in sites)
     if missing:

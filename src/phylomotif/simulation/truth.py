@@ -8,7 +8,7 @@ class TrueSite(NamedTuple):
     start: int
     end: int
     strand: str
-    age: int  # the clade in which the site arose, as in Background.age_nodes
+    age: int | None  # the clade in which it arose, as in Background.age_nodes; None for another
     sequence: str  # the reference's bases, read along the site's strand
     clade: str  # its species, comma-separated
     lost: str = ""  # the clades within it that lost the site, separated by semicolons

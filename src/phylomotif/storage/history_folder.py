@@ -27,6 +27,7 @@ HISTORY_FILES = (
     "model.json", "motifs.tsv", "sites.tsv", "sites.bed", "presence.tsv", "events.tsv",
     "branches.tsv",
 )  # fmt: skip
+_LONGEST_NAME, _NAMED_SPECIES = 200, 8  # UCSC's browser takes names of 255 characters
 
 
 def write_history(folder: Path, history: History) -> None:
@@ -57,7 +58,7 @@ def read_history(folder: Path) -> History:
 
 
 def _bed_rows(history: History) -> Iterator[tuple[object, ...]]:
-    """A browser shows only the name, so that tells the story: MOTIF:age2:loss(mm9)."""
+    """A browser shows only the name, so that tells the story: MOTIF:age2(a/b/c):loss(d)."""
     stories: dict[int, str] = {}
     for event in history.events:
         stories[event.site] = f"{stories.get(event.site, '')}:{event.event}({_short(event.clade)})"
@@ -67,9 +68,6 @@ def _bed_rows(history: History) -> Iterator[tuple[object, ...]]:
         name = f"{labels[site.motif]}:{age}({_short(site.clade)}){stories.get(number, '')}"
         *place, strand = site[1:5] if site.chrom is None else site[-4:]
         yield (*place, name[:_LONGEST_NAME], round(1000 * site.probability), strand)
-
-
-_LONGEST_NAME, _NAMED_SPECIES = 200, 8  # UCSC's browser takes names of 255 characters
 
 
 def _short(clade: str) -> str:

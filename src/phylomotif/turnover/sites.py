@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import encode
-from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.arrays import Bools, Bytes, Floats, Ints
 from phylomotif.likelihood.ages import SiteAges, ages_from
 from phylomotif.likelihood.own_sequences import Matches, OwnSequences, OwnWindows, Places
 from phylomotif.likelihood.presence import Histories, PresenceModel
@@ -78,7 +78,7 @@ def _trace(
 
 def _places(own: OwnSequences, matches: Matches, width: int) -> Places:
     """From left to right. The best match makes a place, and claims all whose middle lies in it."""
-    bases = matches.starts[:, None] + [0, (width - 1) // 2, width // 2, width - 1]
+    bases = matches.starts[:, None] + np.array([0, (width - 1) // 2, width // 2, width - 1])
     order = np.argsort(-matches.scores, kind="stable")
     columns = own.columns(bases[order])
     _, distinct = np.unique(columns[:, 1] * own.offsets[-1] + columns[:, 2], return_index=True)
@@ -92,7 +92,7 @@ def _places(own: OwnSequences, matches: Matches, width: int) -> Places:
     return Places(columns[chosen, 0], columns[chosen, 3], matches.is_reverse[order[chosen]])
 
 
-def _states(present: Floats, is_unknown: Bools, regions: Ints) -> tuple[Ints, Floats]:
+def _states(present: Floats, is_unknown: Bools, regions: Ints) -> tuple[Bytes, Floats]:
     """[site, species] the state and its probability. A site that is not here has moved if the
     species has another in the region."""
     lacks = np.log(np.maximum(1 - present, 1e-12))
@@ -100,5 +100,5 @@ def _states(present: Floats, is_unknown: Bools, regions: Ints) -> tuple[Ints, Fl
     no_other = np.exp(np.add.reduceat(lacks, firsts)[numbers] - lacks).clip(max=1)
     cases = [is_unknown, present > CALLED, no_other < 0.5]
     states = np.select(cases, [UNKNOWN, PRESENT, MOVED], ABSENT).astype(np.uint8)
-    chances = [1.0, present, (1 - present) * (1 - no_other)]
+    chances = [np.ones_like(present), present, (1 - present) * (1 - no_other)]
     return states, np.select(cases, chances, (1 - present) * no_other).astype(np.float32)

@@ -8,13 +8,13 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.turnover.branches import Tally
-from phylomotif.turnover.sites import Traced, trace_sites
 from phylomotif.likelihood.presence import Histories
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers
 from phylomotif.results.history import CALLED, Calls, Event, History, HistorySite, Turnover
 from phylomotif.tree import Tree
+from phylomotif.turnover.branches import Tally
+from phylomotif.turnover.sites import Traced, trace_sites
 
 _BATCH_BASES = 1_000_000  # columns × species
 _TOGETHER = 16  # motifs in one task
@@ -75,7 +75,9 @@ class _Collected:
         self.tally.add(histories)
         for kind, chances in enumerate((histories.gains, histories.losses)):
             for node, site in np.argwhere(chances >= CALLED).tolist():
-                self._events.append((float(chances[node, site]), len(self.sites) + site, kind, node))
+                self._events.append(
+                    (float(chances[node, site]), len(self.sites) + site, kind, node)
+                )
         self.sites += [traced.sites[index] for index in kept]
         self.calls.append(Calls._make(part[kept] for part in traced.calls))
 

@@ -1,0 +1,99 @@
+"""The page of `history`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from phylomotif.errors import listing
+from phylomotif.parallel import Progress, no_progress
+from phylomotif.plots.alignments import SiteBlock, alignments_figure
+from phylomotif.plots.canvas import print_style
+from phylomotif.plots.history import MOST_NAMES, MOST_SITES, branches_figure, presence_figure
+from phylomotif.plots.logos import logo_figure
+from phylomotif.report.page import Page, Picture
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+from phylomotif.results.history import STATES, UNKNOWN, Branch, Calls, Event, History, Turnover
+
+_DRAWN_MOTIFS, _LISTED_BRANCHES, _EVENTS_OF_A_KIND = 10, 15, 3
+_ROWS_A_SIDE = 4  # species below an event's branch, and twice as many at most in all
+
+
+@dataclass
+class _Section:
+    row: Turnover
+    logo: Picture
+    excesses: Sequence[Branch] = ()
+    branches: Picture | None = None
+    presence: Picture | None = None
+    events: list[tuple[Event, Picture]] = field(default_factory=list)
+
+
+def history_report(history: History, progress: Progress = no_progress) -> Page:
+    page, run, sections = Page(), history.run, list[_Section]()
+    rows = sorted(history.motifs, key=lambda row: -row.gains - row.losses)
+    with print_style():
+        for row in rows[:_DRAWN_MOTIFS]:
+            progress("Drawing the report", len(sections), min(len(rows), _DRAWN_MOTIFS))
+            sections.append(_section(page, history, row))
+    return page.finish(
+        "history.html",
+        run=run,
+        subject=Path(run.inputs[0].path).name if run.inputs else "",
+        history=history,
+        species=history.model.background.species,
+        rows=rows,
+        sections=sections,
+        level=SIGNIFICANCE_LEVEL,
+        most={"names": MOST_NAMES, "sites": MOST_SITES, "branches": _LISTED_BRANCHES},
+        named=lambda clade: listing(clade.split(","), 4),
+    )
+
+
+def _section(page: Page, history: History, row: Turnover) -> _Section:
+    background, name = history.model.background, row.motif
+    motif = next(one for one in history.model.motifs if one.name == name)
+    section = _Section(row, page.add(name, "logo", logo_figure(motif.matrix)))
+    if not row.sites:
+        return section
+    tree, species = background.topology, background.species
+    branches = [branch for branch in history.branches if branch.motif == name]
+    excesses = (branch for branch in branches if branch.adjusted_p_value < SIGNIFICANCE_LEVEL)
+    section.excesses = sorted(excesses, key=lambda branch: branch.p_value)
+    tails = np.array([(branch.gain_p_value, branch.loss_p_value) for branch in branches]).T
+    is_notable = np.array([branch.adjusted_p_value < SIGNIFICANCE_LEVEL for branch in branches])
+    in_excess = is_notable & (tails <= np.maximum(tails.min(axis=0), 0.025 / len(branches)))
+    figure = branches_figure(tree, species[0], branches, in_excess)
+    section.branches = page.add(name, "branches", figure)
+
+    own = np.array([site.motif == name for site in history.sites])
+    calls = Calls._make(part[own] for part in history.calls)
+    section.presence = page.add(name, "presence", presence_figure(tree, species, calls))
+
+    clearest = (
+        islice((e for e in history.events if (e.motif, e.event) == (name, k)), _EVENTS_OF_A_KIND)
+        for k in ("loss", "gain")
+    )
+    for number, event in enumerate((event for kind in clearest for event in kind), 1):
+        figure = alignments_figure(*_bases(history, event))
+        section.events.append((event, page.add(name, f"event-{number}", figure)))
+    return section
+
+
+def _bases(history: History, event: Event) -> tuple[list[str], list[SiteBlock]]:
+    """Some species on each side of the branch, the nearest first. Holders are on top."""
+    background = history.model.background
+    tree, below = background.topology, event.clade.split(",")
+    states, _, sequences = (
+        dict(zip(background.species, part[event.site - 1].tolist(), strict=True))
+        for part in history.calls
+    )
+    nearest = dict.fromkeys(name for node in tree.lineage(below[0]) for name in tree.clades[node])
+    known = [name for name in nearest if states[name] != UNKNOWN]
+    inside, outside = [n for n in known if n in below], [n for n in known if n not in below]
+    in_turn = (name for pair in zip_longest(inside, outside) for name in pair if name is not None)
+    shown = sorted(islice(in_turn, 2 * _ROWS_A_SIDE), key=lambda n: (states[n], known.index(n)))
+    notes = [STATES[states[name]] for name in shown]
+    return shown, [SiteBlock("", [sequences[name].decode() for name in shown], notes)]

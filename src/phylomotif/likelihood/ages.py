@@ -41,10 +41,10 @@ def site_ages(
     step = max(_BASES // (len(background.species) * (width + 2 * REACH)), 1)
     for first in range(0, len(starts), step):
         surroundings, lefts = _around(alignments, starts[first : first + step], width)
-        own = OwnSequences(surroundings)
+        own = OwnSequences(surroundings, alignments.insertions.size > 0)
         ends = own.reference_columns[[lefts, lefts + width - 1]]
         scores = own.scores(model.weights)
-        matches = own.matches(scores, width, model.usual_threshold, both_strands)
+        matches = own.matches(scores, width, model.least_match, both_strands)
         places = Places(ends[0], ends[1], is_reverse[first : first + step])
         windows = own.windows(places, width, scores, matches)
         present = model.histories(encode(own.letters(windows, width)), windows.scores).present

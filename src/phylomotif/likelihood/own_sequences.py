@@ -2,6 +2,7 @@
 
 Own sequences have the bases that the reference lacks, and close up over deletions. A short gap
 between two of a species' bases is a deletion. Any other gap is missing sequence, and reads as N.
+So are all gaps of an input without insertions: real indels go both ways, so its gaps are masks.
 Places count all columns of the alignments, those of insertions too.
 """
 
@@ -14,7 +15,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, MISSING, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
 
-LONGEST_DELETION = 15
+LONGEST_DELETION = 5
 _WORD = 4  # bases that are scored by one look-up
 
 
@@ -43,7 +44,8 @@ class OwnWindows(NamedTuple):
 class OwnSequences:
     """All species' sequences in one array, ordered by species and then by column."""
 
-    def __init__(self, alignments: Alignments) -> None:
+    def __init__(self, alignments: Alignments, has_indels: bool) -> None:
+        """`has_indels` is about the input that these alignments are a part of."""
         inserted, offsets = alignments.insertions, alignments.offsets
         numbers = inserted.columns()
         distinct = np.flatnonzero(np.diff(numbers, prepend=-1))
@@ -56,7 +58,7 @@ class OwnSequences:
         is_gap = alignments.letters == GAP
         letters = np.where(is_gap, np.uint8(ord("N")), alignments.letters).ravel()
         keys = (self._rows + self.reference_columns).ravel()
-        if len(deleted := _deleted(is_gap, offsets)):
+        if has_indels and len(deleted := _deleted(is_gap, offsets)):
             letters, keys = np.delete(letters, deleted), np.delete(keys, deleted)
         if inserted.size:
             more = self._rows[inserted.rows, 0] + followers + numbers

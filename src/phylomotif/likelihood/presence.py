@@ -21,6 +21,8 @@ from phylomotif.model.parameters import Background, Motif
 from phylomotif.tree import Tree
 
 _USUAL_THRESHOLD = 0.6  # of the mean score of the motif's sites
+_HIGHEST_USUAL = 5.5  # nats, which about one window in 10,000 reaches by chance
+_LEAST_MATCH = 0.8  # of the usual threshold; a site is sought where some species reaches it
 _THRESHOLDS = np.arange(12) / 6  # of the usual one
 _THRESHOLD_SPREAD = 0.2  # the scale of their logistic prior
 _RAREST_SITES = 5.0  # nats: one window in 150 is a site
@@ -48,8 +50,8 @@ class PresenceModel:
         self.motif, matrix = motif, np.maximum(motif.matrix, 1e-6)
         self.weights: Floats = np.log(matrix / background.composition)  # [position, base]
         mean_score = float((matrix * self.weights).sum())
-        self.usual_threshold = _USUAL_THRESHOLD * mean_score
-        self.thresholds = self.usual_threshold * _THRESHOLDS
+        usual = min(_USUAL_THRESHOLD * mean_score, _HIGHEST_USUAL)
+        self.thresholds, self.least_match = usual * _THRESHOLDS, usual * _LEAST_MATCH
         self.threshold_weights = normalised(
             np.cosh((_THRESHOLDS - 1) / 2 / _THRESHOLD_SPREAD) ** -2
         )

@@ -45,7 +45,7 @@ class _Layout(NamedTuple):
             if children:
                 heights[node] = heights[children].max() + 1
                 ys[node] = (ys[children].min() + ys[children].max()) / 2
-        return cls(tree, leaves, -heights / heights[-1], ys)
+        return cls(tree, leaves, -np.sqrt(heights / heights[-1]), ys)
 
     def height(self, row: float) -> float:
         """In inches, with rows of this height if there is room."""

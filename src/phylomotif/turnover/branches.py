@@ -11,6 +11,9 @@ from phylomotif.statistics.multiple import holm
 from phylomotif.tree import Tree
 
 _NEGLIGIBLE = 0.05  # over thousands of unchanged sites, lesser doubts would add up to events
+# Events are easier to see on some branches, and lengths are estimates. With thousands of events
+# that alone would be significant, so a branch is tested against so many times its share.
+_TOLERANCE = 1.5
 _ITERATIONS = 30
 
 
@@ -42,8 +45,9 @@ class Tally:
 
         exposures, totals = self._exposures(), self.events.sum(axis=1, keepdims=True)
         shares = exposures / np.maximum(exposures.sum(axis=1, keepdims=True), 1e-300)
+        allowed = _TOLERANCE * shares / (1 + (_TOLERANCE - 1) * shares)
         # The binomial tail, for counts that need not be whole.
-        tails = betainc(np.maximum(self.events, 1e-9), totals - self.events + 1, shares)
+        tails = betainc(np.maximum(self.events, 1e-9), totals - self.events + 1, allowed)
         tails = np.where((self.events > 0) & (shares > 0), tails, 1.0)[:, :-1]
         either = np.minimum(2 * tails.min(axis=0), 1.0)
         counts = np.vstack([self._tree.lengths, self.events, totals * shares])[:, :-1]

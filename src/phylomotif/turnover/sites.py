@@ -20,10 +20,10 @@ class Traced(NamedTuple):
     histories: Histories
 
 
-def trace_sites(model: Model, task: tuple[range, Alignments]) -> list[Traced]:
+def trace_sites(model: Model, has_indels: bool, task: tuple[range, Alignments]) -> list[Traced]:
     """For some of the model's motifs."""
     motifs, batch = task
-    own = OwnSequences(batch)
+    own = OwnSequences(batch, has_indels)
     return [
         _trace(PresenceModel(model.background, model.motifs[index]), batch, own, model.both_strands)
         for index in motifs
@@ -34,7 +34,7 @@ def _trace(
     model: PresenceModel, batch: Alignments, own: OwnSequences, both_strands: bool
 ) -> Traced:
     width, scores = model.motif.width, own.scores(model.weights)
-    matches = own.matches(scores, width, model.usual_threshold, both_strands)
+    matches = own.matches(scores, width, model.least_match, both_strands)
     places = _places(own, matches, width)
     windows = own.windows(places, width, scores, matches)
     letters = own.letters(windows, width)

@@ -34,9 +34,10 @@ def trace_history(
     tasks = ((group, batch) for batch in batches for group in groups)
 
     tree, rows = model.background.tree, 0
+    trace = partial(trace_sites, model, alignments.insertions.size > 0)
     collected = [_Collected(tree) for _ in every]
     progress("Tracing the sites", 0, len(firsts) * len(groups))
-    for done, results in enumerate(workers.map(partial(trace_sites, model), tasks)):
+    for done, results in enumerate(workers.map(trace, tasks)):
         for index, traced in zip(groups[done % len(groups)], results, strict=True):
             collected[index].add(traced)
             rows += traced.calls.states.size

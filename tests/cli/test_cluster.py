@@ -12,11 +12,13 @@ from threading import Timer
 import pytest
 
 from phylomotif import cluster
+from phylomotif.commands.history import history
 from phylomotif.commands.scan import scan
 from phylomotif.errors import PhylomotifError
 from phylomotif.inputs.source import Source
 from phylomotif.likelihood import tiles
 from phylomotif.model.settings import Settings
+from phylomotif.turnover import tracing
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -88,6 +90,23 @@ def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_
     assert len(tables) > 3
     for table in tables:
         assert (tmp_path / "remote" / table.name).read_bytes() == table.read_bytes()
+
+
+def test_a_history_survives_a_worker_that_dies(example, tmp_path, monkeypatch):
+    monkeypatch.setattr(tracing, "_BATCH_BASES", 5_000)
+    job = (example / "true.jaspar", example / "positives.fa")
+    history(*job, output=tmp_path / "local", report=False, threads=1)
+    with running(tmp_path, 2) as (address, _, workers):
+
+        def kill_midway(stage, done, total):
+            if stage == "Tracing the sites" and done > total / 5:
+                workers[0].kill()
+
+        remote = {"scheduler": address, "progress": kill_midway}
+        history(*job, output=tmp_path / "remote", report=False, **remote)
+        assert workers[0].poll() is not None
+    for name in ("presence.tsv", "events.tsv", "branches.tsv"):
+        assert (tmp_path / "remote" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
 
 
 def test_a_late_worker_another_version_and_a_scheduler_that_dies(tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_planted_sites_are_found_with_the_scores_and_ages_of_discovery(example):
     assert [hit.score for hit in hits] == pytest.approx(scores, abs=1e-6)
     ages = site_ages(model.background, model.motifs[0], alignments, starts, is_reverse)
     assert [hit.age for hit in hits] == ages.ages.tolist()
-    assert [hit.clade for hit in hits] == list(map(",".join, ages.clades))
+    assert [hit.clade for hit in hits] == ages.clades(model.background.species)
 
 
 def test_one_species_has_biopythons_scores(example):

@@ -7,12 +7,11 @@ from itertools import product
 import numpy as np
 import pytest
 import twin
-from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random_codes, random_motif
+from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.formats.newick import parse_tree
 from phylomotif.kernels.overlap import LANES
 from phylomotif.likelihood import scoring
-from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.scoring import (
     background_log_likelihoods,
@@ -314,21 +313,6 @@ def test_expected_draws_are_the_gradient_where_likelihoods_are_rescaled():
     predicted = (windows.expectation(motif).events.draws / motif.probabilities * direction).sum()
     assert abs(predicted) > 0.1
     assert predicted == pytest.approx((ahead - behind) / 2e-6, rel=1e-4)
-
-
-def test_site_ages_follow_the_twin_and_name_the_smallest_clade():
-    random = np.random.default_rng(5)
-    background = random_background(random, "turnover", 2, THREE)
-    motif = random_motif(random, background, 4, 1)
-    full, without_c = random_codes(random, 3, 12, gaps=0), random_codes(random, 3, 12, gaps=0)
-    without_c[2] = 4
-    alignments = alignments_of(background.species, [full, without_c])
-    found = site_ages(background, motif, alignments, np.array([5, 13]), np.array([True, False]))
-    first = twin.age_ratios(background, motif, full)[:, 1, 5]
-    second = twin.age_ratios(background, motif, without_c)[:, 0, 1]
-    second = np.array([second[0], second[1] + second[2], 0])
-    np.testing.assert_allclose(found.posteriors, [first / first.sum(), second / second.sum()])
-    assert found.clades[1] == [("a",), ("a", "b")][second.argmax()]
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

@@ -206,7 +206,7 @@ def _background(recipe: Recipe, random: np.random.Generator) -> Background:
         reference=recipe.reference,
         composition=composition,
         rates=recipe.flank_rates or (1.0,),
-        has_ages=recipe.ages is not None,
+        has_ages=recipe.ages is not None or bool(recipe.gains or recipe.losses),
     )
 
 
@@ -215,7 +215,8 @@ def _motif(recipe: Recipe, background: Background, random: np.random.Generator) 
         motif = random_motif(recipe.width or _WIDTH, recipe.order or 0, random)
     else:
         motif = Motif.from_matrix(normalised(np.maximum(recipe.motif, 1e-9)))
-    ages = np.array((1.0,) if recipe.ages is None else recipe.ages, float)
+    at_the_root = np.eye(len(background.age_nodes))[-1]
+    ages = np.array(at_the_root if recipe.ages is None else recipe.ages, float)
     if len(ages) != len(background.age_nodes) or not ages.any():
         sizes = listing((str(len(clade)) for clade in background.age_clades), 30)
         raise PhylomotifError(

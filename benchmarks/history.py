@@ -58,7 +58,7 @@ def simulated(data):
     """Calls about the planted places, against the truth and against parsimony."""
     mammals = pm.read_tree(data / "ctcf/tree.nh")
     trees = {"7 mammals": mammals, "30 mammals": spread_tree(data, 30)}
-    print("motif, tree: true of states and events at 0.85-0.95 | F1 of events: ours, parsimony")
+    print("True states, events at 0.85-0.95 | true events, F1: history, parsimony at its best cut")
     pooled = defaultdict(list)
     for seed, name in enumerate(("CTCF", "GATA1", "SRF", "MAX", "RELA", "REST")):
         for title, tree in trees.items():
@@ -81,24 +81,25 @@ def simulated(data):
                 if (row.region, row.start) in holders and 0.85 <= row.probability <= 0.95:
                     calls["events"].append(row[4:6] in true_events[row.region, row.start])
 
-            def f1(found, true_events=true_events):
-                right = sum(len(found[place] & true) for place, true in true_events.items())
-                return 2 * right / sum(len(found[p]) + len(t) for p, t in true_events.items())
-
-            scores = _scores(motif, truth)
-            species = np.array(truth.positives.species)
-            rivals = [
-                f1({p: parsimony(tree, set(species[s > cut])) for p, s in scores.items()})
+            species, scores = np.array(truth.positives.species), _scores(motif, truth)
+            ours = _accuracy(events_by_site(result), true_events)
+            rivals = (
+                {place: parsimony(tree, set(species[own > cut])) for place, own in scores.items()}
                 for cut in (0, 2, 4, 6)
-            ]
-            ours = f1(events_by_site(result))
-            shares = "  ".join(
-                f"{np.mean(v or [np.nan]):.2f} of {len(v):4}" for v in calls.values()
             )
-            print(f"{name:6}{title:11} {shares} | {ours:.3f} ", *(f"{x:.3f}" for x in rivals))
-            for key, values in {**calls, "ours": [ours], "best threshold": [max(rivals)]}.items():
+            rival = max((_accuracy(found, true_events) for found in rivals), key=lambda a: a[1])
+            shares = [f"{np.mean(v or [np.nan]):.2f} of {len(v):4}" for v in calls.values()]
+            print(f"{name:6}{title:11}", *shares, "|", *(f"{x:.3f}" for x in (*ours, *rival)))
+            for key, values in {**calls, "history": [ours], "parsimony": [rival]}.items():
                 pooled[key] += values
-    print("all:", ", ".join(f"{key} {np.mean(values):.3f}" for key, values in pooled.items()))
+    print("all:", *(f"{key} {np.mean(values, axis=0).round(3)}" for key, values in pooled.items()))
+
+
+def _accuracy(found, true_events):
+    """The share of the called events that is true, and F1, which also counts those missed."""
+    right = sum(len(found[place] & true) for place, true in true_events.items())
+    called = sum(len(found[place]) for place in true_events)
+    return right / called, 2 * right / (called + sum(map(len, true_events.values())))
 
 
 def _scores(motif, truth):

@@ -233,7 +233,10 @@ def test_a_ctcf_site_that_only_mouse_lacks_is_a_loss_in_mouse(shared):
     job = shared / "data/jaspar/human.jaspar", shared / "data/ctcf/ctcf.aln"
     options = {"wanted": "CTCF", "tree": shared / "data/ctcf/tree.nh"}
     region = "hg18_chr14_74442195_74442578_+"
-    events = pm.history(*job, **options).events
+    result = pm.history(*job, **options)
+    held = [site[:4] for site in result.sites if site.age is not None]
+    assert len(set(held)) == len(held)
+    events = result.events
     assert [event[4:6] for event in events if event.region == region] == [("loss", "mm9")]
     hit = next(hit for hit in pm.scan(*job, **options).sites if hit.region == region)
     assert set(hit.clade.split(",")) == {"hg18", "rheMac2", "canFam2", "equCab1", "bosTau3"}

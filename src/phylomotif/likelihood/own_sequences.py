@@ -128,6 +128,9 @@ class OwnSequences:
         near, cells = ranges(firsts[cells], counts[cells]), np.repeat(cells, counts[cells])
         order = np.lexsort((-matches.scores[near], cells))
         order = order[np.diff(cells[order], prepend=-1) > 0]
+        # Where two places overlap in a match, it belongs to the one that is aligned with it.
+        order = order[np.lexsort((-best.flat[cells[order]], near[order]))]
+        order = order[np.diff(near[order], prepend=-1) > 0]
         order = order[~(best.flat[cells[order]] >= matches.scores[near[order]])]
         for own, matched in zip((starts, is_reverse, best), matches, strict=True):
             own.flat[cells[order]] = matched[near[order]]

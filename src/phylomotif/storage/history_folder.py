@@ -92,7 +92,8 @@ def _read_calls(folder: Path, model: Model, sites: Sequence[HistorySite]) -> Cal
             raise _mismatch(folder)
         calls.states[index] = list(map(STATES.index, states))
         calls.probabilities[index], calls.sequences[index] = probabilities, sequences
-    if next(rows, None) is not None:
+    are_shares = ((calls.probabilities >= 0) & (calls.probabilities <= 1)).all()
+    if next(rows, None) is not None or not are_shares:
         raise _mismatch(folder)
     return calls
 

@@ -97,7 +97,9 @@ def test_planted_histories_are_recovered_at_their_rate(simulated):
     true |= {(*s[:2], "gain", s.clade) for s in simulated.sites if s.age != 4}
     places = {site[:2] for site in simulated.sites}
     sure = {(*e[1:3], *e[4:6]) for e in result.events if e.probability > 0.8 and e[1:3] in places}
-    assert len(sure & true) > max(0.93 * len(sure), 0.5 * len(true))
+    clear = {event for event in true if event[3] not in ("f", "a,b,c,d,e")}  # not at the root
+    assert len(sure & true) > 0.93 * len(sure)
+    assert len(sure & clear) > 0.6 * len(clear)
     states = {(*row[1:3], row.species): row.state for row in result.presence}
     moved = [
         states.get((*site[:2], name))
@@ -229,14 +231,17 @@ def test_every_column_is_described(request):
         assert [name for name in row._fields if f"`{name}`" not in page] == []
 
 
+def test_no_site_of_the_reference_is_listed_twice(shared):
+    sites = pm.history(shared / "data/jaspar/human.jaspar", shared / "data/ctcf/ctcf.aln").sites
+    held = [site[:4] for site in sites if site.age is not None]
+    assert len(set(held)) == len(held) > 500
+
+
 def test_a_ctcf_site_that_only_mouse_lacks_is_a_loss_in_mouse(shared):
     job = shared / "data/jaspar/human.jaspar", shared / "data/ctcf/ctcf.aln"
     options = {"wanted": "CTCF", "tree": shared / "data/ctcf/tree.nh"}
     region = "hg18_chr14_74442195_74442578_+"
-    result = pm.history(*job, **options)
-    held = [site[:4] for site in result.sites if site.age is not None]
-    assert len(set(held)) == len(held)
-    events = result.events
+    events = pm.history(*job, **options).events
     assert [event[4:6] for event in events if event.region == region] == [("loss", "mm9")]
     hit = next(hit for hit in pm.scan(*job, **options).sites if hit.region == region)
     assert set(hit.clade.split(",")) == {"hg18", "rheMac2", "canFam2", "equCab1", "bosTau3"}

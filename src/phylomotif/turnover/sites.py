@@ -41,7 +41,7 @@ def _trace(
     histories = model.histories(encode(letters), windows.scores, least=CALLED)
     present = np.where(np.isnan(windows.scores), 0, histories.present[model.leaves])
 
-    kept = present.max(axis=0) > CALLED
+    kept = _listed(present, windows.starts[0])
     present, windows = present[:, kept], OwnWindows._make(part[:, kept] for part in windows)
     histories = Histories._make(part[:, kept] for part in histories)
     # A site that the reference holds lies where the reference has it.
@@ -90,6 +90,16 @@ def _places(own: OwnSequences, matches: Matches, width: int) -> Places:
             chosen.append(index)
     chosen.sort(key=columns[:, 0].__getitem__)
     return Places(columns[chosen, 0], columns[chosen, 3], matches.is_reverse[order[chosen]])
+
+
+def _listed(present: Floats, reference_starts: Ints) -> Bools:
+    """Sites that some species holds. An indel can bring two places to one window of the reference,
+    and then the more widely held stands for both."""
+    is_listed: Bools = present.max(axis=0) > CALLED
+    held = np.flatnonzero(present[0] > CALLED)
+    held = held[np.lexsort((-present[:, held].sum(axis=0), reference_starts[held]))]
+    is_listed[held[np.diff(reference_starts[held], prepend=-1) == 0]] = False
+    return is_listed
 
 
 def _states(present: Floats, is_unknown: Bools, regions: Ints) -> tuple[Bytes, Floats]:

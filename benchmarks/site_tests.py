@@ -44,7 +44,8 @@ def picked_sites(recipe, settings):
     data, _, truth, _ = simulate(recipe)
     background = fit_background(data, settings)
     motif = fit_motif(data, background, settings, truth.motifs[0].matrix)
-    posteriors = weigh_windows(motif, data, window_scores(background, [motif], data)[0]).posteriors
+    scores = window_scores(background, [motif], data)[0]
+    posteriors = weigh_windows(background, motif, data, scores).posteriors
     strands, starts = np.nonzero(posteriors >= 0.5)
     sites = data.codes()[:, starts[:, None] + np.arange(motif.width)].transpose(1, 0, 2)
     return np.where(strands[:, None, None], COMPLEMENT_CODES[sites[:, :, ::-1]], sites)

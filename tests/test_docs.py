@@ -48,7 +48,7 @@ def test_the_tutorial_runs_and_finds_what_it_says(run, tmp_path, monkeypatch):
     for words in commands(page("tutorial.md"), "sh"):
         run(*words)
     motifs = load("result").motifs
-    assert [row.p_value < 0.05 for row in motifs] == [True, False, False]
+    assert [row.p_value < 0.05 for row in motifs] == [True]
     assert re.search("TGCC..TAAG|CTTA..GGCA", motifs[0].consensus)
     for name in re.findall(r"`((?:result|study)/[^`]*)`", page("tutorial.md")):
         assert Path(name).exists()

@@ -7,7 +7,7 @@ import pytest
 
 from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
-from phylomotif.discovery import search_data
+from phylomotif.discovery import search
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.discovery.duplicates import copied_columns, overlapped_columns
 from phylomotif.discovery.labels import flags
@@ -104,7 +104,7 @@ def test_a_motif_in_most_regions_outranks_a_stronger_one_in_few():
 
 
 def test_a_sample_that_shows_nothing_is_enlarged(monkeypatch):
-    monkeypatch.setattr(search_data, "_USUAL_COLUMNS", 1_200)
+    monkeypatch.setattr(search, "_USUAL_COLUMNS", 1_200)
     plain, rare = (
         found(regions(100, WORD * 2)),
         found(pasted(regions(100), OTHER, range(0, 100, 10))),
@@ -202,3 +202,61 @@ def test_flags():
         return "".join(np.where(random.random(70) < 0.15, random.permutation(element), element))
 
     assert found(pasted(regions(40), copy, range(30))).motifs[0].flags == "repeat"
+
+
+def test_by_default_the_significant_motifs_are_reported_and_at_least_one():
+    words = [WORD, OTHER, "CAGAGTTGG", "AGCCTAACC", "CTTGCGCAT"]
+    data = regions(100)
+    for number, word in enumerate(words):
+        data = pasted(data, word, range(20 * number, 20 * number + 20))
+    result = found(data, motifs=None)
+    assert len(result.motifs) == 5
+    assert all(max(likeness(result, word, rank) for rank in range(5)) > 0.95 for word in words)
+    assert [row.p_value > 0.05 for row in found(regions(30), motifs=None).motifs] == [True]
+
+
+def test_several_sites_a_region_are_listed_where_there_are_some():
+    twice = pasted(pasted(regions(40), OTHER, range(40), at=10), OTHER, range(20), at=80)
+    result = found(twice)
+    assert result.model.motifs[0].further_sites > 0.3
+    assert len({(site.region, site.start) for site in result.sites}) == len(result.sites) == 60
+    assert found(regions(60, WORD)).model.motifs[0].further_sites == 0
+
+
+def orthologs(random, count, word):
+    """Unrelated but for one site, which is somewhere else in each species and has two changes."""
+
+    def sequence():
+        site = np.array(list(word))
+        site[random.choice(len(word), 2, replace=False)] = random.choice(list("ACGT"), 2)
+        flanks = ("".join(random.choice(list("ACGT"), random.integers(50, 250))) for _ in "lr")
+        return "".join(site).join(flanks)
+
+    return {f"gene{n}": {name: sequence() for name in "abcdefgh"} for n in range(count)}
+
+
+def test_sites_that_have_moved_show_a_motif_that_the_reference_alone_does_not():
+    genes = orthologs(np.random.default_rng(1), 6, OTHER)
+    del genes["gene5"]["a"]
+    data = read_alignments(genes)
+    result = found(data)
+    assert likeness(result, OTHER) > 0.9
+    assert result.motifs[0].p_value < 1e-6
+    assert result.model.motifs[0].moved_sites > 0
+    assert [row.status for row in result.regions] == ["used"] * 6
+    assert found(data, model="reference").motifs[0].p_value > 0.05
+
+
+def test_what_one_gene_conserves_is_no_motif():
+    random = np.random.default_rng(1)
+    genes = orthologs(random, 1, "".join(random.choice(list("ACGT"), 60)))
+    genes |= {f"other{n}": orthologs(random, 1, "AA")["gene0"] for n in range(8)}
+    assert found(read_alignments(genes)).motifs[0].p_value > 0.05
+
+
+def test_a_diffuse_motif_is_found_in_enough_regions():
+    matrix = 0.14 + 0.44 * np.eye(4)[[0, 2, 2, 1, 3, 0, 1, 1, 2, 3]]  # 3.6 bits in all
+    recipe = Recipe(motif=matrix, positives=600, negatives=1, length=200, site_probability=1.0)
+    result = found(simulate(recipe).positives)
+    assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.9
+    assert result.motifs[0].p_value < 1e-6

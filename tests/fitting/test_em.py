@@ -7,7 +7,7 @@ from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes,
 
 from phylomotif.fitting import em
 from phylomotif.fitting.background import fit_background
-from phylomotif.fitting.centring import centred
+from phylomotif.fitting.centring import CENTRED
 from phylomotif.fitting.em import iterate, run_em
 from phylomotif.fitting.motifs import MotifFitter, resized
 from phylomotif.fitting.restarts import fit_motif
@@ -18,6 +18,10 @@ from phylomotif.model.matrices import similarity
 from phylomotif.model.parameters import Motif
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
+
+
+def centred(motif):
+    return replace(motif, positional_weights=CENTRED.weights, summit_offset=0.0)
 
 
 @pytest.fixture(scope="module")

@@ -51,14 +51,3 @@ def test_the_relative_increase_and_its_error():
 def test_holm():
     adjusted = holm(np.array([0.04, np.nan, 0.01, 0.03, 0.6]))
     assert adjusted == pytest.approx([0.09, np.nan, 0.04, 0.09, 0.6], nan_ok=True)
-
-
-def test_the_rank_test_is_mann_and_whitneys():
-    from scipy.stats import mannwhitneyu
-
-    random = np.random.default_rng(1)
-    positives, negatives = random.normal(0.7, size=60), random.normal(size=90)
-    expected = mannwhitneyu(
-        positives, negatives, use_continuity=False, alternative="greater", method="asymptotic"
-    )
-    assert Ranking.of(positives, negatives).log_p_value == pytest.approx(np.log(expected.pvalue))

@@ -17,7 +17,9 @@ from phylomotif.cli.output_options import force_option, no_report_option, output
 @control_option
 @shared.tree_option
 @click.option("--known", metavar="FILE", help="Name motifs after those in a file, or in `jaspar`.")
-@click.option("--motifs", type=int, help="How many to report.  [default: 3]")
+@click.option(
+    "--motifs", type=int, help="How many to report.  [default: the significant, up to 20]"
+)
 @click.option("--width", type=int, help="Positions in a motif.  [default: 6 to 30, by the data]")
 @click.option("--order", type=int, help="Markov order of a motif, 0 to 3.  [default: by the data]")
 @click.option("--start", metavar="FILE", help="Refine the motifs in this file; seek no others.")
@@ -48,11 +50,11 @@ def command(source: "pm.Source", **options: Any) -> None:
     where = (
         f"Open {output / 'report.html'}" if options["report"] else f"The results are in {output}"
     )
-    say(*_motif_lines(result, 0 if "start" in options else result.run.options["motifs"]), where)
+    say(*_motif_lines(result, 0 if "start" in options else options.get("motifs", 0)), where)
 
 
 def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:
-    from phylomotif.discovery.evidence import SMALLEST_P_VALUE
+    from phylomotif.discovery.ranking import SMALLEST_P_VALUE
     from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
     lines, regions = [], sum(row.status == "used" for row in result.regions)

@@ -5,16 +5,19 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bools
-from phylomotif.kernels.duplicates import STRIDE, mark_copies
+from phylomotif.kernels.duplicates import Likeness, mark_copies
+
+_EXACT = Likeness(32, 16, np.inf, 48, False)
+_DIVERGED = Likeness(12, 1, 1.2, 35, True)  # past any motif: paralogs, transposons, minisatellites
 
 
-def copied_columns(alignments: Alignments) -> Bools:
-    """[column] whether it lies in a long exact copy of part of an earlier region's reference."""
+def copied_columns(alignments: Alignments, likeness: Likeness = _EXACT) -> Bools:
+    """[column] whether it lies in a long copy of an earlier part of the reference."""
     count = alignments.column_count
-    slots = np.full(4 << (count // STRIDE + len(alignments)).bit_length(), -1, np.int64)
+    slots = np.full(2 << (count // likeness.stride + len(alignments)).bit_length(), -1, np.int64)
     regions = np.repeat(np.arange(len(alignments), dtype=np.int32), alignments.lengths)
     copied = np.zeros(count, bool)
-    mark_copies(encode(alignments.letters[0]), alignments.offsets, regions, slots, copied)
+    mark_copies(encode(alignments.letters[0]), alignments.offsets, regions, likeness, slots, copied)
     return copied
 
 
@@ -35,11 +38,11 @@ def overlapped_columns(alignments: Alignments) -> Bools:
 
 
 def repeated_columns(alignments: Alignments) -> Bools:
-    """[column] whether a fit should pass over it, as another region holds the same."""
+    """[column] whether a fit should pass over it, as the input holds it, or its like, before."""
     overlapped = overlapped_columns(alignments)
     letters = np.where(overlapped, np.uint8(ord("N")), alignments.letters[:1])
     rest = Alignments(alignments.species[:1], alignments.regions, alignments.offsets, letters)
-    return overlapped | copied_columns(rest)
+    return overlapped | copied_columns(rest, _DIVERGED)
 
 
 def has_coordinates(alignments: Alignments) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, encode
 from phylomotif.arrays import Floats
-from phylomotif.model.matrices import KnownMotif, similarity
+from phylomotif.model.matrices import KnownMotif, periodicity, similarity
 from phylomotif.results.discovery import Site, SitePlace
 
 _LEAST_SIMILARITY, _MOST_MATCHES = 0.7, 3
@@ -45,12 +45,8 @@ def flags(
 
 
 def _is_periodic(matrix: Floats) -> bool:
-    centred = matrix - 0.25
-    for period in range(1, min(6, len(matrix) // 3) + 1):
-        early, late = centred[:-period], centred[period:]
-        if (early * late).sum() > _PERIODIC * np.linalg.norm(early) * np.linalg.norm(late):
-            return True
-    return False
+    periods = range(1, min(6, len(matrix) // 3) + 1)
+    return any(periodicity(matrix, k) > _PERIODIC * (1 - k / len(matrix)) for k in periods)
 
 
 def _mostly_masked(sites: Sequence[tuple[Site, SitePlace]], alignments: Alignments) -> bool:

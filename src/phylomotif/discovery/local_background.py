@@ -1,113 +1,215 @@
-"""What else could explain a window: a stretch that is merely conserved, coding, or repetitive.
+"""What else could explain a window: a stretch that is merely repetitive, conserved or coding.
 
-The background treats columns alike wherever they stand, so any stretch that is unlike the average
-would pass for a site. While searching, a site has to beat a background that adapts to its
-surroundings: two hidden Markov models, fitted to the data, predict each column from those on either
-side of it.
+The model's background treats columns alike wherever they stand, so any stretch that is unlike the
+average would pass for a site. While searching, a site has to beat a background that adapts to its
+surroundings. All of it is computed along the novel bases, which stand for their columns.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import gammaln
 
 from phylomotif.alphabet import MISSING
-from phylomotif.arrays import Floats, Ints, log_sum_exp, normalised
+from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
+from phylomotif.discovery.relatives import Sequences
 from phylomotif.kernels.stretches import follow_stretches
-from phylomotif.likelihood.background import category_logs
-from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.patterns import Patterns
-from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 
+_BASES_FOR_ORDER_2 = 5_000  # with fewer, a chain of order 2 would learn the motif itself
+_CONTEXT_PSEUDOCOUNTS = 40.0
 # Tandem repeats: a period, and the share of bases that copy those one period before.
 _REPEATS = [(period, share) for period in range(1, 7) for share in (0.8, 0.99)]
 # How stretches scale the odds of each base: rich in one, in two, and very rich in GC or AT.
 _TILTS = np.array([
     [3, 1, 1, 1], [1, 3, 1, 1], [1, 1, 3, 1], [1, 1, 1, 3], [2, 1, 2, 1], [1, 2, 1, 2],
     [1, 2, 2, 1], [2, 1, 1, 2], [1, 12, 12, 1], [12, 1, 1, 12],
-], float)  # fmt: skip
-_CLASSES = np.array([[1, 1, 1, 1], [1, 0.01, 1, 0.01], [0.01, 1, 0.01, 1]])  # any, R and Y
-_CLASS_RATES = np.array([1.0, 2.0, 2.0])  # a draw from two bases less often changes anything
-_ITERATIONS, _MIXTURE_ITERATIONS = 10, 50
-_FITTED_COLUMNS = 30_000
+], np.float32)  # fmt: skip
+_ITERATIONS, _FITTED_BASES = 6, 10_000
+
+_VISIBLE = 0.72  # the share of fresh draws that change the base
+_RATE_REACH, _SITE_REACH = 45, 4  # bases on each side
+_RATE_SHAPE = 2.0  # of the gamma distribution of a column's rate about that of its surroundings
+_PRIOR_CHANGES = 2.0  # at rate 1, in every estimate of a rate
+_RATE_AVERSION, _INDEL_AVERSION, _CODING_WEIGHT = 1.0, 0.4, 0.05
+# Mean and shape of the rate: in the first two positions of codons, in the third, and elsewhere.
+_SLOW, _WOBBLE, _NEUTRAL, _CONSERVED = (0.4, 0.5), (1.7, 4.0), (1.1, 1.5), (0.2, 1.0)
+_STOPS, _REVERSE_STOPS = (75, 77, 85), (90, 40, 80)  # TAA, TAG and TGA, as numbers in base 5
 
 
-def rate_logs(columns: Columns) -> Floats:
-    """[age, column] the background, with weights that follow slow, fast and coding stretches."""
-    background = columns.background
-    if len(background.rates) == 1:
-        return columns.background_logs.columns
-    patterns = Patterns.of(columns.codes, columns.offsets, background.order, 1, False)
-    logs = category_logs(background, columns.pruner, patterns.words)
-    scale = log_sum_exp(logs, 1)
-    likelihoods = np.exp(logs - scale[:, None]).astype(np.float32)
-    ranks = np.argsort(np.argsort(background.rates))
-    slow, fast = (normalised(background.rate_weights * tilt**ranks) for tilt in (0.03, 10.0))
-    mixtures = np.array([background.rate_weights, slow, fast, slow, slow, fast], np.float32)
-    codon = np.array([0, 1, 2, 4, 5, 3])  # the last three states take turns
-    around = _surroundings((likelihoods[-1].T @ mixtures.T)[patterns.numbers], columns, codon)
-    by_column = likelihoods[:, :, patterns.numbers]
-    local = np.einsum("acu,uc->au", by_column, around @ mixtures)
-    local_logs: Floats = scale[:, patterns.numbers] + np.log(local)
-    return local_logs
+class NovelBases(NamedTuple):
+    """In the order of their regions."""
+
+    indices: Ints  # among all bases
+    bases: Bytes
+    stretches: Ints  # [stretch, (start, stop)] runs that are unbroken in one sequence
+    before: Ints  # [novel] how many of its stretch lie before it
+    after: Ints  # [novel] how many lie from it on
+
+    @classmethod
+    def of(cls, sequences: Sequences) -> "NovelBases":
+        indices = np.flatnonzero(sequences.relatives < 0)
+        regions = sequences.sequences[indices] % sequences.region_count
+        indices = indices[np.argsort(regions, kind="stable")]
+        is_first = np.diff(indices, prepend=-2) != 1
+        is_first |= np.diff(sequences.sequences[indices], prepend=-1) != 0
+        starts = np.flatnonzero(is_first)
+        stops = np.append(starts[1:], len(indices))
+        before = np.arange(len(indices)) - np.repeat(starts, stops - starts)
+        after = np.repeat(stops - starts, stops - starts) - before
+        return cls(
+            indices, sequences.bases[indices], np.column_stack([starts, stops]), before, after
+        )
+
+    def around(self, values: Floats, reach: int) -> Floats:
+        """The sum over each base and those within reach in its stretch."""
+        sums, at = np.append(0.0, np.cumsum(values)), np.arange(len(values))
+        ends, starts = at + np.minimum(self.after, reach + 1), at - np.minimum(self.before, reach)
+        total: Floats = sums[ends] - sums[starts]
+        return total
+
+    def earlier(self, distance: int) -> Ints:
+        """The base so far before each; missing at the start of a stretch."""
+        return np.where(self.before >= distance, np.roll(self.bases, distance), MISSING)
 
 
-def transition_gains(columns: Columns) -> Floats:
-    """[age, column] how much better it is explained if some columns stay purine or pyrimidine.
-
-    F81 knows no bias towards transitions, and a motif of R and Y would profit from supplying it.
-    """
-    background, pruner = columns.background, columns.pruner
-    if columns.has_separate_rows:
-        return np.zeros(1)
-    patterns = Patterns.of(columns.codes, columns.offsets, 0, 1, False)
-    tables = np.repeat(normalised(background.composition * _CLASSES), len(background.rates), axis=0)
-    rates = np.outer(_CLASS_RATES, background.rates).ravel()
-    cells = every_cell(patterns.words, len(rates))
-    logs = log_likelihoods(cells, pruner.process(tables[:, None], rates).model)
-    logs = logs.reshape(len(logs), -1, len(rates))
-    plain = log_sum_exp(logs[:, :, : len(background.rates)] + np.log(background.rate_weights))
-    ratios = np.exp(np.minimum(logs - plain[:, :, None], 300.0))
-    weights, counts = normalised(np.tile(background.rate_weights, len(_CLASSES))), patterns.counts
-    for _ in range(_MIXTURE_ITERATIONS):
-        weights = normalised(weights * (counts / (ratios[-1] @ weights) @ ratios[-1]) + 0.1)
-    gains: Floats = np.log(ratios @ weights)[:, patterns.numbers]
-    return gains
+class Conservation(NamedTuple):
+    gammas: Floats  # [base] the chance of a fresh draw since its relative; 1 if it is novel
+    fresh_returns: Floats  # [base] the chance that its return was a fresh draw; 0 if it is none
+    distances: Floats  # [species] the share of its tied bases that differ from their relatives
+    site_weights: Floats  # [novel] how likely a site is about it, whatever the motif
 
 
-def sequence_gains(columns: Columns) -> Floats:
-    """[column] how much better local composition and tandem repeats predict the reference."""
-    background, bases = columns.background, columns.codes[0]
-    patterns = Patterns.of(columns.codes[:1], columns.offsets, background.order, 1, False)
-    words = patterns.words[:, 0]
-    process = columns.pruner.process(background.probabilities[None], np.ones(1))
-    tables = process.model.tables[:, 0].reshape(-1, 8)
-    expected = tables.ravel()[words][patterns.numbers]
-    tilts = np.pad(_TILTS, ((0, 0), (0, 1)))[:, words & 7] / (_TILTS @ tables[words >> 3, :4].T)
-    emissions = np.ones((len(bases), 1 + len(_TILTS) + len(_REPEATS)), np.float32)
-    emissions[:, 1 : 1 + len(_TILTS)] = tilts.T[patterns.numbers]
-    place = np.arange(len(bases)) - columns.offsets[columns.regions]
+def composition_of(novel: NovelBases) -> Floats:
+    """[base] alike on both strands."""
+    counts = np.bincount(novel.bases, minlength=5)[:4] + 1.0
+    return normalised(counts + counts[::-1])
+
+
+def predicted(novel: NovelBases, order: int | None = None) -> Floats:
+    """[novel] the probability of its base, by a Markov chain, local composition and repeats."""
+    bases, is_known = novel.bases & 3, novel.bases != MISSING
+    if order is None:
+        order = 2 if is_known.sum() >= _BASES_FOR_ORDER_2 else 1
+    contexts, is_whole = np.zeros(len(bases), np.int32), is_known.copy()
+    for distance in range(order, 0, -1):
+        earlier = novel.earlier(distance)
+        contexts = 4 * contexts + (earlier & 3)
+        is_whole &= earlier != MISSING
+    counts = np.bincount((4 * contexts + bases)[is_whole], minlength=4 ** (order + 1))
+    reverse = counts.reshape((4,) * (order + 1)).T.ravel()[::-1]
+    composition = composition_of(novel)
+    table = normalised((counts + reverse).reshape(-1, 4) / 2 + _CONTEXT_PSEUDOCOUNTS * composition)
+    table = np.vstack([table, composition]).astype(np.float32)
+    words = 4 * np.where(is_whole, contexts, len(table) - 1) + bases
+    by_chain = table.ravel()[words]
+
+    ratios = np.ones((len(table), 4, 1 + len(_TILTS) + len(_REPEATS)), np.float32)
+    ratios[:, :, 1 : 1 + len(_TILTS)] = _TILTS.T / (table @ _TILTS.T)[:, None]
+    emissions = ratios.reshape(4 * len(table), -1).take(words, axis=0)
     for state, (period, share) in enumerate(_REPEATS, 1 + len(_TILTS)):
-        earlier = np.where(place >= period, np.roll(bases, period), MISSING)
-        copied = np.where(earlier == MISSING, 1, (earlier == bases) / expected)
+        earlier = novel.earlier(period)
+        copied = np.where(earlier == MISSING, 1, (earlier == bases) / by_chain)
         emissions[:, state] = 1 - share + share * copied
-    emissions[bases == MISSING] = 1.0
-    around = _surroundings(emissions, columns, np.arange(emissions.shape[1]))
-    gains: Floats = np.log(np.einsum("us,us->u", around, emissions))
-    return gains
+    emissions[~is_known] = 1.0
+    local: Floats = by_chain * np.einsum("us,us->u", _surroundings(emissions, novel), emissions)
+    return local
 
 
-def _surroundings(emissions: Floats, columns: Columns, successors: Ints) -> Floats:
-    """[column, state] the mean of what the columns to the left and to the right predict.
+def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
+    """How fast each base evolves, and where that leads one to expect sites.
 
-    How often and how long each state lasts is fitted. State 0 is the background itself.
+    Sites lie in short runs that change less than the rest, without indels, and outside genes.
     """
-    states = len(successors)
+    bases, relatives, origins = sequences[:3]
+    numbers = np.empty(len(bases), np.int32)
+    numbers[novel.indices] = np.arange(len(novel.indices))
+    species = sequences.sequences // sequences.region_count
+    # [novel] of all changes in its column, and of those to a base that is new there
+    changes, expected, new, expected_new, indels = np.zeros((5, len(novel.indices)))
+    steps, distances = [], [0.0]
+    fresh_returns, gammas = np.zeros(len(bases), np.float32), np.ones(len(bases), np.float32)
+    for tied in sequences.tied():
+        columns, kin = numbers[origins[tied]], species[relatives[tied]]
+        differs, returns = bases[tied] != bases[relatives[tied]], sequences.returns[tied]
+        room = 1 - new[columns] / 3
+        new_rates = _rates_by_relative(kin, differs & ~returns, room)
+        fresh_returns[tied] = returns / (4 * _rates_by_relative(kin, returns, new[columns]))
+        steps.append((tied, columns, new_rates, new[columns], expected_new[columns]))
+        distances.append(differs.sum() / max(len(tied), 1))
+        changes[columns] += differs
+        expected[columns] += _rates_by_relative(kin, differs, np.ones(len(tied)))
+        new[columns] += differs & ~returns
+        expected_new[columns] += new_rates * room
+        indels[columns] += origins[tied] != origins[tied - 1] + 1
+
+    def rates(reach: int) -> Floats:
+        seen, due = (novel.around(values, reach) + _PRIOR_CHANGES for values in (changes, expected))
+        return seen / due
+
+    surrounding = rates(_RATE_REACH)
+    for tied, columns, new_rates, seen, due in steps:  # each given the species before it
+        rate = (_RATE_SHAPE + seen) / (_RATE_SHAPE / surrounding[columns] + due)
+        gammas[tied] = new_rates * rate / _VISIBLE
+    aversion = _RATE_AVERSION * np.minimum(rates(_SITE_REACH), 2)
+    aversion += _INDEL_AVERSION * np.minimum(novel.around(indels, 3), 3)
+    coding = _coding(novel, changes, expected, indels > 0)
+    weights = np.exp(-aversion) * (1 - (1 - _CODING_WEIGHT) * coding)
+    return Conservation(gammas, gammas * fresh_returns, np.array(distances), weights)
+
+
+def _rates_by_relative(species: Ints, events: Bools, chances: Floats) -> Floats:
+    """[base] events a chance, over all bases whose relative is of the same species."""
+    rates: Floats = (np.bincount(species, events) + 0.5) / (np.bincount(species, chances) + 3)
+    return rates[species]
+
+
+def _coding(novel: NovelBases, changes: Floats, expected: Floats, has_indel: Bools) -> Floats:
+    """[novel] the probability of a gene: no stop codons, few indels, and fast third positions."""
+
+    def likelihoods(mean: float, shape: float) -> Floats:
+        counts = np.arange(int(changes.max(initial=0)) + 1)
+        ways = counts * np.log(mean / shape) + gammaln(shape + counts) - gammaln(shape)
+        logs = ways[changes.astype(int)] - (shape + changes) * np.log1p(expected * mean / shape)
+        values: Floats = np.exp(logs)
+        return values
+
+    other = 0.85 * likelihoods(*_NEUTRAL) + 0.15 * likelihoods(*_CONSERVED)
+    indel_rate = np.minimum(0.05 * expected, 0.3)
+    other /= np.where(has_indel, 0.3, (1 - 0.3 * indel_rate) / (1 - indel_rate))
+    slow, wobble = likelihoods(*_SLOW) / other, likelihoods(*_WOBBLE) / other
+    codons = 25 * novel.earlier(2) + 5 * novel.earlier(1) + novel.bases
+    is_stop, is_reverse_stop = np.isin(codons, _STOPS), np.isin(codons, _REVERSE_STOPS)
+    sense = 1 / max(1 - is_stop.mean(), 0.5)
+    forward = [slow, slow, wobble * np.where(is_stop, 0.01, sense)]
+    reverse = [wobble, slow, slow * np.where(is_reverse_stop, 0.01, sense)]
+    emissions = np.stack([np.ones(len(slow)), *forward, *reverse], axis=1, dtype=np.float32)
+    emissions.clip(1e-4, 1e4, out=emissions)
+    before, after = np.empty((2, *emissions.shape), np.float32)
+    successors, entries = np.array([0, 2, 3, 1, 5, 6, 4]), np.array([0.7] + [0.05] * 6)
+    follow_stretches(
+        emissions, novel.stretches, successors, np.full(7, 0.996), entries, before, after,
+        np.zeros((3, 7)),
+    )  # fmt: skip
+    joint = before * emissions * after
+    coding: Floats = 1 - joint[:, 0] / joint.sum(axis=1)
+    return coding
+
+
+def _surroundings(emissions: Floats, novel: NovelBases) -> Floats:
+    """[novel, state] the mean of what the bases to the left and to the right predict.
+
+    How often and how long each state lasts is fitted. State 0 is the Markov chain itself.
+    """
+    states = emissions.shape[1]
     stays, entries = np.full(states, 0.9), np.full(states, 0.5 / (states - 1))
     entries[0] = 0.5
     before, after = np.empty((2, *emissions.shape), np.float32)
-    bounds = np.column_stack([columns.offsets[:-1], columns.offsets[1:]])
-    some = bounds[:: -(-len(emissions) // _FITTED_COLUMNS)].copy()
-    for regions in [some] * _ITERATIONS + [bounds]:
+    some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
+    for stretches in [some] * _ITERATIONS + [novel.stretches]:
         counts = np.zeros((3, states))
-        follow_stretches(emissions, regions, successors, stays, entries, before, after, counts)
+        follow_stretches(
+            emissions, stretches, np.arange(states), stays, entries, before, after, counts
+        )
         entries = normalised(counts[0] + 0.5)
         stays = (counts[1] + 9) / (counts[1] + counts[2] + 10)
     after *= normalised(counts[1] + counts[2] + 1e-9).astype(np.float32)

@@ -1,84 +1,68 @@
-"""Which motif comes first.
+"""Which motif comes first, and how far it can be believed.
 
 Evidence favours a wide, conserved motif in a few regions, such as a partner factor's, over a short
-one in most. But the assayed factor is the one that sets the regions apart from background. So
-significant motifs are ranked by that, in which no region counts for more than a sure site.
-A motif that gathers at the summits counts double: partners bind nearby, the factor itself there.
+one in most. But the assayed factor is the one that most regions hold. So once a motif is beyond
+doubt, more evidence counts for little, and the share of regions with a site for more.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.alignment import Alignments
-from phylomotif.arrays import log_sum_exp
-from phylomotif.discovery.evidence import SIGNIFICANT
-from phylomotif.discovery.refinement import Candidate
-from phylomotif.discovery.search_data import reference_fitter
-from phylomotif.errors import PhylomotifError
-from phylomotif.fitting.motifs import with_even_ages
-from phylomotif.fitting.sampling import sample
-from phylomotif.likelihood.scoring import region_log_ratios
-from phylomotif.model.parameters import Model
-from phylomotif.model.settings import Settings
-from phylomotif.parallel import Workers
+from phylomotif.arrays import Floats, log_sum_exp
+from phylomotif.discovery.candidates import Candidate, weighed
+from phylomotif.discovery.search_data import SHARES, SearchData
+from phylomotif.fitting.centring import ANYWHERE
+from phylomotif.model.matrices import information, periodicity
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.statistics.ranking import Ranking
 
-_CENTRED = 2.0
+SMALLEST_P_VALUE = 1e-300
+SIGNIFICANT = float(-np.log(SIGNIFICANCE_LEVEL))
+_DOUBT = 4.0  # nats of evidence, about which it stops counting in full
+_COVERAGE = 1.5
+_USUAL_BITS, _LACKING_BIT, _MOST_LACKING = 11.0, 0.5, 2.0
+_USUAL_PERIODICITY, _SIMPLE_REPEAT = 0.3, 8.0
+_CONTRAST_COST = 5.0  # nats, for having chosen the motif that differs most
 
 
-class Ranked(NamedTuple):
+class Judged(NamedTuple):
     candidate: Candidate
-    evidence: float  # -log of a p-value
-    control_auroc: float | None
+    evidence: float  # with a control, no more than that of its enrichment
+    standing: float  # the greater comes first
+    control_auroc: float | None = None
 
 
-def ranked(
-    found: list[Candidate], settings: Settings, control: Alignments | None, workers: Workers
-) -> list[Ranked]:
-    """Best first. With a control, a motif is no more significant than its enrichment."""
-    judged = list(
-        workers.map(partial(_judged, settings, control), sorted(found, key=_standing, reverse=True))
-    )
+def p_value(evidence: float) -> float:
+    return max(float(np.exp(-max(evidence, 0.0))), SMALLEST_P_VALUE)
+
+
+def judged(candidate: Candidate, control: SearchData | None) -> Judged:
+    data, shape, placing, shortlist = candidate[:4]
+    evidence = weighed(data, shape, placing, data.at_true_lengths(shortlist)).evidence
+    contrast, auroc = np.inf, None
     if control is not None:
-        judged.sort(key=lambda one: -(one.control_auroc or 0))
-    return sorted(judged, key=lambda one: one.evidence <= SIGNIFICANT)
+        own = weighed(data, shape, ANYWHERE, shortlist).region_logs
+        other = weighed(control, shape, ANYWHERE, control.shortlist(shape.types)).region_logs
+        contrast, auroc = _contrast(own, other) - _CONTRAST_COST, Ranking.of(own, other).auroc
+    count = len(candidate.region_logs)
+    share = (count * candidate.coverage + 0.5) / (count + 1)
+    standing = np.arcsinh(min(candidate.evidence, contrast) / _DOUBT) + _COVERAGE * np.log(share)
+    standing -= _oddness(candidate.matrix)
+    return Judged(candidate, min(evidence, contrast), float(standing), auroc)
 
 
-def _standing(candidate: Candidate) -> tuple[bool, float]:
-    """A key by which the better candidate is the greater."""
-    if candidate.evidence <= SIGNIFICANT:
-        return False, candidate.evidence
-    return True, _separation(candidate) * (_CENTRED if candidate.motif.is_centred else 1.0)
+def _oddness(matrix: Floats) -> float:
+    """Few factors bind a simple repeat, or a motif that says little. Genomes are full of both."""
+    lacking = min(max(_USUAL_BITS - information(matrix).sum(), 0.0) * _LACKING_BIT, _MOST_LACKING)
+    return float(lacking + _SIMPLE_REPEAT * max(periodicity(matrix, 2) - _USUAL_PERIODICITY, 0.0))
 
 
-def _separation(candidate: Candidate) -> float:
-    """The Bhattacharyya distance between the regions and the background, along the motif's ratio.
-
-    It is measured on the regions that were fitted, so no more than the evidence is believed.
-    """
-    logs = candidate.fit.expectation.posterior.log_ratios
-    return min(float(np.log(len(logs)) - log_sum_exp(-logs / 2)), candidate.evidence / len(logs))
-
-
-def _judged(settings: Settings, control: Alignments | None, candidate: Candidate) -> Ranked:
-    motif, evidence = candidate.motif, candidate.evidence
-    columns = candidate.fit.windows.columns
-    if settings.model != "turnover" and len(columns.codes) > 1:
-        # These models misjudge how alike species are, and would take each copy as new evidence.
-        alone = reference_fitter(columns, settings)
-        plain = with_even_ages(motif.at_order_0(), alone.columns)
-        evidence = Candidate.of(alone.converged(plain)).evidence
-    if control is None:
-        return Ranked(candidate, evidence, None)
-    model = Model(
-        settings.model, columns.background, (motif.placed_anywhere(),), settings.both_strands
+def _contrast(region_logs: Floats, control_logs: Floats) -> float:
+    """The log Bayes factor of a larger share of bound regions than the control's, against equal."""
+    own, other = (
+        np.logaddexp(np.log(SHARES) + logs[:, None], np.log1p(-SHARES)).sum(axis=0)
+        for logs in (region_logs, control_logs)
     )
-    negatives = sample(control, 2 * len(columns.usable) + 100_000, settings.seed)[0]
-    negatives = negatives.take(np.flatnonzero(negatives.known_bases[:, 0] >= motif.width))
-    if not len(negatives):
-        problem = f"no control region is long enough for a motif of {motif.width} bases"
-        raise PhylomotifError(problem, "Give control regions about as long as the input's.")
-    ranking = Ranking.of(*(region_log_ratios(model, x) for x in (columns.alignments, negatives)))
-    return Ranked(candidate, min(evidence, -ranking.log_p_value), ranking.auroc)
+    larger = (own[:, None] + other)[np.tril_indices(len(SHARES), -1)]
+    return float(log_sum_exp(larger) - log_sum_exp(own + other) - np.log((len(SHARES) - 1) / 2))

@@ -1,6 +1,6 @@
-"""Find several distinct motifs: try many seeds, finish the best, erase its sites, and go on."""
+"""Find several distinct motifs: try many seeds, take the best, erase their sites, and go on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,40 +9,39 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats
-from phylomotif.discovery.evidence import SIGNIFICANT
-from phylomotif.discovery.ranking import Ranked, ranked
-from phylomotif.discovery.refinement import (
-    NARROWEST,
-    Candidate,
-    after_short_run,
-    finished,
-    first_motif,
-    polished,
-    sized,
-    with_likely_edges,
-)
-from phylomotif.discovery.search_data import SearchData, sample_sizes, search_data_of
-from phylomotif.discovery.seeds import Seed, best_seeds
+from phylomotif.discovery.candidates import Candidate, converged, fitted, resized
+from phylomotif.discovery.motif_prior import NARROWEST, Shape, nearest_types
+from phylomotif.discovery.ranking import SIGNIFICANT, Judged, judged
+from phylomotif.discovery.refinement import on_the_tree
+from phylomotif.discovery.search_data import SearchData
+from phylomotif.discovery.seeds import Seed, best_seeds, diffuse_seeds
+from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.background import fit_background
+from phylomotif.fitting.centring import ANYWHERE
 from phylomotif.fitting.motifs import MotifFitter
 from phylomotif.fitting.restarts import best_restart, require_windows
+from phylomotif.fitting.sampling import sample
+from phylomotif.likelihood.columns import Columns
 from phylomotif.model.matrices import similarity
 from phylomotif.model.parameters import Model
-from phylomotif.model.settings import Settings
+from phylomotif.model.settings import MOST_SIGNIFICANT, Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 
-_SEEDS = 40
+_USUAL_COLUMNS, _MOST_COLUMNS, _LEAST_COLUMNS = 240_000, 720_000, 20_000
+_MOST_BASES = 8_000_000  # columns × species
+_SEEDS, _FINALISTS = 40, 12
 _WAVE = 8  # seeds run side by side, before looking which of the rest they explain
-_FINALISTS = 6
+_SEED_CONSENSUS, _SEED_SITES, _START_SITES = 0.85, 6.0, 30.0
+_DIFFUSE_SEEDS, _DIFFUSE_REGIONS, _DIFFUSE_CONSENSUS, _DIFFUSE_DEPTH = 4, 100, 0.5, 5.0
 _SAME_START, _SAME_MOTIF = 0.85, 0.75  # similarities
-_HOPELESS = 25.0  # a short run this far below a quarter of the best one's evidence is not finished
-_LEAST_ROUNDS = 3
-_CONTROL_ROUNDS = 2  # more, as the control may hold the strongest motifs too
+_HOPELESS = 25.0  # a short run this far below a tenth of the best one's evidence is not finished
+_SHARED_SITES = 0.2  # with more of its sites on an earlier motif's, a candidate has to start again
+_PART, _SPLIT_GAIN = 0.7, 1.2  # a part's share of sites on the whole's, and its gain in evidence
 
 
 class Search(NamedTuple):
     model: Model
-    motifs: list[Ranked]  # in the order of the model's
+    motifs: list[Judged]  # in the order of the model's
     fitted_regions: int
 
 
@@ -62,126 +61,203 @@ def search(
     """With `starts`, named [position, base] matrices without zeros, refine those alone."""
     progress("Fitting the background and tree", 0, 0)
     background = fit_background(alignments, settings)
-    for size in sample_sizes(alignments, background):
-        data = search_data_of(alignments, background, settings, size)
+    for size in _sample_sizes(alignments, len(background.species)):
+        regions = sample(alignments, size, settings.seed)[0].arranged(background.species)
+        columns = Columns(regions, background, settings.both_strands)
+        for width in map(len, starts.values()) if starts else [NARROWEST]:
+            require_windows(columns, settings.width or width)
+        data = SearchData(regions, settings)
+        against = None if control is None else _control_data(control, data, size, settings)
         if starts:
             progress("Refining the given motifs", 0, 0)
-            found = list(workers.map(partial(_refined, data, settings), starts.items()))
+            refined = workers.map(partial(_refined, data, against, settings), starts.values())
+            found = list(zip(starts, refined, strict=True))
         else:
-            require_windows(data.final.columns, settings.width or NARROWEST)
-            found = _SequentialSearch(data, settings, workers, progress).motifs(control is not None)
-        if any(one.evidence > SIGNIFICANT for one in found):
+            hunt = _Rounds(data, against, columns, settings, workers, progress)
+            found = [("", one) for one in hunt.motifs()]
+        if any(one.evidence > SIGNIFICANT for _, one in found):
             break
-    screen = None if data.final is data.search else data.search.columns
-    best = ranked(found, settings, control, workers)[: settings.motifs]
-    exact = workers.map(partial(polished, screen=screen), (one.candidate for one in best))
-    motifs = tuple(m if starts else replace(m, name=f"motif{n}") for n, m in enumerate(exact, 1))
+    found.sort(key=lambda pair: -pair[1].standing)
+    found[1:] = sorted(found[1:], key=lambda pair: pair[1].evidence <= SIGNIFICANT)
+    found = found[: settings.motifs or MOST_SIGNIFICANT]
+    progress("Fitting the motifs", 0, 0)
+    finish = partial(on_the_tree, MotifFitter(columns), settings, is_given=bool(starts))
+    finished = workers.map(finish, (one.candidate for _, one in found))
+    motifs = tuple(
+        replace(motif, name=name or f"motif{number}")
+        for number, ((name, _), motif) in enumerate(zip(found, finished, strict=True), 1)
+    )
     model = Model(settings.model, background, motifs, settings.both_strands)
-    return Search(model, best, len(data.final.columns.alignments))
+    return Search(model, [one for _, one in found], len(regions))
 
 
-def _refined(data: SearchData, settings: Settings, start: tuple[str, Floats]) -> Candidate:
-    (name, matrix), fitter = start, data.search
-    require_windows(fitter.columns, settings.width or len(matrix))
-    candidate = after_short_run(fitter, first_motif(fitter, matrix, settings))
-    if settings.width not in (None, len(matrix)):
-        candidate = sized(fitter, candidate, settings.width)
-    return finished(data.final, replace(candidate.motif, name=name), settings, may_turn=False)
+def _sample_sizes(everything: Alignments, species: int) -> list[int]:
+    """The columns to search and, if there are more to be had, those for a second try."""
+    most = int(np.clip(_MOST_BASES // species, _LEAST_COLUMNS, _MOST_COLUMNS))
+    usual = min(most, _USUAL_COLUMNS)
+    return [usual, most] if min(most, everything.column_count) > usual else [usual]
 
 
-class _SequentialSearch:
+def _control_data(
+    control: Alignments, data: SearchData, size: int, settings: Settings
+) -> SearchData:
+    width = settings.width or NARROWEST
+    control = control.take(np.flatnonzero(control.known_bases[:, 0] >= width))
+    if not len(control):
+        problem = f"no control region is long enough for a motif of {width} bases"
+        raise PhylomotifError(problem, "Give control regions about as long as the input's.")
+    regions = sample(control, size, settings.seed)[0]
+    return SearchData(regions.arranged(data.alignments.species), settings)
+
+
+def _refined(
+    data: SearchData, control: SearchData | None, settings: Settings, matrix: Floats
+) -> Judged:
+    start = fitted(data, _start(matrix, _START_SITES), ANYWHERE, 4)
+    if settings.width not in (None, start.width):
+        start = resized(start, False, settings.width, 4)
+    return judged(converged(start, None, settings.centring, keep_positions=True), control)
+
+
+def _start(matrix: Floats, sites: float) -> Shape:
+    return Shape(nearest_types(matrix, sites), False, 0.0)
+
+
+def _seed_shape(seed: Seed, consensus: float, sites: float) -> Shape:
+    letters = seed.letters
+    sharp = consensus * letters + (1 - consensus) / 3 * (1 - letters)
+    return _start(np.where(letters.any(axis=1, keepdims=True), sharp, 0.25), sites)
+
+
+class _Rounds:
     def __init__(
-        self, data: SearchData, settings: Settings, workers: Workers, progress: Progress
+        self,
+        data: SearchData,
+        control: SearchData | None,
+        columns: Columns,
+        settings: Settings,
+        workers: Workers,
+        progress: Progress,
     ) -> None:
-        self._data, self._settings = data, settings
-        self._workers, self._progress = workers, progress
-        self._found: list[Candidate] = []
-        self._short_runs: dict[
-            str, Candidate
-        ] = {}  # by seed word; kept until their sites are erased
+        self._data, self._control, self._columns = data, control, columns
+        self._settings, self._workers, self._progress = settings, workers, progress
+        self._found: list[Judged] = []
 
-    def motifs(self, has_control: bool) -> list[Candidate]:
-        """More than were asked for while they are significant, as a later one may rank first."""
-        rounds = max(self._settings.motifs, _LEAST_ROUNDS) + _CONTROL_ROUNDS * has_control
-        finals: list[MotifFitter] = []  # each without the sites of the motifs before
-        for number in range(1, rounds + 1):
-            fitter, width = self._data.search, self._settings.width
-            if not fitter.columns.fits(width or NARROWEST).any():
+    def motifs(self) -> list[Judged]:
+        """The best one, those that are significant, and others to make up the number wanted."""
+        least, most = self._settings.motifs or 1, self._settings.motifs or MOST_SIGNIFICANT
+        for number in range(1, most + 1):
+            contenders = self.contenders(f"Searching for motifs, round {number}")
+            if number == 1 and all(one.evidence <= SIGNIFICANT for one in contenders):
+                contenders = _by_standing(contenders + self._diffuse())
+            is_strong = any(one.evidence > SIGNIFICANT for one in contenders)
+            before, erased = len(self._found), np.zeros(len(self._data.usable), bool)
+            for one in contenders:
+                # What is weak now may gain once the strong ones' sites are gone.
+                is_wanted = one.evidence > SIGNIFICANT if is_strong else len(self._found) < least
+                if (is_wanted or not self._found) and self._is_new(one.candidate, erased):
+                    self._found.append(one)
+                    erased |= one.candidate.covered()
+            if len(self._found) == before or len(self._found) >= (most if is_strong else least):
                 break
-            finalists = self._finalists(self._starts(f"Searching for motif {number}"))
-            shaped = list(self._workers.map(partial(sized, fitter, width=width), finalists))
-            new = [one for one in shaped if not _resembles(one, self._found, _SAME_MOTIF)]
-            if not new:
-                break
-            best = max(new, key=lambda one: one.evidence)
-            self._found.append(best)
-            finals.append(self._data.final)
-            is_spent = number >= self._settings.motifs and best.evidence <= SIGNIFICANT
-            if is_spent or number == rounds:
-                break
-            self._erase(fitter.site_columns(best.fit))
-        self._short_runs.clear()
-        self._progress("Fitting the motifs", 0, 0)
-        return list(self._workers.map(self._finish, zip(finals, self._found, strict=True)))
+            self._data = self._data.without(erased)
+        return self._found
 
-    def _finish(self, found: tuple[MotifFitter, Candidate]) -> Candidate:
-        fitter, candidate = found
-        final = finished(fitter, candidate.motif, self._settings)
-        return final if self._settings.width else with_likely_edges(fitter, final)
+    def contenders(self, stage: str) -> list[Judged]:
+        """Converged, and best first."""
+        earlier = [one.candidate for one in self._found]
+        finalists: list[Candidate] = []
+        for short_run in sorted(self._short_runs(stage), key=lambda one: -one.evidence):
+            best = finalists[0].evidence if finalists else -np.inf
+            if (
+                len(finalists) == _FINALISTS
+                or short_run.evidence < min(best, best / 10) - _HOPELESS
+            ):
+                break
+            if not _resembles(short_run, finalists + earlier, _SAME_START):
+                finalists.append(short_run)
+        contenders = self._workers.map(self._converged, finalists)
+        new = (one for one in contenders if not _resembles(one.candidate, earlier, _SAME_MOTIF))
+        return _by_standing(_without_mixtures(list(new)))
 
-    def _starts(self, stage: str) -> list[Candidate]:
-        fitter, settings = self._data.search, self._settings
+    def _converged(self, start: Candidate, depth: float = 1.0) -> Judged:
+        settings = self._settings
+        return judged(converged(start, settings.width, settings.centring, depth), self._control)
+
+    def _short_runs(self, stage: str) -> list[Candidate]:
+        data, settings = self._data, self._settings
+        runs: list[Candidate] = []
         self._progress(stage, 0, _SEEDS)
         seeds = []
         if not settings.restarts:
-            seeds = best_seeds(fitter.columns, _SEEDS, settings, self._workers)
+            seeds = best_seeds(data, self._control, _SEEDS, settings, self._workers)
         if not seeds:
-            width = settings.width or (None if settings.restarts else NARROWEST)
-            plain = replace(settings, order=0, width=width, seed=settings.seed + len(self._found))
-            fit = best_restart(fitter, plain, self._workers, self._progress)
-            return [after_short_run(fitter, first_motif(fitter, fit.motif.matrix, settings))]
+            return self._from_random_starts()
         while seeds:
-            strong = [one.motif.matrix for one in self._short_runs.values() if one.evidence > 0]
-            seeds = [s for s in seeds if s.word not in self._short_runs and not s.is_in(strong)]
             wave, seeds = seeds[:_WAVE], seeds[_WAVE:]
-            for seed, short_run in zip(wave, self._workers.map(self._short_run, wave), strict=True):
-                self._short_runs[seed.word] = short_run
+            runs += self._workers.map(self._short_run, wave)
+            strong = [one.matrix for one in runs if one.evidence > _HOPELESS]
+            seeds = [seed for seed in seeds if not seed.is_in(strong)]
             self._progress(stage, _SEEDS - len(seeds), _SEEDS)
-        return list(self._short_runs.values())
+        return runs
 
     def _short_run(self, seed: Seed) -> Candidate:
-        fitter = self._data.search
-        matrix = seed.matrix(fitter.columns.background.composition)
-        return after_short_run(fitter, first_motif(fitter, matrix, self._settings, margin=1))
+        """A few steps: enough to tell a promising start from a poor one."""
+        shape = _seed_shape(seed, _SEED_CONSENSUS, _SEED_SITES)
+        return resized(fitted(self._data, shape, seed.placing, 2), False, self._settings.width, 3)
 
-    def _finalists(self, short_runs: list[Candidate]) -> list[Candidate]:
-        chosen: list[Candidate] = []
-        for short_run in sorted(short_runs, key=lambda one: -one.evidence):
-            best = chosen[0].evidence if chosen else -np.inf
-            is_hopeless = short_run.evidence < min(best, best / 4) - _HOPELESS
-            if len(chosen) == _FINALISTS or is_hopeless:
-                break
-            if not _resembles(short_run, chosen + self._found, _SAME_START):
-                chosen.append(short_run)
-        return chosen
+    def _from_random_starts(self) -> list[Candidate]:
+        settings, usable = self._settings, self._data.usable[: len(self._columns.usable)]
+        width = settings.width or (None if settings.restarts else NARROWEST)
+        plain = replace(settings, order=0, width=width, seed=settings.seed + len(self._found))
+        # If all is a copy, or erased, any motif is as good as another.
+        columns = self._columns.without(~usable)
+        if not columns.fits(width or NARROWEST).any():
+            if self._found:
+                return []
+            columns = self._columns
+        fit = best_restart(MotifFitter(columns), plain, self._workers, self._progress)
+        return [fitted(self._data, _start(fit.motif.matrix, _START_SITES), ANYWHERE, 2)]
 
-    def _erase(self, sites: Bools) -> None:
-        search, final = self._data
-        erased: MotifFitter = search.without(sites)
-        self._data = SearchData(erased, erased if final is search else final.without(sites))
-        self._short_runs = {
-            word: short_run
-            for word, short_run in self._short_runs.items()
-            if _share_erased(short_run, erased.columns.usable) < 0.15
-        }
+    def _diffuse(self) -> list[Judged]:
+        data, settings = self._data, self._settings
+        if len(data.alignments) < _DIFFUSE_REGIONS or settings.restarts:
+            return []
+
+        def run(seed: Seed) -> Candidate:
+            shape = _seed_shape(seed, _DIFFUSE_CONSENSUS, _START_SITES)
+            return fitted(data, shape, ANYWHERE, 5, _DIFFUSE_DEPTH)
+
+        runs = self._workers.map(run, diffuse_seeds(data, _DIFFUSE_SEEDS, settings.width))
+        best = sorted(runs, key=lambda one: -one.evidence)[:1]
+        return [self._converged(one, _DIFFUSE_DEPTH) for one in best]
+
+    def _is_new(self, candidate: Candidate, erased: Bools) -> bool:
+        if _resembles(candidate, [one.candidate for one in self._found], _SAME_MOTIF):
+            return False
+        return candidate.share_on(erased) < _SHARED_SITES
+
+
+def _without_mixtures(contenders: list[Judged]) -> list[Judged]:
+    """A blend of two motifs covers more regions than either, but explains them less well."""
+    real = [one.candidate for one in contenders if one.evidence > SIGNIFICANT]
+    if len(real) < 3:
+        return contenders
+    shares = np.array([[part.share_on(on) for part in real] for on in map(Candidate.covered, real)])
+    evidences = np.array([one.evidence for one in real])
+    are_apart = np.maximum(shares, shares.T) < _SHARED_SITES
+    mixtures = []
+    for whole, within in zip(real, shares > _PART, strict=True):
+        pairs = np.outer(within, within) & are_apart
+        if (pairs * (evidences[:, None] + evidences) > _SPLIT_GAIN * whole.evidence).any():
+            mixtures.append(id(whole))
+    return [one for one in contenders if id(one.candidate) not in mixtures]
+
+
+def _by_standing(contenders: Iterable[Judged]) -> list[Judged]:
+    return sorted(contenders, key=lambda one: -one.standing)
 
 
 def _resembles(candidate: Candidate, others: list[Candidate], least: float) -> bool:
-    matrix = candidate.motif.matrix
-    return any(similarity(matrix, other.motif.matrix)[0] >= least for other in others)
-
-
-def _share_erased(candidate: Candidate, usable: Bools) -> float:
-    weights = candidate.fit.expectation.posterior.by_window
-    is_lost = ~usable[candidate.fit.windows.covered()].all(axis=1)
-    return float(weights[is_lost].sum() / np.maximum(weights.sum(), 1e-9))
+    matrix = candidate.matrix
+    return any(similarity(matrix, other.matrix)[0] >= least for other in others)

@@ -1,92 +1,210 @@
-"""The data as the search sees it: a sample of the regions, and as many species as it can afford."""
+"""The data as the search sees it: all that does not depend on a motif, computed once."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from phylomotif.alignment import Alignments
+from phylomotif.alphabet import MISSING
+from phylomotif.arrays import Bools, Floats, Ints, normalised
+from phylomotif.discovery.base_classes import UNKNOWN, class_ratios, classes_of, type_matrix
 from phylomotif.discovery.duplicates import repeated_columns
-from phylomotif.discovery.local_background import rate_logs, sequence_gains, transition_gains
-from phylomotif.fitting.background import background_on_tree, fit_background
-from phylomotif.fitting.motifs import MotifFitter
-from phylomotif.fitting.sampling import sample
-from phylomotif.likelihood.columns import Columns
-from phylomotif.model.parameters import Background, gammas_of
+from phylomotif.discovery.local_background import (
+    NovelBases,
+    composition_of,
+    conservation,
+    predicted,
+)
+from phylomotif.discovery.motif_prior import TYPES
+from phylomotif.discovery.relatives import Sequences, own_sequences
+from phylomotif.fitting.centring import Placing
+from phylomotif.kernels.families import (
+    WORD,
+    Bases,
+    Counting,
+    Families,
+    fill_families,
+    score_novel,
+)
+from phylomotif.likelihood.placement import Placement, distance_bins, summits
+from phylomotif.limits import MOTIF_WIDTH
 from phylomotif.model.settings import Settings
 
-_USUAL_COLUMNS, _MOST_COLUMNS, _LEAST_COLUMNS = 240_000, 720_000, 20_000
-_FINAL_BASES = 8_000_000  # columns × species
-_SEARCH_BASES, _LEAST_SPECIES, _MOST_SPECIES = 100_000, 4, 12
+_BASES, _LEAST_SPECIES, _MOST_SPECIES = 1_200_000, 6, 12
+_UNSEEN = 0.05  # the odds that a bound region has no site in the reference
+_LOSSES = 1.3  # the rate at which a site is lost, against that at which a base changes
+KEPT = 0.75
+"""About the share of sites that the other species keep."""
+_CONSENSUS = np.abs(TYPES - 0.88).argmin(axis=0)  # [base] the type of a word's letter
+# Where regions are few, a tree that is too long finds more motifs (Nettling et al. 2017). It would
+# also call chance significant, so the evidence that is reported comes from the true lengths.
+_STRETCH, _FEW_REGIONS = 0.6, 30
+SHARES = 1 / (1 + np.exp(-np.linspace(-5.5, 3.7, 24)))
+"""The values that the share of bound regions can take."""
+# The assayed factor binds most regions, and a bystander any share.
+_SHARE_LOGS = np.log(0.95 * normalised(SHARES**7 * (1 - SHARES) ** 2) + 0.05 / len(SHARES))
+
+_LEAST_SCORE = -0.5  # of a novel window alone, for its family to be listed
+_LEAST_FAMILIES, _ONE_WINDOW_IN = 600, 60
+_MARGIN = MOTIF_WIDTH.most + WORD
+_BARRED = -1_000.0
 
 
-class SearchData(NamedTuple):
-    search: MotifFitter
-    final: MotifFitter  # the same columns, with every species
+class SiteRates(NamedTuple):
+    further: float = 0.2  # of the reference's sites in a bound region, which has at least one
+    moved: float = 0.3  # the sites that another species expects, if none of its region is aligned
 
 
-def sample_sizes(everything: Alignments, background: Background) -> list[int]:
-    """The columns to search and, if there are more to be had, those for a second try."""
-    most = int(np.clip(_FINAL_BASES // len(background.species), _LEAST_COLUMNS, _MOST_COLUMNS))
-    usual = min(most, _USUAL_COLUMNS)
-    return [usual, most] if min(most, everything.column_count) > usual else [usual]
+class Shortlist(NamedTuple):
+    families: Families
+    placement: Placement  # of the families in the reference
+    moved_priors: Floats  # [family] of the others
+
+    def priors(self, placing: Placing, rates: SiteRates) -> Floats:
+        """[family] the prior odds of a site, if its region is bound."""
+        own = self.placement.priors(placing.weights, placing.offset)
+        return rates.further * own + rates.moved * self.moved_priors
 
 
-def search_data_of(
-    everything: Alignments, background: Background, settings: Settings, size: int
-) -> SearchData:
-    alignments = sample(everything, size, settings.seed)[0].arranged(background.species)
-    repeated, count = repeated_columns(alignments), alignments.column_count
+class SearchData:
+    def __init__(self, alignments: Alignments, settings: Settings) -> None:
+        self.alignments, self.strands = alignments, 1 + settings.both_strands
+        species = np.clip(_BASES // alignments.column_count, _LEAST_SPECIES, _MOST_SPECIES)
+        sequences = own_sequences(alignments, 1 if settings.model == "reference" else int(species))
+        self.sequences, self.novel = sequences, NovelBases.of(sequences)
+        indices, bases = self.novel.indices, sequences.bases
+        self.composition = composition_of(self.novel)
+        self.ratios = class_ratios(self.composition)
+        self.types = type_matrix(self.composition)
 
-    def columns_of(species: int) -> Columns:
-        fewer = narrowed(background, alignments, species)
-        return Columns(alignments, fewer, settings.both_strands).without(repeated)
+        gammas, fresh_returns, distances, weights = conservation(sequences, self.novel)
+        self._kept = np.repeat(np.exp(-_LOSSES * distances), len(alignments))
+        excesses = np.ones(len(bases), np.float32)
+        excesses[indices] = predicted(self.novel, settings.flank_order)
+        excesses[indices] /= self.composition[self.novel.bases & 3]
+        excesses = np.where(bases == bases[sequences.origins], excesses[sequences.origins], 1)
+        stretch = _STRETCH * min(_FEW_REGIONS / len(alignments), 1)
+        classes, self._true_classes = (
+            classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
+            for factor in (1 + stretch, 1)
+        )
+        self.bases = Bases(classes, *_children(sequences), sequences.sequences, sequences.bounds)
+        self._family_sizes = np.bincount(sequences.origins)[indices]
 
-    whole = columns_of(len(background.species))
-    gains = sequence_gains(whole)
+        logs = self.ratios.logs[classes[0], _CONSENSUS[bases[sequences.origins] & 3]]
+        # [2, novel] the log ratio of a position that wants this base: alone, and with all below it
+        self.consensus_gains = np.stack(
+            [logs[indices], np.bincount(sequences.origins, logs)[indices]]
+        )
 
-    def against_local(columns: Columns) -> Columns:
-        # Unrelated species each repeat the reference's stretch, and each would be fooled by it.
-        copies = (columns.codes == columns.codes[0]).sum(axis=0) if columns.pruner.unrelated else 1
-        return columns.against(rate_logs(columns) + transition_gains(columns) + gains * copies)
+        usable = bases != MISSING
+        usable[: alignments.column_count] &= ~repeated_columns(alignments)
+        self._set_usable(usable)
+        self._set_priors(weights * usable[indices])
 
-    species = int(np.clip(_SEARCH_BASES // count, _LEAST_SPECIES, _MOST_SPECIES))
-    if whole.pruner.unrelated or species >= len(background.species):  # unrelated ones cost little
-        return SearchData(*[MotifFitter(against_local(whole))] * 2)
-    search = against_local(columns_of(species))
-    return SearchData(MotifFitter(search), MotifFitter(against_local(whole), search))
+    def without(self, erased: Bools) -> Self:
+        """The same data, where no novel window may touch these bases."""
+        other = copy(self)
+        other._set_usable(self.usable & ~erased)
+        return other
+
+    def shortlist(self, types: Floats, depth: float = 1.0) -> Shortlist:
+        """The families whose novel window alone is likely enough under [position, type] shares."""
+        logs = types @ np.log(self.types / self.composition)
+        width, half = len(logs), len(logs) // 2
+        by_strand = self._prior_logs.copy()
+        score_novel(self._words, self._padded, _word_tables(logs), half, by_strand)
+        scores = by_strand.ravel()
+        chosen = np.flatnonzero(scores > _LEAST_SCORE - np.log(depth))
+        most = int(depth * max(len(scores) // _ONE_WINDOW_IN, _LEAST_FAMILIES))
+        if len(chosen) > most:
+            chosen = np.sort(chosen[np.argpartition(scores[chosen], -most)[-most:]])
+        novel, strands = chosen >> 1, chosen & 1
+        firsts = np.append(0, np.cumsum(self._family_sizes[novel]))
+        middles, parents = np.empty((2, firsts[-1]), np.int32)
+        middles[firsts[:-1]] = self.novel.indices[novel]
+        classes = np.empty((len(middles), width), np.uint16)
+        families = Families(firsts, strands, self.regions[novel], middles, parents, classes)
+        fill_families(self.bases, UNKNOWN, families)
+        distances = (self._distances[novel] + width / 2 - half - 0.5) * (1 - 2 * strands)
+        bounds = np.searchsorted(novel, self.region_bounds)
+        placement = Placement(
+            distance_bins(distances), self._own_priors[novel], bounds, self._placement
+        )
+        return Shortlist(families, placement, self._moved_priors[novel])
+
+    def at_true_lengths(self, shortlist: Shortlist) -> Shortlist:
+        """The same families, on branches that are not stretched."""
+        families = shortlist.families
+        families = families._replace(classes=np.empty_like(families.classes))
+        fill_families(self.bases._replace(classes=self._true_classes), UNKNOWN, families)
+        return shortlist._replace(families=families)
+
+    def counting(self, rates: SiteRates) -> Counting:
+        unseen = _UNSEEN * rates.further * self._has_reference
+        own = np.log(np.expm1(rates.further) + unseen) * self._has_reference
+        empty_logs = -own - rates.moved * self._unaligned
+        return Counting(SHARES, _SHARE_LOGS, empty_logs, unseen, self._kept)
+
+    def word_priors(self, positional_weights: Floats) -> Floats:
+        """[novel] the probability that a region's site is centred here, on one strand."""
+        priors: Floats = self._placement.priors(positional_weights, 0.0)[:: self.strands]
+        return priors + self._moved_priors
+
+    def _set_usable(self, usable: Bools) -> None:
+        self.usable = usable
+        # An unknown base before each sequence keeps windows within theirs.
+        sequences = self.sequences.sequences
+        places = np.arange(len(usable)) + sequences + _MARGIN
+        codes = np.full(len(usable) + len(self.sequences.bounds) + 2 * _MARGIN, MISSING, np.uint16)
+        codes[places[usable]] = self.sequences.bases[usable]
+        self._words = codes[: 1 - WORD].copy()
+        for step in range(1, WORD):
+            self._words = 5 * self._words + codes[step : len(codes) + step + 1 - WORD]
+        self._padded = places[self.novel.indices]
+
+    def _set_priors(self, weights: Floats) -> None:
+        count, indices, strands = len(self.alignments), self.novel.indices, self.strands
+        sequences = self.sequences.sequences[indices]
+        self.regions: Ints = sequences % count  # [novel]
+        self.region_bounds = np.searchsorted(self.regions, np.arange(count + 1))
+        is_own, mean = sequences < count, max(weights.sum(), 1e-9) / max((weights > 0).sum(), 1)
+        totals = np.bincount(self.regions, weights * is_own, count)
+        self._own_priors = weights * is_own / np.maximum(strands * totals, 1e-9)[self.regions]
+        lengths = np.diff(self.sequences.bounds)[sequences]
+        lengths = np.maximum(lengths, self.alignments.lengths[self.regions])
+        self._moved_priors = weights * ~is_own / (strands * mean * lengths)
+        self._prior_logs = np.full((len(indices), 2), _BARRED, np.float32)
+        self._prior_logs[:, :strands] = np.log(np.maximum(weights / mean, 1e-300))[:, None]
+
+        self._distances = indices + 0.5 - summits(self.alignments)[self.regions]
+        self._placement = Placement(
+            distance_bins(np.outer(self._distances, [1.0, -1.0][:strands]).ravel()),
+            np.repeat(self._own_priors, strands),
+            strands * self.region_bounds,
+        )
+        self._has_reference = totals > 0
+        self._unaligned = strands * np.bincount(self.regions, self._moved_priors, count)
 
 
-def reference_fitter(columns: Columns, settings: Settings) -> MotifFitter:
-    """The same usable columns, with the reference alone."""
-    background = fit_background(
-        columns.alignments, Settings("reference", flank_order=columns.background.order)
-    )
-    alone = Columns(columns.alignments, background, settings.both_strands).without(~columns.usable)
-    return MotifFitter(alone.against(alone.null_logs + sequence_gains(alone)))
+def _children(sequences: Sequences) -> tuple[Ints, Ints]:
+    """Each base's first child, and its next sibling."""
+    relatives = sequences.relatives
+    first_children, siblings = np.full((2, len(relatives)), -1, np.int32)
+    for tied in sequences.tied():
+        siblings[tied] = first_children[relatives[tied]]
+        first_children[relatives[tied]] = tied
+    return first_children, siblings
 
 
-def narrowed(background: Background, alignments: Alignments, count: int) -> Background:
-    """For the reference and the species that add most branch length where they are aligned."""
-    if count >= len(background.species):
-        return background
-    tree, coverage = background.topology, alignments.known_bases.sum(axis=0)
-    lineages = np.zeros((len(background.species), len(tree)), bool)
-    for row, name in enumerate(background.species):
-        lineages[row, list(tree.lineage(name))] = True
-    branches = lineages ^ lineages[0]  # on the path between each species and the reference
-    unspanned, chosen = background.gammas + 1e-6, [0]
-    while len(chosen) < count:
-        # The root keeps a very distant species, which shares few sites, from always winning.
-        worth = np.sqrt(branches @ unspanned) * coverage
-        worth[chosen] = -1
-        chosen.append(int(worth.argmax()))
-        unspanned = np.where(branches[chosen[-1]], 0.0, unspanned)
-    species = [background.species[row] for row in sorted(chosen)]
-    smaller = background.tree.pruned(species)
-    gammas = gammas_of(smaller.lengths, background.composition)
-    bare = background_on_tree(alignments.arranged(species), smaller, gammas)
-    return replace(
-        background, species=bare.species, topology=bare.topology, gammas=bare.gammas,
-        context_rows=bare.context_rows, composition=bare.composition,
-    )  # fmt: skip
+def _word_tables(logs: Floats) -> Floats:
+    """[word, code, strand] sums of [position, base] logs, WORD positions at a time."""
+    words = -(-len(logs) // WORD)
+    single = np.zeros((words * WORD, 5, 2), np.float32)
+    single[: len(logs), :4, 0], single[: len(logs), :4, 1] = logs, logs[::-1, ::-1]
+    single[: len(logs), MISSING] = _BARRED
+    tables = single[::WORD]
+    for step in range(1, WORD):
+        tables = (tables[:, :, None] + single[step::WORD, None]).reshape(words, -1, 2)
+    return tables

@@ -1,48 +1,49 @@
 """Words to start from: those that are enriched and conserved, spaced ones included.
 
-A word's score is the model's own likelihood ratio for a motif that has the word as its consensus,
-counted at exact matches in the reference. So it weighs conservation as the later fit will.
+A word's score is the likelihood ratio of a motif that has the word as its consensus, counted at its
+exact matches among the novel bases of every species. So it weighs conservation as the fit will.
 """
 
-from functools import cache, reduce
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from phylomotif.alphabet import BASES, reverse_complement
 from phylomotif.arrays import Floats, Ints
-from phylomotif.fitting.centring import FIRST_POSITIONAL_WEIGHTS
+from phylomotif.discovery.search_data import KEPT, SearchData
+from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing
 from phylomotif.kernels.words import score_words
-from phylomotif.likelihood.columns import Columns
-from phylomotif.likelihood.placement import Placement, distance_bins, summits
-from phylomotif.likelihood.pruning import every_cell, log_likelihoods
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Workers
 
-_SHAPES = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
-    (block, gap, block) for block in (3, 4) for gap in range(1, 19 - 2 * block + 1)
+_Layout = tuple[int, int, int]  # letters, spacer, letters
+_LAYOUTS = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
+    (block, gap, block) for block in (3, 4) for gap in range(1, 21 - 2 * block)
 ]
 _SHARES = np.array([0.5, 0.1, 0.02])  # of regions that hold the word
-_CONSENSUS = 0.9  # the probability of a word's own base while words are scored
-_FIRST_CONSENSUS = 0.7  # and in the motif that it starts
-_EACH_SHAPE = 30
+_FINER_SHARES = np.geomspace(0.6, 0.002, 8)  # to tell it from a control
+_PALINDROME_COST, _SPACER_COST = 0.65, 2.0  # a factor, and nats
+_EACH_LAYOUT = 25
+_DIFFUSE_LETTERS, _NEIGHBOURHOODS = 10, 1_000
+_NEIGHBOURS = 0.35  # the weight of a word with another letter, against one more than this
 _EXPLAINED = 0.6  # the mean probability of a word's letters in a motif that it would lead to
 
 
 class Seed(NamedTuple):
     score: float
     word: str  # with N in the spacer
+    placing: Placing
 
-    def matrix(self, composition: Floats) -> Floats:
-        sharp = {
-            b: _FIRST_CONSENSUS * row + (1 - _FIRST_CONSENSUS) * composition
-            for b, row in zip(BASES, np.eye(4), strict=True)
-        }
-        return np.array([sharp.get(letter, composition) for letter in self.word])
+    @property
+    def letters(self) -> Floats:
+        """[position, base] 1 for the word's base."""
+        return np.array([[letter == base for base in BASES] for letter in self.word], float)
 
     def is_in(self, matrices: list[Floats]) -> bool:
         """Whether the word is a likely part of one of these motifs, on either strand."""
-        letters = (self.matrix(np.zeros(4)) > 0).astype(float)
+        letters = self.letters
         for matrix in matrices:
             for strand in (matrix, matrix[::-1, ::-1]):
                 matches = np.correlate(strand.ravel(), letters.ravel(), "full")[3::4]
@@ -52,92 +53,133 @@ class Seed(NamedTuple):
 
 
 def best_seeds(
-    columns: Columns, count: int, settings: Settings, workers: Workers = SERIAL
+    data: SearchData,
+    control: SearchData | None,
+    count: int,
+    settings: Settings,
+    workers: Workers = SERIAL,
 ) -> list[Seed]:
-    """The best words, no two of them alike."""
-    sizes = {size for left, _, right in _SHAPES for size in (left, right)}
-    gains = _consensus_gains(columns)
-    blocks = {size: _block(columns, gains, size) for size in sizes}
-    distances = np.arange(len(columns.usable)) - summits(columns.alignments)[columns.regions]
-    placement = Placement(distance_bins(distances), columns.usable.astype(float), columns.offsets)
-    weights = (
-        FIRST_POSITIONAL_WEIGHTS if settings.centring else np.eye(len(FIRST_POSITIONAL_WEIGHTS))[0]
-    )
-    priors = placement.priors(weights, 0.0) / columns.strands
-    ends = columns.offsets[1:][columns.regions] - np.arange(len(columns.usable))
+    """The best words, no two of them alike. With a control, they must be rarer there."""
+    placings = [ANYWHERE, CENTRED] if settings.centring else [ANYWHERE]
+    shares = _SHARES if control is None else _FINER_SHARES
+    in_data = _word_scorer(data, placings, shares)
+    in_control = None if control is None else _word_scorer(control, [ANYWHERE], shares)
 
-    def of_shape(shape: tuple[int, int, int]) -> list[Seed]:
-        left, gap, right = shape
-        width, letters = sum(shape), left + right
-        first, second = blocks[left].words, np.roll(blocks[right].words, -(left + gap))
-        words = first * 4**right + second
-        if columns.strands == 2:
-            words = _canonical(letters)[words]
-        words[(first < 0) | (second < 0) | (ends < width)] = -1
-        scores, factors = np.zeros((4**letters, len(_SHARES))), np.ones((4**letters, len(_SHARES)))
-        score_words(
-            words, blocks[left].ratios, blocks[right].ratios, left + gap,
-            np.roll(priors, -(width // 2)), columns.offsets, _SHARES / (1 - _SHARES), scores,
-            factors,
-        )  # fmt: skip
-        seen = np.flatnonzero(np.bincount(words + 1)[1:])
-        logs = scores[seen] + np.log(factors[seen]) + len(columns.alignments) * np.log1p(-_SHARES)
-        best = reduce(np.maximum, logs.T)
-        top = np.argpartition(best, -_EACH_SHAPE)[-_EACH_SHAPE:] if len(best) > _EACH_SHAPE else ...
+    def of_layout(layout: _Layout) -> list[Seed]:
+        letters = layout[0] + layout[2]
+        logs = in_data(layout)
+        best = logs.max(axis=1)
+        if in_control is not None:
+            best = np.minimum(best, _excess(logs[:1], in_control(layout)))
+        # Longer words, and those with a spacer, had more chances to score by luck.
+        scores = best.max(axis=0) - _costs(letters) - _SPACER_COST * (layout[1] > 0)
+        if data.strands == 2:
+            scores[_canonical(letters) != np.arange(len(scores))] = -np.inf
+        top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:].tolist()
+        is_seen = logs[0, -1] > len(data.alignments) * np.log1p(-shares[-1]) + 1e-9
         return [
-            # Longer words, and those with a spacer, had more chances to score by luck.
-            Seed(float(ratio - letters * np.log(4) - (2.0 if gap else 0.0)), _spelt(word, shape))
-            for word, ratio in zip(seen[top].tolist(), best[top], strict=True)
+            Seed(float(scores[word]), _spelt(word, layout), placings[best[:, word].argmax()])
+            for word in top
+            if is_seen[word]
         ]
 
-    shapes = [shape for shape in _SHAPES if sum(shape) <= (settings.width or sum(shape))]
-    seeds = [seed for some in workers.map(of_shape, shapes) for seed in some]
-    return _distinct(sorted(seeds, reverse=True), count)
+    layouts = [layout for layout in _LAYOUTS if sum(layout) <= (settings.width or sum(layout))]
+    seeds = [seed for some in workers.map(of_layout, layouts) for seed in some]
+    return _distinct(sorted(seeds, key=lambda seed: (-seed.score, seed.word)), count)
 
 
-def _spelt(word: int, shape: tuple[int, int, int]) -> str:
-    left, gap, right = shape
+def diffuse_seeds(data: SearchData, count: int, width: int | None) -> list[Seed]:
+    """Words whose neighbours, a few letters away, are enriched: a weak motif has no exact word."""
+    letters = min(width or _DIFFUSE_LETTERS, _DIFFUSE_LETTERS)
+    if letters < 6:
+        return []
+    layout = (letters // 2, 0, letters - letters // 2)
+    scores = _word_scorer(data, [ANYWHERE], _SHARES[-1:])(layout)[0, 0].astype(np.float32)
+    if data.strands == 2:
+        scores = scores[_canonical(letters)]
+    for place in range(letters):
+        by_base = scores.reshape(4**place, 4, -1)
+        by_base += _NEIGHBOURS * by_base.sum(axis=1, keepdims=True)
+    top = np.argpartition(scores, -_NEIGHBOURHOODS)[-_NEIGHBOURHOODS:].tolist()
+    seeds = (Seed(float(scores[word]), _spelt(word, layout), ANYWHERE) for word in top)
+    return _distinct(sorted(seeds, key=lambda seed: (-seed.score, seed.word)), count, slack=3)
+
+
+def _word_scorer(
+    data: SearchData, placings: list[Placing], shares: Floats
+) -> Callable[[_Layout], Floats]:
+    """A function that gives the log ratios [placing, share, word] of all words of a layout."""
+    bases = np.where(data.usable[data.novel.indices], data.novel.bases.astype(np.int32), -(1 << 12))
+    block = cache(partial(_block, bases, data.consensus_gains))
+    priors = [np.pad(data.word_priors(placing.weights), (0, 20)) for placing in placings]
+    none = len(data.alignments) * np.log1p(-shares)
+
+    def score(layout: _Layout) -> Floats:
+        left, gap, right = layout
+        width, letters = sum(layout), left + right
+        words = block(left).words * 4**right + np.roll(block(right).words, -(left + gap))
+        is_valid = (words >= 0) & (data.novel.after >= width)
+        if data.strands == 2:
+            words = _canonical(letters).take(words, mode="clip")
+        words = np.where(is_valid, words, -1)
+        logs = np.zeros((len(placings), len(shares), 4**letters))
+        for prior, scores in zip(priors, logs, strict=True):
+            factors = np.ones(scores.shape)
+            score_words(
+                words, block(left).ratios, block(right).ratios, left + gap, prior[width // 2 :],
+                data.region_bounds, shares / (1 - shares), scores, factors,
+            )  # fmt: skip
+            scores += np.log(factors) + none[:, None]
+        return logs
+
+    return score
+
+
+def _spelt(word: int, layout: _Layout) -> str:
+    left, gap, right = layout
     text = "".join(BASES[word >> 2 * place & 3] for place in reversed(range(left + right)))
     return text[:left] + "N" * gap + text[left:]
 
 
 class _Block(NamedTuple):
-    words: Ints  # [column] the bases from here on as a number; negative if one is not usable
-    ratios: Floats  # [age, column] each with the root of the age's weight, as two are multiplied
+    words: Ints  # [novel] the bases from here on as a number; negative if one is not usable
+    ratios: Floats  # [2, novel] each with the root of its weight, as two are multiplied
 
 
-def _block(columns: Columns, gains: Floats, size: int) -> _Block:
-    bases = columns.codes[0].astype(np.int32)
+def _block(bases: Ints, gains: Floats, size: int) -> _Block:
     words = sum(np.roll(bases, -place) << 2 * (size - 1 - place) for place in range(size))
     logs = sum(np.roll(gains, -place, axis=1) for place in range(size))
-    ratios = np.exp(np.minimum(logs, 200.0)) / np.sqrt(len(gains))
-    return _Block(np.where(columns.fits(size), words, -1), ratios)
+    ratios = np.exp(np.minimum(logs, 20.0)) * np.sqrt([[1 - KEPT], [KEPT]])
+    return _Block(np.where(np.less(words, 0), -(1 << 12), words).astype(np.int32), ratios)
 
 
-def _consensus_gains(columns: Columns) -> Floats:
-    """[age, column] the log ratio under a position whose consensus is the reference's base."""
-    patterns = columns.patterns(0)
-    table = _CONSENSUS * np.eye(4) + (1 - _CONSENSUS) * columns.background.composition
-    process = columns.pruner.process(table[:, None], np.ones(4))
-    logs = log_likelihoods(every_cell(patterns.words, 4), process.model)
-    steps = columns.steps(np.arange(len(columns.usable)), False, 1)
-    gains = -columns.null_logs
-    for base in range(4):
-        own = patterns.by_step(logs[:, base::4].copy()).take(steps, axis=1)
-        gains += own * (columns.codes[0] == base)
-    return gains
+def _excess(logs: Floats, control_logs: Floats) -> Floats:
+    """[1, word] the log ratio of a larger share than the control's against an equal one."""
+    own, other = (np.pad(x, ((0, 0), (0, 1), (0, 0))) for x in (logs, control_logs))  # share 0
+    smaller = np.maximum.accumulate(other[:, ::-1], axis=1)[:, ::-1]
+    excess: Floats = (own + smaller).max(axis=1) - (own + other).max(axis=1)
+    return excess
+
+
+@cache
+def _costs(letters: int) -> Floats:
+    words = np.arange(4**letters)
+    costs: Floats = np.where(words == _complements(letters), _PALINDROME_COST, 1) * np.log(4)
+    return letters * costs
+
+
+def _complements(letters: int) -> Ints:
+    return np.arange(4**letters, dtype=np.int32).reshape((4,) * letters).T.ravel()[::-1]
 
 
 @cache
 def _canonical(letters: int) -> Ints:
     """For each word, the lesser of it and its reverse complement."""
-    words = np.arange(4**letters, dtype=np.int32)
-    others = words.reshape((4,) * letters).T.ravel()[::-1]
-    return np.minimum(words, others)
+    return np.minimum(np.arange(4**letters, dtype=np.int32), _complements(letters))
 
 
-def _distinct(seeds: list[Seed], count: int) -> list[Seed]:
-    """Skip a word if a better one has all its letters but one, at some shift and strand."""
+def _distinct(seeds: list[Seed], count: int, slack: int = 1) -> list[Seed]:
+    """Skip a word if a better one has all its letters but a few, at some shift and strand."""
     margin = max((len(seed.word) for seed in seeds), default=0)
     chosen: list[Seed] = []
     taken = b""
@@ -150,7 +192,7 @@ def _distinct(seeds: list[Seed], count: int) -> list[Seed]:
         matches = sum(
             text[place : len(text) - margin + 1 + place] == word[place] for place in places
         )
-        if np.max(matches) < len(places) - 1:
+        if np.max(matches) < len(places) - slack:
             chosen.append(seed)
             taken += b"".join(
                 b"." * margin + w.encode() for w in (seed.word, reverse_complement(seed.word))

@@ -40,7 +40,8 @@ def find_sites(
         for site, place in sorted(sites, key=lambda pair: -pair[0].score):
             first = alignments.offsets[place.region_index]
             if copied is None or not copied[first + site.start : first + site.end].all():
-                distinct.setdefault(place.locus[:3] if place.locus else first, (site, place))
+                where = place.locus[:3] if place.locus else first + site.start
+                distinct.setdefault(where, (site, place))
         results.append(MotifSites(sum(part.log_ratio for part in of_motif), [*distinct.values()]))
     return results
 
@@ -50,7 +51,7 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites
     all_scores = window_scores(model.background, model.motifs, batch, model.both_strands)
     centres, results = summits(batch), []
     for motif, scores in zip(model.motifs, all_scores, strict=True):
-        log_ratios, posteriors = weigh_windows(motif, batch, scores)
+        log_ratios, posteriors = weigh_windows(model.background, motif, batch, scores)
         # A palindrome's site is shared between the strands, and is no less sure for that.
         either = posteriors.sum(axis=0)
         starts = np.flatnonzero(either >= LEAST_POSTERIOR)

@@ -1,49 +1,53 @@
-"""Find where in a motif the summit tends to fall. EM learns how tightly sites gather there."""
+"""Find where in a motif the summit tends to fall, and how tightly its sites gather there."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Floats, log_sum_exp
-from phylomotif.fitting.motifs import ShortlistFit
+from phylomotif.arrays import Floats, Ints, log_sum_exp, normalised
+from phylomotif.fitting.shrinkage import log_marginal
 from phylomotif.likelihood.placement import DISTANCES, heights
-from phylomotif.model.parameters import POSITIONAL_SDS, Motif
+from phylomotif.model.parameters import POSITIONAL_SDS
 
-FIRST_POSITIONAL_WEIGHTS = np.array([0.3, 0.1, 0.2, 0.3, 0.1])
 _OFFSETS = np.arange(-40, 41) / 2
 _OFFSET_LOGS = -np.abs(_OFFSETS) / 3 - log_sum_exp(-np.abs(_OFFSETS) / 3)  # the prior
-_NEAR = np.abs(DISTANCES) <= 60
-_HEIGHTS = heights(_OFFSETS)[:, :, _NEAR]
+_HEIGHTS = heights(_OFFSETS).transpose(2, 0, 1).copy()  # [distance, offset, component]
+_PSEUDOCOUNTS = np.full(len(POSITIONAL_SDS), 0.5)
+_ITERATIONS = 3
 
 
-def centred(motif: Motif) -> Motif:
-    """The motif, ready to learn that its sites gather about the summit."""
-    return replace(motif, positional_weights=FIRST_POSITIONAL_WEIGHTS, summit_offset=0.0)
+class Placing(NamedTuple):
+    weights: Floats  # [component] see Motif.positional_weights
+    offset: float
+    cost: float  # what it costs to find these two, in nats
+
+    @property
+    def is_centred(self) -> bool:
+        return bool(self.weights[0] < 1)
+
+    def moved(self, positions: float) -> "Placing":
+        """For the motif whose centre lies so much further along."""
+        offset = float(np.clip(self.offset + positions, _OFFSETS[0], _OFFSETS[-1]))
+        return self._replace(offset=offset) if self.is_centred else self
 
 
-def recentred(fit: ShortlistFit) -> Motif:
-    """The motif at the offset that suits its sites best."""
-    if not fit.motif.is_centred:
-        return fit.motif
-    logs = _offset_logs(fit, FIRST_POSITIONAL_WEIGHTS) + _OFFSET_LOGS
-    weights = 0.8 * fit.motif.positional_weights + 0.2 * FIRST_POSITIONAL_WEIGHTS
-    return replace(
-        fit.motif, summit_offset=float(_OFFSETS[logs.argmax()]), positional_weights=weights
-    )
+ANYWHERE = Placing(np.eye(len(POSITIONAL_SDS))[0], 0.0, 0.0)
+CENTRED = Placing(np.array([0.3, 0.1, 0.2, 0.3, 0.1]), 0.0, 0.0)
+"""Where a fit starts."""
 
 
-def offset_cost(fit: ShortlistFit) -> float:
-    """The log likelihood averaged over offsets, less that at the motif's own."""
-    logs = _offset_logs(fit, fit.motif.positional_weights)
-    own = logs[np.abs(_OFFSETS - fit.motif.summit_offset).argmin()]
-    return min(float(log_sum_exp(logs + _OFFSET_LOGS) - own), 0.0)
-
-
-def _offset_logs(fit: ShortlistFit, positional_weights: Floats) -> Floats:
-    """[offset] the log probability of the sites' distances, in a region of the usual length."""
-    length = float(np.median(fit.windows.columns.alignments.lengths))
+def fitted_placing(bins: Ints, sites: Floats, length: float, start: Placing) -> Placing:
+    """From the distances and posteriors of windows, in regions of about this length."""
+    counts = np.bincount(bins, sites, len(DISTANCES))
+    seen = np.flatnonzero(counts > 0.01)
     masses = np.minimum(np.sqrt(2 * np.pi) * np.array(POSITIONAL_SDS), length)
-    sites = fit.expectation.posterior.by_window
-    counts = np.bincount(fit.windows.placement.bins, sites, len(DISTANCES))[_NEAR]
-    logs: Floats = np.log((positional_weights / masses) @ _HEIGHTS) @ counts
-    return logs
+    counts, by_offset = counts[seen], _HEIGHTS[seen]
+    logs = counts @ np.log(by_offset @ ((0.8 * start.weights + 0.2 * CENTRED.weights) / masses))
+    best = int((logs + _OFFSET_LOGS).argmax())
+    densities, weights = by_offset[:, best] / masses, start.weights
+    for _ in range(_ITERATIONS):
+        shares = counts @ normalised(densities * weights)
+        weights = normalised(shares + _PSEUDOCOUNTS / 2)
+    cost = shares @ np.log(weights) - log_marginal(shares, _PSEUDOCOUNTS)
+    cost += max(logs[best] - log_sum_exp(logs + _OFFSET_LOGS), 0.0)
+    return Placing(weights, float(_OFFSETS[best]), float(cost))

@@ -1,8 +1,8 @@
 """Take a motif to its nearest optimum, spending the E-step only on windows that can matter.
 
 A pass over all windows picks a shortlist, EM runs on that, and the two alternate. Where the pass
-would be slow (an order above 0 on a tree, or many species) it uses a cheaper stand-in of the
-motif. The shortlist is always scored by the model itself.
+would be slow (an order above 0 on a tree) it uses the motif's order-0 marginals.
+The shortlist is always scored by the model itself.
 """
 
 from dataclasses import replace
@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.arrays import Floats, Ints
 from phylomotif.fitting.em import Fit, run_em
 from phylomotif.fitting.shrinkage import motif_pseudocounts
 from phylomotif.kernels.em import fill_chain
@@ -32,33 +32,14 @@ ShortlistFit = Fit[Shortlist]
 class MotifFitter:
     """The data as a search sees it, at any width."""
 
-    def __init__(self, columns: Columns, screen: Columns | None = None) -> None:
-        """`screen` has the same columns with fewer species."""
-        self.columns, self.screen = columns, screen or columns
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
         self.tolerance = 0.01 + 1e-4 * len(columns.alignments)
-        self._windows = lru_cache(maxsize=3)(lambda data, width: AllWindows(data, width, True))
-
-    def without(self, masked: Bools) -> "MotifFitter":
-        screen = None if self.screen is self.columns else self.screen.without(masked)
-        return MotifFitter(self.columns.without(masked), screen)
-
-    def site_columns(self, fit: ShortlistFit) -> Bools:
-        """[column] whether a likely site covers it, second sites in a region included."""
-        width = fit.motif.width
-        ratios = self._windows(self.screen, width).log_ratios(self._stand_in(fit.motif))
-        windows_a_region = len(ratios) / len(self.columns.alignments)
-        is_site = ratios > np.log(windows_a_region / 2)
-        is_site[fit.windows.steps[fit.expectation.posterior.by_window > 0.25]] = True
-        starts, _ = self.columns.places(np.flatnonzero(is_site), width)
-        covered = np.zeros(len(self.columns.usable), bool)
-        covered[starts[:, None] + np.arange(width)] = True
-        return covered
-
-    def all_windows(self, width: int) -> AllWindows:
-        return self._windows(self.columns, width)
+        self.all_windows = lru_cache(maxsize=3)(lambda width: AllWindows(columns, width, True))
 
     def shortlist(self, motif: Motif) -> Shortlist:
-        posterior = self._windows(self.screen, motif.width).posterior(self._stand_in(motif))
+        stand_in = motif if self.is_cheap(motif.order) else motif.at_order_0()
+        posterior = self.all_windows(motif.width).posterior(stand_in)
         least = _LEAST_POSTERIOR / (1 if self.is_cheap(motif.order) else 20)
         return Shortlist(self.all_windows(motif.width), self._likeliest(posterior, least))
 
@@ -68,7 +49,7 @@ class MotifFitter:
 
     def is_cheap(self, order: int) -> bool:
         """Whether the model itself can be afforded on all windows."""
-        return (order == 0 or self.columns.has_separate_rows) and self.screen is self.columns
+        return order == 0 or self.columns.has_separate_rows
 
     def converged(self, motif: Motif, rounds: int = 6) -> ShortlistFit:
         fit = run_em(self.shortlist(motif), motif, 25, self.tolerance)
@@ -102,12 +83,14 @@ class MotifFitter:
             fit = best
         return fit
 
-    def both_ways(self, fit: ShortlistFit) -> list[ShortlistFit]:
-        """An order-0 fit, and its reverse complement where a higher order could prefer that.
+    @property
+    def prefers_a_strand(self) -> bool:
+        """On a tree, a chain above order 0 fits better one way round than the other."""
+        return self.columns.strands == 2 and not self.is_cheap(1)
 
-        On a tree, a chain fits better one way round than the other.
-        """
-        if self.columns.strands == 1 or self.is_cheap(1):
+    def both_ways(self, fit: ShortlistFit) -> list[ShortlistFit]:
+        """An order-0 fit, and its reverse complement where a higher order could prefer that."""
+        if not self.prefers_a_strand:
             return [fit]
         return [fit, self.converged(fit.motif.turned(), rounds=1)]
 
@@ -117,12 +100,6 @@ class MotifFitter:
         if not shrinkage:
             return self.converged(motif)
         return shrunk_fit(self.shortlist(fit.motif), motif, self.tolerance)
-
-    def _stand_in(self, motif: Motif) -> Motif:
-        if self.is_cheap(motif.order):
-            return motif
-        motif = motif.at_order_0()
-        return motif if self.screen is self.columns else with_even_ages(motif, self.screen)
 
     def _likeliest(self, posterior: Posterior, least: float) -> Ints:
         weights = posterior.by_window
@@ -142,12 +119,6 @@ def shrunk_fit(shortlist: Shortlist, motif: Motif, tolerance: float) -> Shortlis
         fit = run_em(shortlist, motif, 15, tolerance, motif_pseudocounts(draws, composition))
         motif = fit.motif
     return fit
-
-
-def with_even_ages(motif: Motif, columns: Columns) -> Motif:
-    """The motif, fit for columns on another tree."""
-    ages = len(columns.background.age_nodes)
-    return replace(motif, age_weights=np.full(ages, 1 / ages))
 
 
 def resized(motif: Motif, left: int, right: int, composition: Floats) -> Motif:

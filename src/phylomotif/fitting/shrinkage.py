@@ -1,6 +1,7 @@
 """Pseudocounts for Markov tables, which pull each order towards the one below."""
 
 import numpy as np
+from scipy.special import gammaln
 
 from phylomotif.arrays import Floats, normalised
 from phylomotif.model.chain import order_of, raised
@@ -36,3 +37,10 @@ def motif_pseudocounts(draws: Floats, composition: Floats) -> Floats:
         own = shrinking_pseudocounts(lowered(counts, position), composition)
         pseudocounts[position] = raised(own, order) / 4 ** (order - position)
     return pseudocounts
+
+
+def log_marginal(counts: Floats, prior: Floats) -> Floats:
+    """The log probability of a sequence with these counts, under a Dirichlet prior."""
+    ways = (gammaln(counts + prior) - gammaln(prior)).sum(axis=-1)
+    logs: Floats = ways + gammaln(prior.sum(axis=-1)) - gammaln((counts + prior).sum(axis=-1))
+    return logs

@@ -46,6 +46,8 @@ def write_model(path: Path, model: Model) -> None:
                 "age_weights": motif.age_weights.tolist(),
                 "spread_weights": motif.positional_weights.tolist(),
                 "summit_offset": float(motif.summit_offset),
+                "further_sites": float(motif.further_sites),
+                "moved_sites": float(motif.moved_sites),
                 "rates": motif.rates.tolist(),
                 "probabilities": motif.probabilities.tolist(),
             }
@@ -72,6 +74,8 @@ def _upgrade_version_1(content: dict[str, Any]) -> None:
     """Fill in what release 0.1.0 did not write, such that its models score as they did."""
     content["has_summits"] = False
     content["flank"]["has_position_rates"] = content["flank"]["has_ages"]
+    for motif in content["motifs"]:
+        motif.update(further_sites=0.0, moved_sites=0.0)
 
 
 def _background(content: Mapping[str, Any]) -> Background:
@@ -120,6 +124,8 @@ def _motif(entry: Mapping[str, Any], ages: int) -> Motif:
         float(_numbers(entry, "site_probability", (), most=1)),
         _distributions(entry, "spread_weights", (len(POSITIONAL_SDS),)),
         _one(entry, "summit_offset", float),
+        float(_numbers(entry, "further_sites", ())),
+        float(_numbers(entry, "moved_sites", ())),
     )
 
 

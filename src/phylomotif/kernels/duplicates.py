@@ -1,4 +1,6 @@
-"""Mark the stretches of a sequence that an earlier region already holds, on either strand."""
+"""Mark the stretches of a sequence that it has held before, on either strand."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,18 +8,31 @@ from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Ints
 from phylomotif.kernels.compiler import kernel
 
-WORD = 32  # bases, which fill 64 bits
-STRIDE = 16  # every match of WORD + STRIDE bases holds a word that starts on a multiple of this
+_DROP = 8.0  # an extension ends this far below its best score
+
+
+class Likeness(NamedTuple):
+    """What makes a copy: a shared word, which extends without gaps to a score."""
+
+    word: int  # at most 32 bases, which fill 64 bits
+    stride: int  # words are stored at multiples of this
+    mismatch: float  # its penalty; a match scores 1
+    least_score: int
+    within_regions: bool  # whether the original may lie in the same region
 
 
 @kernel
-def mark_copies(bases: Bytes, offsets: Ints, regions: Ints, slots: Ints, copied: Bools) -> None:
-    """Mark exact matches of WORD + STRIDE bases or more, or of a whole region of WORD or more.
+def mark_copies(
+    bases: Bytes, offsets: Ints, regions: Ints, likeness: Likeness, slots: Ints, copied: Bools
+) -> None:
+    """A whole region is a copy even if it is too short for the least score.
 
     `slots` is a hash table of -1, a power of two in size and more than twice the words to store.
     """
+    size, stride, mismatch, least_score, within_regions = likeness
     words = np.empty(len(slots), np.uint64)
     stored_reversed = np.empty(len(slots), np.bool_)
+    spare, highest = np.uint64(64 - 2 * size), np.uint64(2 * size - 2)
     for region in range(len(offsets) - 1):
         start, stop = offsets[region], offsets[region + 1]
         forward = backward = np.uint64(0)
@@ -25,41 +40,38 @@ def mark_copies(bases: Bytes, offsets: Ints, regions: Ints, slots: Ints, copied:
         for column in range(start, stop):
             known = known + 1 if bases[column] != MISSING else 0
             base = np.uint64(bases[column] & 3)
-            forward = forward << np.uint64(2) | base
-            backward = backward >> np.uint64(2) | (np.uint64(3) - base) << np.uint64(62)
-            if known < WORD:
+            forward = (forward << np.uint64(2) | base) << spare >> spare
+            backward = backward >> np.uint64(2) | (np.uint64(3) - base) << highest
+            if known < size:
                 continue
-            word, first = min(forward, backward), column + 1 - WORD
+            word, first = min(forward, backward), column + 1 - size
             digest = word * np.uint64(0x9E3779B97F4A7C15)
             slot = np.int64(digest >> np.uint64(32)) & (len(slots) - 1)
             while slots[slot] >= 0 and words[slot] != word:
                 slot = (slot + 1) & (len(slots) - 1)
             if slots[slot] < 0:
-                if (first - start) % STRIDE == 0:
+                if (first - start) % stride == 0:
                     slots[slot], words[slot] = first, word
                     stored_reversed[slot] = backward < forward
-            elif slots[slot] < start and column >= resume:
+            elif (slots[slot] < start or within_regions) and column >= resume:
                 # Column u here is column origin + direction × u there.
                 flipped = stored_reversed[slot] != (backward < forward)
                 direction, flip = (-1, 3) if flipped else (1, 0)
                 origin = slots[slot] + column if flipped else slots[slot] - first
                 there = regions[slots[slot]]
-                left, right = first, column + 1
-                while left > start:
-                    other = origin + direction * (left - 1)
-                    if (
-                        other < 0
-                        or regions[other] != there
-                        or bases[other] ^ flip != bases[left - 1]
-                    ):
-                        break
-                    left -= 1
-                while right < stop:
-                    other = origin + direction * right
-                    if other < 0 or regions[other] != there or bases[other] ^ flip != bases[right]:
-                        break
-                    right += 1
-                if right - left >= min(WORD + STRIDE, stop - start):
-                    for inside in range(left, right):
+                total, left, right = float(size), first, column
+                for step in (-1, 1):
+                    score, at = total, (first if step < 0 else column) + step
+                    while start <= at < stop and score > total - _DROP:
+                        other = origin + direction * at
+                        if not 0 <= other < at or regions[other] != there:
+                            break
+                        is_same = bases[other] ^ flip == bases[at]
+                        score += 1.0 if is_same else -mismatch
+                        if score > total:
+                            total, left, right = score, min(left, at), max(right, at)
+                        at += step
+                if total >= min(least_score, stop - start):
+                    for inside in range(left, right + 1):
                         copied[inside] = True
-                    resume = right
+                    resume = right + 1

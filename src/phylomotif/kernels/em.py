@@ -88,7 +88,7 @@ def run_listed(
         count_events(process, gradient, expected.events)
         if prior.is_centred:
             count_by_component(
-                gaussians, motif.positional_weights, posterior, expected.positional_counts
+                gaussians, motif.positional_weights, flat, posterior, expected.positional_counts
             )
 
         objective = _sum(posterior.log_ratios) + log_prior(motif, prior)

@@ -18,7 +18,7 @@ class Gaussians(NamedTuple):
     heights: Floats  # [bin, component], with zeros up to LANES
     bins: Ints  # [window]
     bounds: Ints  # [region + 1] each region's first window
-    masses: Floats  # [region, lane] the heights summed over all valid windows, listed or not
+    masses: Floats  # [region, lane] the heights averaged over all windows, listed or not
 
 
 NO_GAUSSIANS = Gaussians(
@@ -28,19 +28,18 @@ NO_GAUSSIANS = Gaussians(
 
 @kernel
 def add_masses(gaussians: Gaussians, flat: Floats) -> None:
-    """Of the windows whose `flat` prior is not 0."""
+    """Each window counts with its `flat` prior."""
     heights, bins, bounds, masses = gaussians
     for region in range(len(masses)):
         mass = load(masses, LANES * region, LANES)
         for window in range(bounds[region], bounds[region + 1]):
-            if flat[window]:
-                mass = mass + load(heights, LANES * bins[window], LANES)
+            mass = mass + load(heights, LANES * bins[window], LANES) * flat[window]
         store(masses, LANES * region, mass)
 
 
 @kernel
 def mix_gaussians(gaussians: Gaussians, mixture: Floats, flat: Floats, priors: Floats) -> None:
-    """Fill the probability that a region's site is in each window; 0 where that of `flat` is."""
+    """Fill the probability that a region's site is in each window."""
     heights, bins, bounds, masses = gaussians
     weights = np.empty(LANES)
     for component in range(LANES):
@@ -49,12 +48,12 @@ def mix_gaussians(gaussians: Gaussians, mixture: Floats, flat: Floats, priors: F
         scale = load(weights, 0, LANES) / load(masses, LANES * region, LANES)
         for window in range(bounds[region], bounds[region + 1]):
             prior = total(load(heights, LANES * bins[window], LANES) * scale)
-            priors[window] = prior if flat[window] else 0.0
+            priors[window] = prior * flat[window]
 
 
 @kernel
 def count_by_component(
-    gaussians: Gaussians, mixture: Floats, posterior: Posterior, sites: Floats
+    gaussians: Gaussians, mixture: Floats, flat: Floats, posterior: Posterior, sites: Floats
 ) -> None:
     """Fill how many of the expected sites each component explains."""
     heights, bins, bounds, masses = gaussians
@@ -66,7 +65,7 @@ def count_by_component(
             weight = 0.0
             for age in range(len(posterior.windows)):
                 weight += posterior.windows[age, window]
-            ratio = weight / (posterior.priors[window] + 1e-30)
+            ratio = weight * flat[window] / (posterior.priors[window] + 1e-30)
             summed = summed + load(heights, LANES * bins[window], LANES) * ratio
         store(counts, 0, load(counts, 0, LANES) + summed / load(masses, LANES * region, LANES))
     for component in range(len(sites)):

@@ -1,4 +1,4 @@
-"""Score every word of one shape, as if it were a motif that allows no mismatch in the reference."""
+"""Score every word of one layout, as if it were a motif that allows no mismatch."""
 
 import numpy as np
 
@@ -18,27 +18,27 @@ def score_words(
     scores: Floats,
     factors: Floats,
 ) -> None:
-    """Multiply (1 + odds × the region's summed ratios) of each region into `factors[word, odds]`.
+    """Multiply (1 + odds × the region's summed ratios) of each region into `factors[odds, word]`.
 
     A factor that grows large moves to `scores` as its log.
 
-    `words[column]` is the word that starts there, or -1. Its ratio is the sum over ages of that
-    of its left block times that of its right block, which starts `shift` columns on.
+    `words[column]` is the word that starts there, or -1. Its ratio is the sum, over whether
+    it is kept, of that of its left block times that of its right, which starts `shift` columns on.
     """
-    summed = np.zeros(len(scores))
+    summed = np.zeros(scores.shape[1])
     for region in range(len(offsets) - 1):
         for column in range(offsets[region], offsets[region + 1]):
             if words[column] >= 0:
                 ratio = 0.0
-                for age in range(len(left_ratios)):
-                    ratio += left_ratios[age, column] * right_ratios[age, column + shift]
+                for kept in range(len(left_ratios)):
+                    ratio += left_ratios[kept, column] * right_ratios[kept, column + shift]
                 summed[words[column]] += ratio * priors[column]
         for column in range(offsets[region], offsets[region + 1]):
             word = words[column]
             if word >= 0 and summed[word] > 0.0:
                 for index in range(len(odds)):
-                    factors[word, index] *= 1.0 + odds[index] * summed[word]
-                    if factors[word, index] > 1e100:
-                        scores[word, index] += np.log(factors[word, index])
-                        factors[word, index] = 1.0
+                    factors[index, word] *= 1.0 + odds[index] * summed[word]
+                    if factors[index, word] > 1e100:
+                        scores[index, word] += np.log(factors[index, word])
+                        factors[index, word] = 1.0
                 summed[word] = 0.0

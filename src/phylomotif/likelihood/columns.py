@@ -44,7 +44,9 @@ class Columns:
         self.stream = self._stream()
         self._patterns: dict[tuple[int, bool], Patterns] = {}
         self._set_usable(self.codes[0] != MISSING)
-        self._set_null(self.background_logs.columns)
+        logs = self.background_logs.columns
+        self._cumulative = np.zeros((len(logs), len(self.stream.columns) + 1))
+        np.cumsum(logs.take(self.stream.columns, axis=1), axis=1, out=self._cumulative[:, 1:])
 
     def patterns(self, order: int, phrased: bool = False) -> Patterns:
         if (order, phrased) not in self._patterns:
@@ -57,12 +59,6 @@ class Columns:
         """The same columns, where no site may touch a masked one."""
         other = copy(self)
         other._set_usable(self.usable & ~masked)
-        return other
-
-    def against(self, null_logs: Floats) -> Self:
-        """The same columns, where a site has to beat these [age, column] logs instead."""
-        other = copy(self)
-        other._set_null(null_logs)
         return other
 
     def window_offsets(self, ends: Ints, width: int, dtype: DTypeLike) -> Floats:
@@ -110,8 +106,3 @@ class Columns:
         self.widest: Ints = np.where(
             self.stream.is_reverse, self._room_right[columns], room_left[columns]
         )
-
-    def _set_null(self, logs: Floats) -> None:
-        self.null_logs = logs  # [age, column] what a site has to beat
-        self._cumulative = np.zeros((len(logs), len(self.stream.columns) + 1))
-        np.cumsum(logs.take(self.stream.columns, axis=1), axis=1, out=self._cumulative[:, 1:])

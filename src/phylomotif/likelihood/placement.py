@@ -42,7 +42,7 @@ class Placement:
     def __init__(
         self, bins: Ints, flat: Floats, bounds: Ints, among: "Placement | None" = None
     ) -> None:
-        """`flat` is 0 for an invalid window. If these are not all the windows, `among` has them."""
+        """`flat` weighs them apart from the summit. If these are not all, `among` has them."""
         self.bins, self._flat, self._bounds = bins, flat, bounds.astype(np.uint32)
         self._among = among
         self._masses: dict[float, Floats] = {}
@@ -58,7 +58,7 @@ class Placement:
         if offset not in whole._masses:
             masses = np.zeros((len(self._bounds) - 1, LANES))
             add_masses(Gaussians(table, whole.bins, whole._bounds, masses), whole._flat)
-            whole._masses[offset] = np.maximum(masses, _TAIL)
+            whole._masses[offset] = np.maximum(masses, _TAIL**2)
         return Gaussians(table, self.bins, self._bounds, whole._masses[offset])
 
 

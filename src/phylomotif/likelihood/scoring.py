@@ -1,6 +1,7 @@
 """Exact scores for alignments of any size, a tile of columns at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +15,12 @@ from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import Placement, distance_bins, summits
 from phylomotif.likelihood.pruning import Pruner
+from phylomotif.likelihood.site_sets import (
+    of_one_species,
+    set_logs,
+    unaligned_stretches,
+    weigh_sets,
+)
 from phylomotif.likelihood.windows import AllWindows
 from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.model.settings import HIGHEST_ORDER
@@ -64,8 +71,10 @@ def window_scores(
     return scores
 
 
-def weigh_windows(motif: Motif, alignments: Alignments, scores: Floats) -> RegionScores:
-    """Zero or one site a region, given [strand, column] window scores."""
+def weigh_windows(
+    background: Background, motif: Motif, alignments: Alignments, scores: Floats
+) -> RegionScores:
+    """Each region is bound or not, given its [strand, column] window scores."""
     strands, logs = len(scores), scores.T.ravel()  # in the order of the regions
     bounds, is_valid = (strands * alignments.offsets).astype(np.uint32), np.isfinite(logs)
     centres = np.arange(scores.shape[1]) + motif.width / 2
@@ -73,10 +82,41 @@ def weigh_windows(motif: Motif, alignments: Alignments, scores: Floats) -> Regio
     bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
     placement = Placement(bins, is_valid.astype(float), bounds)
     priors = placement.priors(motif.positional_weights, motif.summit_offset)
-    regions = Regions(bounds, np.logical_or.reduceat(is_valid, bounds[:-1]), logs[None])
-    found = Posterior.around(np.zeros((1, len(logs))), priors, regions)  # the offsets are all
-    weigh(regions, np.ones(1), motif.site_probability, found)
-    return RegionScores(found.log_ratios, found.windows.reshape(-1, strands).T)
+    if motif.further_sites:
+        odds = motif.further_sites * priors.reshape(-1, strands).T
+        spacing = motif.width + background.order  # the background restarts after each site
+        if_bound, posteriors = weigh_sets(odds, scores, alignments.offsets, spacing)
+    else:
+        regions = Regions(bounds, np.logical_or.reduceat(is_valid, bounds[:-1]), logs[None])
+        found = Posterior.around(np.zeros((1, len(logs))), priors, regions)  # the offsets are all
+        weigh(regions, np.ones(1), 1.0, found)
+        if_bound, posteriors = found.log_ratios, found.windows.reshape(-1, strands).T
+    if motif.moved_sites:
+        if_bound += _moved_logs(background, motif, alignments, strands)
+    with np.errstate(divide="ignore"):
+        bound, unbound = (
+            np.log(motif.site_probability) + if_bound,
+            np.log1p(-motif.site_probability),
+        )
+    log_ratios = np.where(if_bound == 0, 0.0, np.logaddexp(bound, unbound))
+    shares = np.exp(bound - log_ratios, where=np.isfinite(bound), out=np.zeros(len(bound)))
+    return RegionScores(log_ratios, posteriors * np.repeat(shares, alignments.lengths))
+
+
+def _moved_logs(
+    background: Background, motif: Motif, alignments: Alignments, strands: int
+) -> Floats:
+    """[region] the log ratio of the other species' unaligned stretches, if it is bound."""
+    stretches, regions = unaligned_stretches(alignments.arranged(background.species), motif.width)
+    alone = replace(motif, age_weights=np.ones(1))
+    scores = window_scores(of_one_species(background), [alone], stretches, strands == 2)[0]
+    odds_logs = np.where(np.isfinite(scores), np.log(motif.moved_sites / strands), -np.inf)
+    spacing = motif.width + background.order
+    with_sites, by_chance = (
+        np.logaddexp(0.0, set_logs(logs, stretches.offsets, spacing)[1])
+        for logs in (odds_logs + scores, odds_logs)
+    )
+    return np.bincount(regions, with_sites - by_chance, len(alignments)).astype(float)
 
 
 def batches(alignments: Alignments) -> Iterator[tuple[int, Alignments]]:
@@ -90,14 +130,14 @@ def batches(alignments: Alignments) -> Iterator[tuple[int, Alignments]]:
 def region_log_ratios(
     model: Model, alignments: Alignments, motif: int = 0, workers: Workers = SERIAL
 ) -> Floats:
-    """[region] log P(alignment | zero or one site of a motif) - log P(alignment | no site)."""
+    """[region] log P(alignment | it may be bound) - log P(alignment | no site)."""
     task = partial(_batch_log_ratios, model, model.motifs[motif])
     return np.concatenate([[], *workers.map(task, (batch for _, batch in batches(alignments)))])
 
 
 def _batch_log_ratios(model: Model, motif: Motif, batch: Alignments) -> Floats:
     scores = window_scores(model.background, [motif], batch, model.both_strands)[0]
-    return weigh_windows(motif, batch, scores).log_ratios
+    return weigh_windows(model.background, motif, batch, scores).log_ratios
 
 
 def background_log_likelihoods(background: Background, alignments: Alignments) -> Floats:

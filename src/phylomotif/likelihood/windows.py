@@ -80,7 +80,7 @@ class Windows(ABC):
         if motif.is_centred:
             gaussians = self.placement.gaussians(motif.summit_offset)
             count_by_component(
-                gaussians, motif.positional_weights.copy(), posterior, positional_counts
+                gaussians, motif.positional_weights.copy(), self._flat, posterior, positional_counts
             )
         return Expectation(posterior, events, positional_counts, self._open_regions)
 
@@ -205,23 +205,6 @@ class Shortlist(Windows):
         return listing, Expectation(
             posterior, Events.blank(process), positional_counts, self._open_regions
         )
-
-    def covered(self) -> Ints:
-        """[window, position] the column that each position of the motif lies on."""
-        steps = self.steps[:, None] + np.arange(1 - self.width, 1)
-        columns: Ints = self.columns.stream.columns[steps]
-        return columns
-
-    def position_ratios(self, motif: Motif, posterior: Posterior) -> Floats:
-        """[position] the expected log likelihood ratio that each position of the sites adds."""
-        cells = self._cells(motif.order)
-        logs = log_likelihoods(cells, self._process(motif).model)
-        weighted = (logs * self._scatter(posterior.windows, motif.order)).sum(axis=0)
-        null_logs = self.columns.null_logs.take(self.covered(), axis=1)
-        nulls = np.einsum("aw,awp->p", posterior.windows, null_logs)
-        positions = (cells.positions[:, None] + np.arange(RUN)).ravel()
-        ratios: Floats = np.bincount(positions, weighted, self.width)[: self.width] - nulls
-        return ratios
 
     def _listed(self, order: int) -> tuple[Cells, Entries]:
         if order not in self._lists:

@@ -37,3 +37,15 @@ def similarity(first: Floats, second: Floats) -> tuple[float, int, bool]:
         if norm and products[shift] / norm > best[0]:
             best = (float(products[shift] / norm), shift - len(second) + 1, is_reversed)
     return best
+
+
+def information(matrix: Floats) -> Floats:
+    """[position] bits, against four equally likely bases."""
+    bits: Floats = (matrix * np.log2(np.maximum(4 * matrix, 1e-300))).sum(axis=-1)
+    return bits
+
+
+def periodicity(matrix: Floats, period: int) -> float:
+    """The share of the matrix's signal that recurs so many positions on."""
+    centred = matrix - 0.25
+    return float(np.vdot(centred[:-period], centred[period:]) / (np.vdot(centred, centred) + 0.01))

@@ -80,9 +80,11 @@ class Motif:
     probabilities: Floats  # [position, context, base]; see model.chain
     rates: Floats  # [position] multiplies the rate of evolution
     age_weights: Floats  # [age], in the order of Background.age_nodes
-    site_probability: float  # λ, the share of regions that hold a site
+    site_probability: float  # λ, the share of regions that are bound
     positional_weights: Floats  # [component] the positional prior, over POSITIONAL_SDS
     summit_offset: float = 0.0  # where the Gaussians peak: site centre less summit, along the site
+    further_sites: float = 0.0  # μ, the rate of sites in a bound region; at 0 it has exactly one
+    moved_sites: float = 0.0  # ν, their rate a base in other species' unaligned stretches
 
     def __post_init__(self) -> None:
         limits.MOTIF_WIDTH.check(self.width)

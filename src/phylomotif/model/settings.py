@@ -10,6 +10,7 @@ from phylomotif.tree import Tree
 ModelName = Literal["turnover", "tree", "independent", "reference"]
 MODEL_NAMES: tuple[ModelName, ...] = get_args(ModelName)
 HIGHEST_ORDER = 3
+MOST_SIGNIFICANT = 20
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Settings:
     order: int | None = None
     flank_order: int | None = None
     width: int | None = None
-    motifs: int = 3
+    motifs: int | None = None  # all that are significant, up to MOST_SIGNIFICANT, and at least one
     restarts: int | None = None  # so many random starts, in place of seed words
     both_strands: bool = True
     centring: bool = True  # learn whether sites gather about the summit
@@ -74,6 +75,11 @@ class Settings:
     def has_rate_categories(self) -> bool:
         """Whether the background is a mixture of slow and fast columns."""
         return self.model == "turnover"
+
+    @property
+    def has_several_sites(self) -> bool:
+        """Whether a region may hold more than one site, in the reference or in another species."""
+        return self.model in ("turnover", "reference")
 
     def _check_star(self, gamma: float) -> None:
         if not 0 < gamma <= 1:

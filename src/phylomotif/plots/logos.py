@@ -12,6 +12,7 @@ from matplotlib.textpath import TextPath
 
 from phylomotif.alphabet import BASES
 from phylomotif.arrays import Floats
+from phylomotif.model.matrices import information
 from phylomotif.plots.canvas import BASE_COLOURS, place
 
 _HAIRLINE = 0.01  # on a scale of 2, a lower letter could not be seen
@@ -29,8 +30,7 @@ def glyph(letter: str) -> Path:
 
 def letter_heights(matrix: Floats) -> Floats:
     """[position, base] each base's share of its position's information, in bits."""
-    information = 2 + (matrix * np.log2(np.where(matrix > 0, matrix, 1))).sum(axis=1)
-    heights: Floats = matrix * information[:, None]
+    heights: Floats = matrix * information(matrix)[:, None]
     return heights
 
 

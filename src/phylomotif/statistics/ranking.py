@@ -31,18 +31,6 @@ class Ranking(NamedTuple):
         return float(area / (self.positives[-1] * self.negatives[-1]))
 
     @property
-    def log_p_value(self) -> float:
-        """Of the one-sided Mann-Whitney test, as a log because SciPy's p-value underflows.
-
-        Ties are not corrected for, which errs on the safe side.
-        """
-        from scipy.special import log_ndtr
-
-        first, second = self.positives[-1], self.negatives[-1]
-        deviation = np.sqrt((first + second + 1) / (12 * first * second))
-        return float(log_ndtr((0.5 - self.auroc) / deviation))
-
-    @property
     def auprc(self) -> float:
         """Average precision, which does not interpolate between thresholds."""
         return float(np.diff(self.positives, prepend=0) @ self._precisions / self.positives[-1])

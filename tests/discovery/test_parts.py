@@ -65,7 +65,7 @@ def test_a_site_leaves_the_probabilities_of_a_base_summing_to_one(monkeypatch):
     monkeypatch.setattr(base_classes, "_TRANSITION_BIAS", 1.0)
     monkeypatch.setattr(base_classes, "_SITE_RATE", 1.0)
     composition, gamma = np.array([0.3, 0.2, 0.2, 0.3]), 0.27
-    logs = base_classes.class_ratios(composition).logs
+    logs = base_classes.class_ratios(np.vstack([composition, TYPES[1:]])).logs
     bases = np.array([0, 1, 2, 3] * 2, np.uint8)
     for relative in range(4):
         relatives = np.array([-1] * 4 + [relative] * 4)
@@ -90,7 +90,9 @@ def test_the_sum_over_families_is_that_over_all_sets_of_sites(monkeypatch):
     def ratio(middle, strand):
         low, high = sequences.bounds[sequences.sequences[middle] :][:2]
         places = range(middle - 2, middle + 2)[:: -1 if strand else 1]
-        logs = [table[j, data.bases.classes[strand, p]] for j, p in enumerate(places) if low <= p < high]  # fmt: skip
+        logs = [
+            table[j, data.bases.classes[strand, p]] for j, p in enumerate(places) if low <= p < high
+        ]
         children = np.flatnonzero(sequences.relatives == middle)
         kept = data.counting(rates).kept[sequences.sequences[children]]
         return np.exp(sum(logs)) * np.prod(1 - kept + kept * [ratio(c, strand) for c in children])
@@ -232,10 +234,16 @@ def test_a_word_scores_as_the_sum_over_its_matches(word):
     letters = [place for place, letter in enumerate(word) if letter != "N"]
     spelling, sums = word.replace("N", ""), np.zeros(2)
     for start in np.flatnonzero(data.novel.after >= len(word)):
-        if "".join(text[start + place] for place in letters) in (spelling, reverse_complement(spelling)):  # fmt: skip
+        if "".join(text[start + place] for place in letters) in (
+            spelling,
+            reverse_complement(spelling),
+        ):
             ratio = np.exp(gains[:, start + np.array(letters)].sum(axis=1)) @ [0.25, 0.75]
             sums[data.regions[start]] += ratio * priors[start + len(word) // 2]
-    number = min(int(w.translate(str.maketrans("ACGT", "0123")), 4) for w in (spelling, reverse_complement(spelling)))  # fmt: skip
+    number = min(
+        int(w.translate(str.maketrans("ACGT", "0123")), 4)
+        for w in (spelling, reverse_complement(spelling))
+    )
     assert sums.any()
     assert logs[number] == pytest.approx(np.log(0.7 + 0.3 * sums).sum(), abs=1e-5)
 

@@ -11,11 +11,10 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints, normalised
-from phylomotif.discovery.motif_prior import TYPES
 
 _GAMMAS = np.array([0.001, 0.004, 0.01, 0.025, 0.05, 0.1, 0.17, 0.27, 0.4, 0.58])
 _EXCESSES = np.array([0.6, 0.78, 1, 1.25, 1.6, 2.2, 3])  # of a base over its share of all bases
-# A return is to a base that the column has shown. Mostly the relative has changed, and not this one.
+# A return is to a base that the column has shown. Mostly it is the relative that has changed.
 _FRESH_RETURNS = np.array([0.02, 0.06, 0.15, 0.35, 0.7])
 _RETURNS = 1 + len(_GAMMAS) + 3  # the first such tie
 _TIES = _RETURNS + len(_FRESH_RETURNS)
@@ -53,13 +52,12 @@ def _nearest(levels: Floats, values: Floats) -> Ints:
     return nearest
 
 
-def type_matrix(composition: Floats) -> Floats:
-    """[type, base] with the flat type as this composition."""
-    return np.vstack([composition, TYPES[1:]])
+def class_ratios(types: Floats) -> ClassRatios:
+    """As in F81, a site changes only what fresh draws give, and how often they happen.
 
-
-def class_ratios(composition: Floats) -> ClassRatios:
-    """As in F81, a site changes only what fresh draws give, and how often they happen."""
+    The first of the [type, base] probabilities is the background's composition.
+    """
+    composition = types[0]
     ties, levels, bases = np.unravel_index(np.arange(UNKNOWN), (_TIES, len(_EXCESSES), 4))
     one, classes, is_tied = np.eye(4), np.arange(UNKNOWN), ties > 0
     shares = np.minimum(composition[bases] * _EXCESSES[levels], 0.93)[:, None]
@@ -68,7 +66,6 @@ def class_ratios(composition: Floats) -> ClassRatios:
     bias = (_TRANSITION_BIAS - 1) * (one[inherited ^ 2] + one[inherited] / 2)
     drawn = normalised(drawn * (1 + bias * is_tied[:, None]))
 
-    types = type_matrix(composition)
     preferences = types / composition
     at_site = drawn[classes, bases, None] * preferences.T[bases] / (drawn @ preferences.T)
     clarity = np.minimum((types * np.log(preferences)).sum(axis=1) / _CLEAR, 1) ** 2

@@ -12,7 +12,7 @@ import numpy as np
 from phylomotif.alphabet import consensus
 from phylomotif.arrays import Bools, Floats, Ints, normalised
 from phylomotif.discovery.base_classes import UNKNOWN
-from phylomotif.discovery.motif_prior import NARROWEST, WIDEST, Shape, best_run, shape_of
+from phylomotif.discovery.motif_prior import NARROWEST, TYPES, WIDEST, Shape, best_run, shape_of
 from phylomotif.discovery.search_data import SearchData, Shortlist, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing, fitted_placing
 from phylomotif.kernels.families import count_classes, weigh_families
@@ -24,7 +24,7 @@ _EDGE, _EDGE_BITS = 5, 0.12
 _MANY_SITES = 50  # with these, an edge that reads N is known to be nearly flat
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
-_DIFFUSE_BITS = 6.0
+_DEEP = 10.0  # a shortlist that holds most of a diffuse motif's sites
 _ERASED = 0.25  # posterior
 _USUAL_RATES = SiteRates()
 _FURTHER_RATES = (0.001, 0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
@@ -52,9 +52,9 @@ class Candidate(NamedTuple):
         return self.shape.types @ self.data.types
 
     @property
-    def is_diffuse(self) -> bool:
-        """Whether it says so little that much of its posterior lies outside any shortlist."""
-        return bool(information(self.matrix).sum() < _DIFFUSE_BITS)
+    def is_as_given(self) -> bool:
+        """Whether it is a matrix that the search has only judged, and not fitted."""
+        return not np.array_equal(self.data.types[1:], TYPES[1:])
 
     @property
     def family_sites(self) -> Floats:
@@ -114,11 +114,15 @@ def weighed(
     return Candidate(data, shape, placing, shortlist, sites, region_logs, share, evidence)
 
 
-def fitted(
-    data: SearchData, shape: Shape, placing: Placing, iterations: int, depth: float = 1.0
-) -> Candidate:
+def of_matrix(data: SearchData, matrix: Floats, depth: float = _DEEP) -> Candidate:
+    """For a [position, base] matrix without zeros, which is taken as it is."""
+    data, types = data.with_types(matrix), np.eye(len(matrix) + 1, dtype=np.float32)[1:]
+    return weighed(data, Shape(types, False, 0.0), ANYWHERE, data.shortlist(types, depth))
+
+
+def fitted(data: SearchData, shape: Shape, placing: Placing, iterations: int) -> Candidate:
     """At the same width, on one shortlist."""
-    best = weighed(data, shape, placing, data.shortlist(shape.types, depth))
+    best = weighed(data, shape, placing, data.shortlist(shape.types))
     for iteration in range(iterations):
         before = best.evidence
         shape = shape_of(best.counts() @ data.ratios.logs, shape.is_palindrome)
@@ -130,30 +134,27 @@ def fitted(
     return best
 
 
-def resized(
-    start: Candidate, is_palindrome: bool, width: int | None, iterations: int, depth: float = 1.0
-) -> Candidate:
+def resized(start: Candidate, is_palindrome: bool, width: int | None, iterations: int) -> Candidate:
     """Fitted on the run of positions, in and about the start, that its sites support."""
     margin = max(_MARGIN, ((width or 0) - start.width + 1) // 2)
     logs = start.counts(margin) @ start.data.ratios.logs
     run, _ = best_run(logs - _least_worth(start), is_palindrome, width)
     placing = start.placing.moved((run.start + run.stop - len(logs)) / 2)
-    return fitted(start.data, shape_of(logs[run], is_palindrome), placing, iterations, depth)
+    return fitted(start.data, shape_of(logs[run], is_palindrome), placing, iterations)
 
 
 def converged(
     start: Candidate,
     width: int | None,
     centring: bool,
-    depth: float = 1.0,
     keep_positions: bool = False,
 ) -> Candidate:
     """With the placing that has most evidence, and likewise the width and symmetry."""
 
     def refitted(first: Candidate) -> Candidate:
         if keep_positions:
-            return fitted(first.data, first.shape, first.placing, 2 * _ITERATIONS, depth)
-        return _at_best_width(first, first.shape.is_palindrome, width, depth)
+            return fitted(first.data, first.shape, first.placing, 2 * _ITERATIONS)
+        return _at_best_width(first, first.shape.is_palindrome, width)
 
     best = refitted(start)
     if centring:
@@ -165,7 +166,7 @@ def converged(
         logs = best.counts(_MARGIN) @ best.data.ratios.logs
         plain, symmetric = (best_run(logs, symmetry, width)[1] for symmetry in (False, True))
         if symmetric > min(0.7 * plain, plain) - 3:
-            best = _better(best, _at_best_width(best, True, width, depth))
+            best = _better(best, _at_best_width(best, True, width))
     return best
 
 
@@ -198,7 +199,7 @@ def observed_matrix(candidate: Candidate, with_edges: bool) -> tuple[Floats, int
     left, right = (int(np.cumsum(np.append(0, side)).argmax()) for side in outwards)
     if with_edges and candidate.reference_sites.sum() >= _MANY_SITES:
         letters = consensus(matrix[margin - left : len(matrix) - margin + right])
-        if len(letters.strip("N")) >= NARROWEST - 2 and not candidate.is_diffuse:
+        if len(letters.strip("N")) >= NARROWEST - 2:
             left -= len(letters) - len(letters.lstrip("N"))
             right -= len(letters) - len(letters.rstrip("N"))
     if candidate.shape.is_palindrome:  # or the two strands would each have half of a site
@@ -206,19 +207,17 @@ def observed_matrix(candidate: Candidate, with_edges: bool) -> tuple[Floats, int
     return matrix[margin - left : len(matrix) - margin + right], left
 
 
-def _at_best_width(
-    start: Candidate, is_palindrome: bool, width: int | None, depth: float
-) -> Candidate:
-    best = resized(start, is_palindrome, width, _ITERATIONS, depth)
+def _at_best_width(start: Candidate, is_palindrome: bool, width: int | None) -> Candidate:
+    best = resized(start, is_palindrome, width, _ITERATIONS)
     for _ in range(_ROUNDS - 1):
-        before, best = best, _better(best, resized(best, is_palindrome, width, _ITERATIONS, depth))
+        before, best = best, _better(best, resized(best, is_palindrome, width, _ITERATIONS))
         if best.evidence - before.evidence < 6 * _tolerance(best.data):
             break
     return best
 
 
 def _least_worth(candidate: Candidate) -> float:
-    """Of a position. With many sites the evidence alone would take in any slight bias about them."""
+    """Of a position. With many sites the evidence alone would take in any slight bias."""
     return max(_FLAT * float(candidate.family_sites.sum()) - _DOUBT, 0.0)
 
 

@@ -39,11 +39,16 @@ def p_value(evidence: float) -> float:
 
 def judged(candidate: Candidate, control: SearchData | None) -> Judged:
     data, shape, placing, shortlist = candidate[:4]
-    evidence = weighed(data, shape, placing, data.at_true_lengths(shortlist)).evidence
+    evidence = candidate.evidence
+    if not candidate.is_as_given:
+        evidence = weighed(data, shape, placing, data.at_true_lengths(shortlist)).evidence
     contrast, auroc = np.inf, None
     if control is not None:
         own = weighed(data, shape, ANYWHERE, shortlist).region_logs
-        other = weighed(control, shape, ANYWHERE, control.shortlist(shape.types)).region_logs
+        control = control.with_types(data.types[1:]) if candidate.is_as_given else control
+        other = weighed(
+            control, shape, ANYWHERE, control.shortlist(shape.types, shortlist.depth)
+        ).region_logs
         contrast, auroc = _contrast(own, other) - _CONTRAST_COST, Ranking.of(own, other).auroc
     count = len(candidate.region_logs)
     share = (count * candidate.coverage + 0.5) / (count + 1)

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.discovery.candidates import Candidate, observed_matrix, site_rates
+from phylomotif.discovery.diffuse import on_all_windows
 from phylomotif.discovery.order import order_evidence
 from phylomotif.discovery.ranking import SIGNIFICANT
-from phylomotif.fitting.em import iterate, run_em
+from phylomotif.fitting.em import run_em
 from phylomotif.fitting.motifs import MotifFitter, ShortlistFit, shrunk_fit
 from phylomotif.likelihood.windows import Shortlist
 from phylomotif.model.chain import raised
@@ -20,7 +21,7 @@ _SEARCH_PSEUDOCOUNTS, _UNMOVED = 50.0, 1e6
 _LEAST_POSTERIOR = 2e-4
 _UNCHANGED = 0.9  # similarity
 _ORDER_MARGIN = 3.0  # of evidence, for each order
-_ITERATIONS, _DIFFUSE_ITERATIONS = 15, 40
+_ITERATIONS = 15
 
 
 def on_the_tree(
@@ -41,7 +42,9 @@ def on_the_tree(
 
 def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_given: bool) -> Motif:
     room = int(np.median(fitter.columns.alignments.lengths)) >= 2 * candidate.width + 10
-    matrix, left = observed_matrix(candidate, room and not (is_given or settings.width))
+    matrix, left = candidate.matrix, 0
+    if not candidate.is_as_given:
+        matrix, left = observed_matrix(candidate, room and not (is_given or settings.width))
     placing = candidate.placing.moved((len(matrix) - candidate.width) / 2 - left)
     motif = replace(
         Motif.from_matrix(matrix, len(fitter.columns.background.age_nodes)),
@@ -49,13 +52,12 @@ def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_gi
         positional_weights=placing.weights,
         summit_offset=placing.offset,
     )
-    fit = _order_0(_shortlist(fitter, candidate, len(matrix), left), motif, fitter.tolerance)
-    is_real = candidate.evidence > SIGNIFICANT
-    if is_real and candidate.is_diffuse:
-        motif = _on_all_windows(fitter, fit.motif)
+    if candidate.is_as_given:
+        motif = on_all_windows(fitter, motif)
         if not settings.order:
             return motif
-    if settings.order == 0 or (settings.order is None and not is_real):
+    fit = _order_0(_shortlist(fitter, candidate, len(matrix), left), motif, fitter.tolerance)
+    if settings.order == 0 or (settings.order is None and candidate.evidence <= SIGNIFICANT):
         return fit.motif
     fits = [fit]
     if not is_given and fitter.prefers_a_strand:
@@ -84,15 +86,6 @@ def _order_0(shortlist: Shortlist, motif: Motif, tolerance: float) -> ShortlistF
         if _is_unchanged(fit.motif, motif):
             break
     return fit
-
-
-def _on_all_windows(fitter: MotifFitter, motif: Motif) -> Motif:
-    before, fits = -np.inf, iterate(fitter.all_windows(motif.width), motif)
-    for _, fit in zip(range(_DIFFUSE_ITERATIONS), fits, strict=False):
-        if fit.objective - before < fitter.tolerance:
-            break
-        before = fit.objective
-    return fit.motif if _is_unchanged(fit.motif, motif) else motif
 
 
 def _at_best_order(fits: list[ShortlistFit], settings: Settings, tolerance: float) -> Motif:

@@ -10,11 +10,12 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats
 from phylomotif.discovery.candidates import Candidate, converged, fitted, resized
+from phylomotif.discovery.diffuse import DIFFUSE_BITS, diffuse_candidate, refined_diffuse
 from phylomotif.discovery.motif_prior import NARROWEST, Shape, nearest_types
 from phylomotif.discovery.ranking import SIGNIFICANT, Judged, judged
 from phylomotif.discovery.refinement import on_the_tree
 from phylomotif.discovery.search_data import SearchData
-from phylomotif.discovery.seeds import Seed, best_seeds, diffuse_seeds
+from phylomotif.discovery.seeds import Seed, best_seeds
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.centring import ANYWHERE
@@ -22,7 +23,7 @@ from phylomotif.fitting.motifs import MotifFitter
 from phylomotif.fitting.restarts import best_restart, require_windows
 from phylomotif.fitting.sampling import sample
 from phylomotif.likelihood.columns import Columns
-from phylomotif.model.matrices import similarity
+from phylomotif.model.matrices import information, similarity
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import MOST_SIGNIFICANT, Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
@@ -32,7 +33,7 @@ _MOST_BASES = 8_000_000  # columns × species
 _SEEDS, _FINALISTS = 40, 12
 _WAVE = 8  # seeds run side by side, before looking which of the rest they explain
 _SEED_CONSENSUS, _SEED_SITES, _START_SITES = 0.85, 6.0, 30.0
-_DIFFUSE_SEEDS, _DIFFUSE_REGIONS, _DIFFUSE_CONSENSUS, _DIFFUSE_DEPTH = 4, 100, 0.5, 5.0
+_DIFFUSE_REGIONS, _DIFFUSE_LENGTH = 200, 30  # the least in which a diffuse motif could show
 _SAME_START, _SAME_MOTIF = 0.85, 0.75  # similarities
 _HOPELESS = 25.0  # a short run this far below a tenth of the best one's evidence is not finished
 _SHARED_SITES = 0.2  # with more of its sites on an earlier motif's, a candidate has to start again
@@ -63,25 +64,36 @@ def search(
     background = fit_background(alignments, settings)
     for size in _sample_sizes(alignments, len(background.species)):
         regions = sample(alignments, size, settings.seed)[0].arranged(background.species)
-        columns = Columns(regions, background, settings.both_strands)
+        fitter = MotifFitter(columns := Columns(regions, background, settings.both_strands))
         for width in map(len, starts.values()) if starts else [NARROWEST]:
             require_windows(columns, settings.width or width)
         data = SearchData(regions, settings)
         against = None if control is None else _control_data(control, data, size, settings)
         if starts:
             progress("Refining the given motifs", 0, 0)
-            refined = workers.map(partial(_refined, data, against, settings), starts.values())
-            found = list(zip(starts, refined, strict=True))
+            refined = workers.map(partial(_refined, data, fitter, settings), starts.values())
+            found = [
+                (name, judged(one, against)) for name, one in zip(starts, refined, strict=True)
+            ]
         else:
-            hunt = _Rounds(data, against, columns, settings, workers, progress)
-            found = [("", one) for one in hunt.motifs()]
+            rounds = _Rounds(data, against, columns, settings, workers, progress)
+            found = [("", one) for one in rounds.motifs()]
         if any(one.evidence > SIGNIFICANT for _, one in found):
             break
+        if size <= _USUAL_COLUMNS and not (starts or settings.restarts) and _is_roomy(regions):
+            progress("Searching for a diffuse motif", 0, 0)
+            diffuse = judged(diffuse_candidate(data, fitter, settings, workers), against)
+            if diffuse.evidence > max(one.evidence for _, one in found):
+                found = [
+                    ("", diffuse._replace(standing=np.inf)),
+                    *found[: (settings.motifs or 1) - 1],
+                ]
+                break
     found.sort(key=lambda pair: -pair[1].standing)
     found[1:] = sorted(found[1:], key=lambda pair: pair[1].evidence <= SIGNIFICANT)
     found = found[: settings.motifs or MOST_SIGNIFICANT]
     progress("Fitting the motifs", 0, 0)
-    finish = partial(on_the_tree, MotifFitter(columns), settings, is_given=bool(starts))
+    finish = partial(on_the_tree, fitter, settings, is_given=bool(starts))
     finished = workers.map(finish, (one.candidate for _, one in found))
     motifs = tuple(
         replace(motif, name=name or f"motif{number}")
@@ -98,6 +110,10 @@ def _sample_sizes(everything: Alignments, species: int) -> list[int]:
     return [usual, most] if min(most, everything.column_count) > usual else [usual]
 
 
+def _is_roomy(regions: Alignments) -> bool:
+    return int((regions.known_bases[:, 0] >= _DIFFUSE_LENGTH).sum()) >= _DIFFUSE_REGIONS
+
+
 def _control_data(
     control: Alignments, data: SearchData, size: int, settings: Settings
 ) -> SearchData:
@@ -111,22 +127,27 @@ def _control_data(
 
 
 def _refined(
-    data: SearchData, control: SearchData | None, settings: Settings, matrix: Floats
-) -> Judged:
+    data: SearchData, fitter: MotifFitter, settings: Settings, matrix: Floats
+) -> Candidate:
+    has_width = settings.width in (None, len(matrix))
+    if has_width and information(matrix).sum() < DIFFUSE_BITS and _is_roomy(data.alignments):
+        diffuse = refined_diffuse(data, fitter, matrix)
+        if information(diffuse.matrix).sum() < DIFFUSE_BITS:
+            return diffuse
     start = fitted(data, _start(matrix, _START_SITES), ANYWHERE, 4)
-    if settings.width not in (None, start.width):
+    if not has_width:
         start = resized(start, False, settings.width, 4)
-    return judged(converged(start, None, settings.centring, keep_positions=True), control)
+    return converged(start, None, settings.centring, keep_positions=True)
 
 
 def _start(matrix: Floats, sites: float) -> Shape:
     return Shape(nearest_types(matrix, sites), False, 0.0)
 
 
-def _seed_shape(seed: Seed, consensus: float, sites: float) -> Shape:
+def _seed_shape(seed: Seed) -> Shape:
     letters = seed.letters
-    sharp = consensus * letters + (1 - consensus) / 3 * (1 - letters)
-    return _start(np.where(letters.any(axis=1, keepdims=True), sharp, 0.25), sites)
+    sharp = _SEED_CONSENSUS * letters + (1 - _SEED_CONSENSUS) / 3 * (1 - letters)
+    return _start(np.where(letters.any(axis=1, keepdims=True), sharp, 0.25), _SEED_SITES)
 
 
 class _Rounds:
@@ -148,8 +169,6 @@ class _Rounds:
         least, most = self._settings.motifs or 1, self._settings.motifs or MOST_SIGNIFICANT
         for number in range(1, most + 1):
             contenders = self.contenders(f"Searching for motifs, round {number}")
-            if number == 1 and all(one.evidence <= SIGNIFICANT for one in contenders):
-                contenders = _by_standing(contenders + self._diffuse())
             is_strong = any(one.evidence > SIGNIFICANT for one in contenders)
             before, erased = len(self._found), np.zeros(len(self._data.usable), bool)
             for one in contenders:
@@ -180,9 +199,9 @@ class _Rounds:
         new = (one for one in contenders if not _resembles(one.candidate, earlier, _SAME_MOTIF))
         return _by_standing(_without_mixtures(list(new)))
 
-    def _converged(self, start: Candidate, depth: float = 1.0) -> Judged:
+    def _converged(self, start: Candidate) -> Judged:
         settings = self._settings
-        return judged(converged(start, settings.width, settings.centring, depth), self._control)
+        return judged(converged(start, settings.width, settings.centring), self._control)
 
     def _short_runs(self, stage: str) -> list[Candidate]:
         data, settings = self._data, self._settings
@@ -203,7 +222,7 @@ class _Rounds:
 
     def _short_run(self, seed: Seed) -> Candidate:
         """A few steps: enough to tell a promising start from a poor one."""
-        shape = _seed_shape(seed, _SEED_CONSENSUS, _SEED_SITES)
+        shape = _seed_shape(seed)
         return resized(fitted(self._data, shape, seed.placing, 2), False, self._settings.width, 3)
 
     def _from_random_starts(self) -> list[Candidate]:
@@ -218,19 +237,6 @@ class _Rounds:
             columns = self._columns
         fit = best_restart(MotifFitter(columns), plain, self._workers, self._progress)
         return [fitted(self._data, _start(fit.motif.matrix, _START_SITES), ANYWHERE, 2)]
-
-    def _diffuse(self) -> list[Judged]:
-        data, settings = self._data, self._settings
-        if len(data.alignments) < _DIFFUSE_REGIONS or settings.restarts:
-            return []
-
-        def run(seed: Seed) -> Candidate:
-            shape = _seed_shape(seed, _DIFFUSE_CONSENSUS, _START_SITES)
-            return fitted(data, shape, ANYWHERE, 5, _DIFFUSE_DEPTH)
-
-        runs = self._workers.map(run, diffuse_seeds(data, _DIFFUSE_SEEDS, settings.width))
-        best = sorted(runs, key=lambda one: -one.evidence)[:1]
-        return [self._converged(one, _DIFFUSE_DEPTH) for one in best]
 
     def _is_new(self, candidate: Candidate, erased: Bools) -> bool:
         if _resembles(candidate, [one.candidate for one in self._found], _SAME_MOTIF):

@@ -8,7 +8,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints, normalised
-from phylomotif.discovery.base_classes import UNKNOWN, class_ratios, classes_of, type_matrix
+from phylomotif.discovery.base_classes import UNKNOWN, class_ratios, classes_of
 from phylomotif.discovery.duplicates import repeated_columns
 from phylomotif.discovery.local_background import (
     NovelBases,
@@ -60,6 +60,7 @@ class Shortlist(NamedTuple):
     families: Families
     placement: Placement  # of the families in the reference
     moved_priors: Floats  # [family] of the others
+    depth: float
 
     def priors(self, placing: Placing, rates: SiteRates) -> Floats:
         """[family] the prior odds of a site, if its region is bound."""
@@ -75,8 +76,7 @@ class SearchData:
         self.sequences, self.novel = sequences, NovelBases.of(sequences)
         indices, bases = self.novel.indices, sequences.bases
         self.composition = composition_of(self.novel)
-        self.ratios = class_ratios(self.composition)
-        self.types = type_matrix(self.composition)
+        self._set_types(TYPES[1:])
 
         gammas, fresh_returns, distances, weights = conservation(sequences, self.novel)
         self._kept = np.repeat(np.exp(-_LOSSES * distances), len(alignments))
@@ -109,8 +109,17 @@ class SearchData:
         other._set_usable(self.usable & ~erased)
         return other
 
+    def with_types(self, matrix: Floats) -> Self:
+        """The same data, where the types after the flat one are these [position, base] rows."""
+        other = copy(self)
+        other._set_types(matrix)
+        return other
+
     def shortlist(self, types: Floats, depth: float = 1.0) -> Shortlist:
-        """The families whose novel window alone is likely enough under [position, type] shares."""
+        """The families whose novel window alone is likely enough under [position, type] shares.
+
+        A greater `depth` lists so many times more.
+        """
         logs = types @ np.log(self.types / self.composition)
         width, half = len(logs), len(logs) // 2
         by_strand = self._prior_logs.copy()
@@ -132,7 +141,7 @@ class SearchData:
         placement = Placement(
             distance_bins(distances), self._own_priors[novel], bounds, self._placement
         )
-        return Shortlist(families, placement, self._moved_priors[novel])
+        return Shortlist(families, placement, self._moved_priors[novel], depth)
 
     def at_true_lengths(self, shortlist: Shortlist) -> Shortlist:
         """The same families, on branches that are not stretched."""
@@ -151,6 +160,10 @@ class SearchData:
         """[novel] the probability that a region's site is centred here, on one strand."""
         priors: Floats = self._placement.priors(positional_weights, 0.0)[:: self.strands]
         return priors + self._moved_priors
+
+    def _set_types(self, matrix: Floats) -> None:
+        self.types: Floats = np.vstack([self.composition, matrix])  # [type, base]
+        self.ratios = class_ratios(self.types)
 
     def _set_usable(self, usable: Bools) -> None:
         self.usable = usable

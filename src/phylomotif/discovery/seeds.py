@@ -26,8 +26,6 @@ _SHARES = np.array([0.5, 0.1, 0.02])  # of regions that hold the word
 _FINER_SHARES = np.geomspace(0.6, 0.002, 8)  # to tell it from a control
 _PALINDROME_COST, _SPACER_COST = 0.65, 2.0  # a factor, and nats
 _EACH_LAYOUT = 25
-_DIFFUSE_LETTERS, _NEIGHBOURHOODS = 10, 1_000
-_NEIGHBOURS = 0.35  # the weight of a word with another letter, against one more than this
 _EXPLAINED = 0.6  # the mean probability of a word's letters in a motif that it would lead to
 
 
@@ -86,23 +84,6 @@ def best_seeds(
     layouts = [layout for layout in _LAYOUTS if sum(layout) <= (settings.width or sum(layout))]
     seeds = [seed for some in workers.map(of_layout, layouts) for seed in some]
     return _distinct(sorted(seeds, key=lambda seed: (-seed.score, seed.word)), count)
-
-
-def diffuse_seeds(data: SearchData, count: int, width: int | None) -> list[Seed]:
-    """Words whose neighbours, a few letters away, are enriched: a weak motif has no exact word."""
-    letters = min(width or _DIFFUSE_LETTERS, _DIFFUSE_LETTERS)
-    if letters < 6:
-        return []
-    layout = (letters // 2, 0, letters - letters // 2)
-    scores = _word_scorer(data, [ANYWHERE], _SHARES[-1:])(layout)[0, 0].astype(np.float32)
-    if data.strands == 2:
-        scores = scores[_canonical(letters)]
-    for place in range(letters):
-        by_base = scores.reshape(4**place, 4, -1)
-        by_base += _NEIGHBOURS * by_base.sum(axis=1, keepdims=True)
-    top = np.argpartition(scores, -_NEIGHBOURHOODS)[-_NEIGHBOURHOODS:].tolist()
-    seeds = (Seed(float(scores[word]), _spelt(word, layout), ANYWHERE) for word in top)
-    return _distinct(sorted(seeds, key=lambda seed: (-seed.score, seed.word)), count, slack=3)
 
 
 def _word_scorer(
@@ -178,8 +159,8 @@ def _canonical(letters: int) -> Ints:
     return np.minimum(np.arange(4**letters, dtype=np.int32), _complements(letters))
 
 
-def _distinct(seeds: list[Seed], count: int, slack: int = 1) -> list[Seed]:
-    """Skip a word if a better one has all its letters but a few, at some shift and strand."""
+def _distinct(seeds: list[Seed], count: int) -> list[Seed]:
+    """Skip a word if a better one has all its letters but one, at some shift and strand."""
     margin = max((len(seed.word) for seed in seeds), default=0)
     chosen: list[Seed] = []
     taken = b""
@@ -192,7 +173,7 @@ def _distinct(seeds: list[Seed], count: int, slack: int = 1) -> list[Seed]:
         matches = sum(
             text[place : len(text) - margin + 1 + place] == word[place] for place in places
         )
-        if np.max(matches) < len(places) - slack:
+        if np.max(matches) < len(places) - 1:
             chosen.append(seed)
             taken += b"".join(
                 b"." * margin + w.encode() for w in (seed.word, reverse_complement(seed.word))

@@ -260,3 +260,17 @@ def test_a_diffuse_motif_is_found_in_enough_regions():
     result = found(simulate(recipe).positives)
     assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.9
     assert result.motifs[0].p_value < 1e-6
+
+
+def test_a_diffuse_motif_is_found_where_the_sample_alone_would_not_show_it(monkeypatch):
+    for name in ("_USUAL_COLUMNS", "_MOST_COLUMNS"):
+        monkeypatch.setattr(search, name, 40_000)
+    matrix = 0.14 + 0.44 * np.eye(4)[[0, 2, 2, 1, 3, 0, 1, 1, 2, 3, 3, 0, 2]]
+    recipe = Recipe(motif=matrix, positives=2_000, negatives=1, length=400, site_probability=1.0)
+    result = found(simulate(recipe).positives)
+    assert result.fitted_regions == 100
+    assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.97
+
+
+def test_what_the_background_lacks_is_no_diffuse_motif():
+    assert found(regions(400, kappa=6)).motifs[0].p_value > 0.05

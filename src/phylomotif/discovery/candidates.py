@@ -17,6 +17,7 @@ from phylomotif.discovery.search_data import SearchData, Shortlist, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing, fitted_placing
 from phylomotif.kernels.families import count_classes, weigh_families
 from phylomotif.model.matrices import information
+from phylomotif.model.parameters import Motif
 
 _MARGIN = 12  # positions tried on each side at once
 _ROUNDS, _ITERATIONS = 4, 8
@@ -41,6 +42,7 @@ class Candidate(NamedTuple):
     region_logs: Floats  # [region] the log ratio if it is bound
     share: float  # of regions that are bound
     evidence: float
+    on_tree: Motif | None = None  # a diffuse motif is fitted there at once
 
     @property
     def width(self) -> int:

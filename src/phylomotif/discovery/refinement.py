@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.discovery.candidates import Candidate, observed_matrix, site_rates
-from phylomotif.discovery.diffuse import on_all_windows
 from phylomotif.discovery.order import order_evidence
 from phylomotif.discovery.ranking import SIGNIFICANT
 from phylomotif.fitting.em import run_em
@@ -32,6 +31,9 @@ def on_the_tree(
     It keeps the search's matrix if it would use the chance to become something else. A given motif
     keeps its positions and its strand.
     """
+    if candidate.on_tree is not None:
+        fit = run_em(fitter.shortlist(candidate.on_tree), candidate.on_tree, 0, fitter.tolerance)
+        return _at_best_order([fit], settings, fitter.tolerance) if settings.order else fit.motif
     motif = _fitted(fitter, settings, candidate, is_given)
     if not settings.has_several_sites:
         return motif
@@ -42,9 +44,7 @@ def on_the_tree(
 
 def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_given: bool) -> Motif:
     room = int(np.median(fitter.columns.alignments.lengths)) >= 2 * candidate.width + 10
-    matrix, left = candidate.matrix, 0
-    if not candidate.is_as_given:
-        matrix, left = observed_matrix(candidate, room and not (is_given or settings.width))
+    matrix, left = observed_matrix(candidate, room and not (is_given or settings.width))
     placing = candidate.placing.moved((len(matrix) - candidate.width) / 2 - left)
     motif = replace(
         Motif.from_matrix(matrix, len(fitter.columns.background.age_nodes)),
@@ -52,10 +52,6 @@ def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_gi
         positional_weights=placing.weights,
         summit_offset=placing.offset,
     )
-    if candidate.is_as_given:
-        motif = on_all_windows(fitter, motif)
-        if not settings.order:
-            return motif
     fit = _order_0(_shortlist(fitter, candidate, len(matrix), left), motif, fitter.tolerance)
     if settings.order == 0 or (settings.order is None and candidate.evidence <= SIGNIFICANT):
         return fit.motif

@@ -71,7 +71,9 @@ def search(
         against = None if control is None else _control_data(control, data, size, settings)
         if starts:
             progress("Refining the given motifs", 0, 0)
-            refined = workers.map(partial(_refined, data, fitter, settings), starts.values())
+            refined = workers.map(
+                partial(_refined, alignments, data, fitter, settings), starts.values()
+            )
             found = [
                 (name, judged(one, against)) for name, one in zip(starts, refined, strict=True)
             ]
@@ -80,15 +82,12 @@ def search(
             found = [("", one) for one in rounds.motifs()]
         if any(one.evidence > SIGNIFICANT for _, one in found):
             break
-        if size <= _USUAL_COLUMNS and not (starts or settings.restarts) and _is_roomy(regions):
+    else:
+        if not (starts or settings.restarts) and _is_roomy(alignments):
             progress("Searching for a diffuse motif", 0, 0)
-            diffuse = judged(diffuse_candidate(data, fitter, settings, workers), against)
-            if diffuse.evidence > max(one.evidence for _, one in found):
-                found = [
-                    ("", diffuse._replace(standing=np.inf)),
-                    *found[: (settings.motifs or 1) - 1],
-                ]
-                break
+            weak = judged(diffuse_candidate(alignments, data, fitter, settings, workers), against)
+            if weak.evidence > max(one.evidence for _, one in found):
+                found = [("", weak._replace(standing=np.inf)), *found[: (settings.motifs or 1) - 1]]
     found.sort(key=lambda pair: -pair[1].standing)
     found[1:] = sorted(found[1:], key=lambda pair: pair[1].evidence <= SIGNIFICANT)
     found = found[: settings.motifs or MOST_SIGNIFICANT]
@@ -127,11 +126,15 @@ def _control_data(
 
 
 def _refined(
-    data: SearchData, fitter: MotifFitter, settings: Settings, matrix: Floats
+    everything: Alignments,
+    data: SearchData,
+    fitter: MotifFitter,
+    settings: Settings,
+    matrix: Floats,
 ) -> Candidate:
     has_width = settings.width in (None, len(matrix))
-    if has_width and information(matrix).sum() < DIFFUSE_BITS and _is_roomy(data.alignments):
-        diffuse = refined_diffuse(data, fitter, matrix)
+    if has_width and information(matrix).sum() < DIFFUSE_BITS and _is_roomy(everything):
+        diffuse = refined_diffuse(everything, data, fitter, matrix, settings.seed)
         if information(diffuse.matrix).sum() < DIFFUSE_BITS:
             return diffuse
     start = fitted(data, _start(matrix, _START_SITES), ANYWHERE, 4)

@@ -43,6 +43,14 @@ def iterate(
         motif = _with_parameters(motif, parameters)
 
 
+def stepped(windows: Windows, motif: Motif) -> Motif:
+    """After one iteration."""
+    parameters = _parameters(motif, windows.columns.pruner)
+    prior = _prior(motif, windows.columns.background, None)
+    _maximise(parameters, prior, windows.expectation(motif))
+    return _with_parameters(motif, parameters)
+
+
 def run_em(
     shortlist: Shortlist,
     motif: Motif,

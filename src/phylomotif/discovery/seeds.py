@@ -25,6 +25,8 @@ _LAYOUTS = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
 _SHARES = np.array([0.5, 0.1, 0.02])  # of regions that hold the word
 _FINER_SHARES = np.geomspace(0.6, 0.002, 8)  # to tell it from a control
 _PALINDROME_COST, _SPACER_COST = 0.65, 2.0  # a factor, and nats
+_EXCESS_COST = 6.0  # nats; the same for all words, or short ones would win with no excess at all
+_UNUSABLE = -(1 << 20)  # any word that holds it stays negative
 _EACH_LAYOUT = 25
 _EXPLAINED = 0.6  # the mean probability of a word's letters in a motif that it would lead to
 
@@ -67,10 +69,10 @@ def best_seeds(
         letters = layout[0] + layout[2]
         logs = in_data(layout)
         best = logs.max(axis=1)
-        if in_control is not None:
-            best = np.minimum(best, _excess(logs[:1], in_control(layout)))
         # Longer words, and those with a spacer, had more chances to score by luck.
         scores = best.max(axis=0) - _costs(letters) - _SPACER_COST * (layout[1] > 0)
+        if in_control is not None:
+            scores = np.minimum(scores, _excess(logs[:1], in_control(layout))[0] - _EXCESS_COST)
         if data.strands == 2:
             scores[_canonical(letters) != np.arange(len(scores))] = -np.inf
         top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:].tolist()
@@ -90,7 +92,7 @@ def _word_scorer(
     data: SearchData, placings: list[Placing], shares: Floats
 ) -> Callable[[_Layout], Floats]:
     """A function that gives the log ratios [placing, share, word] of all words of a layout."""
-    bases = np.where(data.usable[data.novel.indices], data.novel.bases.astype(np.int32), -(1 << 12))
+    bases = np.where(data.usable[data.novel.indices], data.novel.bases.astype(np.int32), _UNUSABLE)
     block = cache(partial(_block, bases, data.consensus_gains))
     priors = [np.pad(data.word_priors(placing.weights), (0, 20)) for placing in placings]
     none = len(data.alignments) * np.log1p(-shares)
@@ -131,7 +133,7 @@ def _block(bases: Ints, gains: Floats, size: int) -> _Block:
     words = sum(np.roll(bases, -place) << 2 * (size - 1 - place) for place in range(size))
     logs = sum(np.roll(gains, -place, axis=1) for place in range(size))
     ratios = np.exp(np.minimum(logs, 20.0)) * np.sqrt([[1 - KEPT], [KEPT]])
-    return _Block(np.where(np.less(words, 0), -(1 << 12), words).astype(np.int32), ratios)
+    return _Block(np.where(np.less(words, 0), _UNUSABLE, words).astype(np.int32), ratios)
 
 
 def _excess(logs: Floats, control_logs: Floats) -> Floats:

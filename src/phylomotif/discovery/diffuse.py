@@ -28,7 +28,7 @@ _STARTS, _EXTENSION = 6, 5
 _FIRST_ITERATIONS, _ITERATIONS = 10, 80
 _MARGIN, _LEAST_GAIN = 3, 4.5  # positions tried on each side, and the nats that one has to add
 _PROMISING = 40.0  # a log likelihood ratio
-_SAMPLES, _FLAT = 28, 0.015  # the second in nats a position
+_STEPS, _FLAT = 28, 0.015  # the second in nats a position
 _SHUFFLES = 6
 _POSITION_COST = 6.5  # nats, a little above what the fit gains where there is no motif
 
@@ -45,10 +45,10 @@ def diffuse_candidate(
     excess = excess_counts(everything.arranged(data.alignments.species), settings.both_strands)
     starts = best_products(excess, composition, _STARTS, settings.seed)
     if _is_far_larger(everything, data):  # then the counts know better than a sample does
-        motif = _of(fitter, extended(excess, composition, starts[0], _EXTENSION))
+        motif, log_ratio = _of(fitter, extended(excess, composition, starts[0], _EXTENSION)), 0.0
         if _shuffled_ratio(fitter, _after(_FIRST_ITERATIONS, fitter, motif).motif) < 0:
-            motif = _over_samples(everything, fitter, motif, settings.seed)
-        return _judged(data, fitter, _trimmed(motif, composition, settings.width))
+            motif, log_ratio = _over_parts(everything, fitter, motif, settings.seed)
+        return _judged(data, fitter, _trimmed(motif, composition, settings.width), log_ratio)
     motifs = (_of(fitter, start) for start in starts)
     fits = workers.map(partial(_after, _FIRST_ITERATIONS, fitter), motifs)
     fit = max(fits, key=lambda one: one.objective)
@@ -57,7 +57,7 @@ def diffuse_candidate(
         fit = _after(_ITERATIONS, fitter, fit.motif)
     if settings.width or (is_promising and _log_ratio(fit) > _PROMISING):
         fit = _at_best_width(fitter, fit, settings.width)
-    return _judged(data, fitter, fit.motif)
+    return _judged(data, fitter, fit.motif, _log_ratio(fit))
 
 
 def refined_diffuse(
@@ -65,23 +65,32 @@ def refined_diffuse(
 ) -> Candidate:
     motif = _of(fitter, matrix)
     if _is_far_larger(everything, data):
-        return _judged(data, fitter, _over_samples(everything, fitter, motif, seed))
-    return _judged(data, fitter, _after(_ITERATIONS, fitter, motif).motif)
+        return _judged(data, fitter, *_over_parts(everything, fitter, motif, seed))
+    fit = _after(_ITERATIONS, fitter, motif)
+    return _judged(data, fitter, fit.motif, _log_ratio(fit))
 
 
 def _is_far_larger(everything: Alignments, data: SearchData) -> bool:
     return everything.column_count > 2 * data.alignments.column_count
 
 
-def _over_samples(everything: Alignments, fitter: MotifFitter, motif: Motif, seed: int) -> Motif:
-    """Each step of EM on a fresh sample. The steps are short, so their noise averages out."""
-    background, size = fitter.columns.background, fitter.columns.alignments.column_count
-    for step in range(1, _SAMPLES + 1):
-        columns = Columns(
-            sample(everything, size, seed + step)[0], background, fitter.columns.strands == 2
+def _over_parts(
+    everything: Alignments, fitter: MotifFitter, motif: Motif, seed: int
+) -> tuple[Motif, float]:
+    """Each step of EM on another part of the regions. The steps are short, so their noise averages
+    out. Also gives the log likelihood ratio of the parts, each counted once."""
+    first = fitter.columns
+    size = first.alignments.column_count
+    order = np.random.default_rng(seed).permutation(len(everything))
+    parts = np.array_split(order, min(-(-everything.column_count // size), len(order)))
+    log_ratios = {}
+    for step in range(_STEPS):
+        regions = sample(everything.take(parts[step % len(parts)]), size, seed)[0]
+        columns = Columns(regions, first.background, first.strands == 2)
+        motif, log_ratios[step % len(parts)] = stepped(
+            AllWindows(columns, motif.width, True), motif
         )
-        motif = stepped(AllWindows(columns, motif.width, searching=True), motif)
-    return motif
+    return motif, sum(log_ratios.values())
 
 
 def _trimmed(motif: Motif, composition: Floats, width: int | None) -> Motif:
@@ -95,9 +104,9 @@ def _trimmed(motif: Motif, composition: Floats, width: int | None) -> Motif:
     return resized(motif, -start, start + width - motif.width, composition)
 
 
-def _judged(data: SearchData, fitter: MotifFitter, motif: Motif) -> Candidate:
+def _judged(data: SearchData, fitter: MotifFitter, motif: Motif, log_ratio: float) -> Candidate:
     """On the tree: over so many weak sites, the search's small errors would add up."""
-    evidence = _log_ratio(_after(1, fitter, motif)) - _POSITION_COST * motif.width
+    evidence = log_ratio - _POSITION_COST * motif.width
     if (by_chance := _shuffled_ratio(fitter, motif)) > 0:
         evidence = min(evidence, 0.0) - by_chance - _PROMISING
     return of_matrix(data, motif.matrix)._replace(evidence=evidence, on_tree=motif)

@@ -43,12 +43,12 @@ def iterate(
         motif = _with_parameters(motif, parameters)
 
 
-def stepped(windows: Windows, motif: Motif) -> Motif:
-    """After one iteration."""
+def stepped(windows: Windows, motif: Motif) -> tuple[Motif, float]:
+    """The motif after one iteration, and its log likelihood ratio before."""
     parameters = _parameters(motif, windows.columns.pruner)
     prior = _prior(motif, windows.columns.background, None)
-    _maximise(parameters, prior, windows.expectation(motif))
-    return _with_parameters(motif, parameters)
+    _maximise(parameters, prior, expected := windows.expectation(motif))
+    return _with_parameters(motif, parameters), expected.posterior.log_ratio
 
 
 def run_em(

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from phylomotif.commands.compare import compare_motifs as compare_motifs
     from phylomotif.commands.compare import compare_species as compare_species
     from phylomotif.commands.discover import discover as discover
+    from phylomotif.commands.enrich import enrich as enrich
     from phylomotif.commands.evaluate import evaluate as evaluate
     from phylomotif.commands.export import export as export
     from phylomotif.commands.extract import extract as extract
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from phylomotif.model.parameters import Model as Model
     from phylomotif.model.parameters import Motif as Motif
     from phylomotif.report.drawing import DiscoveryResult as DiscoveryResult
+    from phylomotif.results.enrichment import Enrichment as Enrichment
     from phylomotif.results.evaluation import EvaluationResult as EvaluationResult
     from phylomotif.results.history import History as History
     from phylomotif.results.hits import Scan as Scan
@@ -43,6 +45,7 @@ else:
         "alignment": "Alignments",
         "commands.compare": "compare_motifs compare_species",
         "commands.discover": "discover",
+        "commands.enrich": "enrich",
         "commands.evaluate": "evaluate",
         "commands.export": "export",
         "commands.extract": "extract",
@@ -62,6 +65,7 @@ else:
         "model.matrices": "KnownMotif",
         "model.parameters": "Model Motif",
         "report.drawing": "DiscoveryResult",
+        "results.enrichment": "Enrichment",
         "results.evaluation": "EvaluationResult",
         "results.history": "History",
         "results.hits": "Scan",

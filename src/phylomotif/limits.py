@@ -46,6 +46,11 @@ TRACED_BASES = Limit(
     100_000_000_000, "aligned bases × motifs in one history", "Choose some motifs with --motif."
 )
 PRESENCE = Limit(50_000_000, "sites × species in one history", "Use fewer motifs or regions.")
+TESTED_MOTIFS = Limit(20_000, "motifs to test for enrichment", "Choose some with --motif.")
+TESTED_LENGTH = Limit(200_000, "bases in one region to test", "Cut it down with --window.")
+TESTED_BASES = Limit(
+    100_000_000, "bases of the reference to test", "Use fewer with --top, or a smaller --window."
+)
 RESTARTS = Limit(10_000, "restarts", "Lower --restarts.")
 THREADS = Limit(1_024, "threads", "Lower --threads.")
 SIMULATED_LENGTH = Limit(100_000, "bases in one simulated region", "Lower --length.")

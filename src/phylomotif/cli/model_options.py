@@ -44,3 +44,9 @@ scheduler_option = click.option(
     metavar="ADDRESS",
     help="Run on the workers of this Dask scheduler, such as tcp://node1:8786.",
 )
+taxon_option = click.option(
+    "--taxon",
+    metavar="NAME",
+    help="Of JASPAR's motifs use those of vertebrates, insects, nematodes, fungi, plants, "
+    "urochordates, or all.  [default: the input's]",
+)

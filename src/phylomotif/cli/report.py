@@ -18,7 +18,7 @@ from phylomotif.cli.messages import quiet_option, say, with_progress
 def command(**options: Any) -> None:
     """Draw a result's page and figures again.
 
-    DIR is a folder that discover, history or evaluate wrote. Its page and figures are drawn anew
-    from the saved tables, which are not changed; the input data is not needed.
+    DIR is a folder that discover, enrich, history or evaluate wrote. Its page and figures are drawn
+    anew from the saved tables, which are not changed; the input data is not needed.
     """
     say(f"Open {pm.redraw(**options)}")

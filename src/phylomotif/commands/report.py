@@ -7,23 +7,29 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.formats.text import AnyPath
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import DiscoveryResult
+from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.evaluation import EvaluationResult
 from phylomotif.results.history import History
 from phylomotif.storage.discovery_folder import read_discovery
+from phylomotif.storage.enrichment_folder import read_enrichment
 from phylomotif.storage.evaluation_folder import read_evaluation
 from phylomotif.storage.history_folder import read_history
 from phylomotif.storage.result_folder import PAGE, RECORD, result_folder
 from phylomotif.storage.run_file import read_run
 
+Result = DiscoveryResult | Enrichment | EvaluationResult | History
 
-def load(folder: AnyPath) -> DiscoveryResult | EvaluationResult | History:
-    """Read a folder that `discover`, `history`, `evaluate` or `save` wrote."""
-    path, remedy = Path(folder), "Give the folder that discover, history or evaluate wrote."
+
+def load(folder: AnyPath) -> Result:
+    """Read a folder that `discover`, `enrich`, `history`, `evaluate` or `save` wrote."""
+    path, remedy = Path(folder), "Give the folder that discover, enrich, history or evaluate wrote."
     if not (path / RECORD).is_file():
         raise PhylomotifError("there is no run.json here", remedy, folder)
     run = read_run(path / RECORD)
     if run.command == "discover":
         return DiscoveryResult(**vars(replace(read_discovery(path), run=run)))
+    if run.command == "enrich":
+        return replace(read_enrichment(path), run=run)
     if run.command == "evaluate":
         return replace(read_evaluation(path), run=run)
     if run.command == "history":
@@ -39,9 +45,12 @@ def redraw(folder: AnyPath, *, progress: Progress = no_progress) -> Path:
     return Path(folder, PAGE)
 
 
-def draw_report(
-    result: DiscoveryResult | EvaluationResult | History, folder: Path, progress: Progress
-) -> None:
+def draw_report(result: Result, folder: Path, progress: Progress) -> None:
+    if isinstance(result, Enrichment):
+        from phylomotif.report.enrichment import enrichment_report
+
+        enrichment_report(result).write(folder)
+        return
     from phylomotif.report.discovery import discovery_report  # these load matplotlib
     from phylomotif.report.evaluation import evaluation_report
     from phylomotif.report.history import history_report

@@ -14,12 +14,14 @@ from phylomotif.formats.text import AnyPath
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.discovery import Discovery
+from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.evaluation import EvaluationResult
 from phylomotif.results.history import History
 from phylomotif.results.hits import Scan
 from phylomotif.results.run import Run
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.storage.discovery_folder import DISCOVERY_FILES, write_discovery
+from phylomotif.storage.enrichment_folder import ENRICHMENT_FILES, write_enrichment
 from phylomotif.storage.evaluation_folder import EVALUATION_FILES, write_evaluation
 from phylomotif.storage.history_folder import HISTORY_FILES, write_history
 from phylomotif.storage.output import files_in, output_file
@@ -33,6 +35,7 @@ FolderKind = tuple[str, tuple[str, ...], _Writer]
 """A command, the files that it always writes, and the function that writes its result."""
 
 DISCOVERY: FolderKind = ("discover", DISCOVERY_FILES, write_discovery)
+ENRICHMENT: FolderKind = ("enrich", ENRICHMENT_FILES, write_enrichment)
 EVALUATION: FolderKind = ("evaluate", EVALUATION_FILES, write_evaluation)
 HISTORY: FolderKind = ("history", HISTORY_FILES, write_history)
 SIMULATION: FolderKind = ("simulate", SIMULATION_FILES, write_simulation)
@@ -77,15 +80,20 @@ def saving(
 
 @keywords(output="path")
 def save(
-    result: Discovery | EvaluationResult | History | Simulation | Scan | Model | Tree,
+    result: Discovery | Enrichment | EvaluationResult | History | Simulation | Scan | Model | Tree,
     path: AnyPath,
     *,
     report: bool = True,
     force: bool = False,
 ) -> None:
     """Write what the command would: a folder or, for a scan, a model or a tree, a file."""
-    if isinstance(result, Discovery | EvaluationResult | History):
-        kinds = {Discovery: DISCOVERY, EvaluationResult: EVALUATION, History: HISTORY}
+    if isinstance(result, Discovery | Enrichment | EvaluationResult | History):
+        kinds = {
+            Discovery: DISCOVERY,
+            Enrichment: ENRICHMENT,
+            EvaluationResult: EVALUATION,
+            History: HISTORY,
+        }
         kind = next(kind for base, kind in kinds.items() if isinstance(result, base))
         with saving(kind, path, force, [file.path for file in result.run.inputs], report) as keep:
             keep(result, result.run)

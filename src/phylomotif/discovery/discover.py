@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from phylomotif.alignment import Alignments
-from phylomotif.discovery.duplicates import without_duplicates
+from phylomotif.discovery.duplicates import usable_regions
 from phylomotif.discovery.labels import flags, known_matches
 from phylomotif.discovery.ranking import p_value
 from phylomotif.discovery.search import search
 from phylomotif.discovery.sites import find_sites
-from phylomotif.errors import PhylomotifError
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
@@ -27,15 +26,7 @@ def discover_motifs(
     progress: Progress = no_progress,
 ) -> Discovery:
     """`starts`, whose names differ, are refined in place of a search. `known` motifs only name."""
-    is_unknown = alignments.known_bases[:, 0] == 0
-    if is_unknown.all():
-        raise PhylomotifError(
-            f"no region has a known base in {alignments.reference}",
-            "If the input is hard-masked with N, give it unmasked; or choose another --reference.",
-        )
-    if alignments.given_unaligned and settings.model != "reference":  # orthologs count without it
-        is_unknown = ~alignments.known_bases.any(axis=1)
-    alignments = without_duplicates(alignments.drop(is_unknown, "no known base in the reference"))
+    alignments = usable_regions(alignments, settings)
     matrices = {start.name: start.smoothed() for start in starts}
     model, ranking, fitted = search(alignments, settings, control, matrices, workers, progress)
     found = find_sites(model, alignments, workers, progress)

@@ -5,7 +5,9 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bools
+from phylomotif.errors import PhylomotifError
 from phylomotif.kernels.duplicates import Likeness, mark_copies
+from phylomotif.model.settings import Settings
 
 _EXACT = Likeness(32, 16, np.inf, 48, False)
 _DIVERGED = Likeness(12, 1, 1.2, 35, True)  # past any motif: paralogs, transposons, minisatellites
@@ -59,3 +61,16 @@ def without_duplicates(alignments: Alignments) -> Alignments:
         return alignments.drop(is_duplicate, "same coordinates as an earlier region")
     is_duplicate = alignments.sum_by_region(copied_columns(alignments)) == alignments.lengths
     return alignments.drop(is_duplicate, "its sequence is in an earlier region")
+
+
+def usable_regions(alignments: Alignments, settings: Settings) -> Alignments:
+    """Without duplicates, and without those that have no base to read."""
+    is_unknown = alignments.known_bases[:, 0] == 0
+    if is_unknown.all():
+        raise PhylomotifError(
+            f"no region has a known base in {alignments.reference}",
+            "If the input is hard-masked with N, give it unmasked; or choose another --reference.",
+        )
+    if alignments.given_unaligned and settings.model != "reference":  # orthologs count without it
+        is_unknown = ~alignments.known_bases.any(axis=1)
+    return without_duplicates(alignments.drop(is_unknown, "no known base in the reference"))

@@ -49,7 +49,7 @@ def judged(candidate: Candidate, control: SearchData | None) -> Judged:
         other = weighed(
             control, shape, ANYWHERE, control.shortlist(shape.types, shortlist.depth)
         ).region_logs
-        contrast, auroc = _contrast(own, other) - _CONTRAST_COST, Ranking.of(own, other).auroc
+        contrast, auroc = share_contrast(own, other) - _CONTRAST_COST, Ranking.of(own, other).auroc
     count = len(candidate.region_logs)
     share = (count * candidate.coverage + 0.5) / (count + 1)
     standing = np.arcsinh(min(candidate.evidence, contrast) / _DOUBT) + _COVERAGE * np.log(share)
@@ -63,7 +63,7 @@ def _oddness(matrix: Floats) -> float:
     return float(lacking + _SIMPLE_REPEAT * max(periodicity(matrix, 2) - _USUAL_PERIODICITY, 0.0))
 
 
-def _contrast(region_logs: Floats, control_logs: Floats) -> float:
+def share_contrast(region_logs: Floats, control_logs: Floats) -> float:
     """The log Bayes factor of a larger share of bound regions than the control's, against equal."""
     own, other = (
         np.logaddexp(np.log(SHARES) + logs[:, None], np.log1p(-SHARES)).sum(axis=0)

@@ -85,7 +85,7 @@ class SearchData:
         excesses[indices] /= self.composition[self.novel.bases & 3]
         excesses = np.where(bases == bases[sequences.origins], excesses[sequences.origins], 1)
         stretch = _STRETCH * min(_FEW_REGIONS / len(alignments), 1)
-        classes, self._true_classes = (
+        classes, self.true_classes = (
             classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
             for factor in (1 + stretch, 1)
         )
@@ -147,7 +147,7 @@ class SearchData:
         """The same families, on branches that are not stretched."""
         families = shortlist.families
         families = families._replace(classes=np.empty_like(families.classes))
-        fill_families(self.bases._replace(classes=self._true_classes), UNKNOWN, families)
+        fill_families(self.bases._replace(classes=self.true_classes), UNKNOWN, families)
         return shortlist._replace(families=families)
 
     def counting(self, rates: SiteRates) -> Counting:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from sqlite3 import Connection
 
 import numpy as np
 
 from phylomotif.alphabet import BASES
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.matrix_text import counts_of, motif_of, spaced, word
 from phylomotif.formats.text import create_text
 from phylomotif.model.matrices import KnownMotif
@@ -20,6 +21,10 @@ _NEWEST_CORE_CELLS = """
         SELECT ID, BASE_ID, NAME, COLLECTION, MAX(VERSION) AS VERSION FROM MATRIX GROUP BY BASE_ID
     ) USING (ID) WHERE COLLECTION = 'CORE' ORDER BY BASE_ID, row, col
 """
+_TAXA = """
+    SELECT BASE_ID, LOWER(VAL) FROM MATRIX JOIN MATRIX_ANNOTATION USING (ID) WHERE TAG = 'tax_group'
+"""
+ALL_TAXA = "all"
 
 
 def write_jaspar(path: Path, motifs: Sequence[KnownMotif]) -> None:
@@ -33,6 +38,38 @@ def write_jaspar(path: Path, motifs: Sequence[KnownMotif]) -> None:
 @cache
 def jaspar_core() -> tuple[KnownMotif, ...]:
     """The newest version of every motif of JASPAR CORE, in the newest release that pyjaspar has."""
+    counts: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    with closing(_database()) as database:
+        for identifier, name, base, count in database.execute(_NEWEST_CORE_CELLS):
+            counts[identifier, name][base].append(count)
+    return tuple(
+        motif_of(identifier, name, np.array([rows[base] for base in BASES]).T, 0)
+        for (identifier, name), rows in counts.items()
+    )
+
+
+def jaspar_taxon(motif: KnownMotif) -> str | None:
+    """By its identifier, whichever file it came from."""
+    return _taxa().get(motif.identifier.partition(".")[0])
+
+
+def of_taxon(motifs: Sequence[KnownMotif], taxon: str) -> tuple[KnownMotif, ...]:
+    """Without those that JASPAR has from another."""
+    if (taxon := taxon.strip().lower()) == ALL_TAXA:
+        return tuple(motifs)
+    if taxon not in (taxa := sorted(set(_taxa().values()))):
+        remedy = f"Choose from {listing([ALL_TAXA, *taxa], 20)}."
+        raise PhylomotifError(f"JASPAR has no taxon {taxon!r}", remedy)
+    return tuple(motif for motif in motifs if jaspar_taxon(motif) in (taxon, None))
+
+
+@cache
+def _taxa() -> dict[str, str]:
+    with closing(_database()) as database:
+        return dict(database.execute(_TAXA))
+
+
+def _database() -> Connection:
     try:
         from pyjaspar import jaspardb
     except ImportError:
@@ -40,11 +77,5 @@ def jaspar_core() -> tuple[KnownMotif, ...]:
             "the JASPAR database is not installed",
             "Install it with `pip install pyjaspar`, or give a file of motifs.",
         ) from None
-    counts: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    with closing(jaspardb().conn) as database:
-        for identifier, name, base, count in database.execute(_NEWEST_CORE_CELLS):
-            counts[identifier, name][base].append(count)
-    return tuple(
-        motif_of(identifier, name, np.array([rows[base] for base in BASES]).T, 0)
-        for (identifier, name), rows in counts.items()
-    )
+    connection: Connection = jaspardb().conn
+    return connection

@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 from phylomotif.alignment import Alignments
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.jaspar import jaspar_core
+from phylomotif.formats.jaspar import ALL_TAXA, jaspar_core, of_taxon
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.text import STANDARD_INPUT, AnyPath, first_line
@@ -20,7 +20,7 @@ from phylomotif.model.parameters import Model, Motif
 from phylomotif.results.discovery import Discovery
 
 Motifs = Discovery | Model | Motif | KnownMotif | Sequence[KnownMotif] | AnyPath
-"""A path is a model.json or its folder, a file in a format of `read_motifs`, or "jaspar"."""
+"""A path is a model.json or its folder, a file of motifs, "jaspar" or "jaspar:TAXON"."""
 
 Wanted = str | int | Sequence[str | int]
 """One motif or several, each by its identifier, its name or its index."""
@@ -33,9 +33,15 @@ def motif_file(motifs: Motifs) -> Path | None:
     if not isinstance(motifs, str | os.PathLike):
         return None
     path = Path(motifs)
-    if os.fspath(motifs).lower() == "jaspar" and not path.is_file():
+    if os.fspath(motifs).lower().partition(":")[0] == "jaspar" and not path.is_file():
         return None
     return path / "model.json" if path.is_dir() else path
+
+
+def taxon_asked(motifs: Motifs) -> str | None:
+    """That of "jaspar:TAXON"."""
+    is_database = isinstance(motifs, str | os.PathLike) and motif_file(motifs) is None
+    return (str(motifs).partition(":")[2] or None) if is_database else None
 
 
 def load_motifs(
@@ -43,8 +49,9 @@ def load_motifs(
 ) -> Model | tuple[KnownMotif, ...]:
     """All of them, or those that are `wanted`."""
     if isinstance(motifs, str | os.PathLike):
-        path = motif_file(motifs)
-        return load_motifs(jaspar_core() if path is None else _read(path), wanted, option)
+        if (path := motif_file(motifs)) is not None:
+            return load_motifs(_read(path), wanted, option)
+        return load_motifs(of_taxon(jaspar_core(), taxon_asked(motifs) or ALL_TAXA), wanted, option)
     if isinstance(motifs, Discovery):
         motifs = motifs.model
     if isinstance(motifs, Model):

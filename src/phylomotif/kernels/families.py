@@ -102,7 +102,7 @@ def weigh_families(
     _sum_families(families, sequences, table, counting.kept, ratios, inherited)
     _sum_sequences(families, sequences, priors, ratios, counting, sites, region_logs)
     unbound = np.empty(len(region_logs))
-    evidence, share = _sum_regions(region_logs, counting, unbound)
+    evidence, share = sum_regions(region_logs, counting, unbound)
     for family in range(len(regions)):
         sites[firsts[family]] *= share / (share + (1 - share) * unbound[regions[family]])
         for member in range(firsts[family] + 1, firsts[family + 1]):
@@ -191,7 +191,7 @@ def _sum_sequences(
 
 
 @inlined
-def _sum_regions(region_logs: Floats, counting: Counting, unbound: Floats) -> tuple[float, float]:
+def sum_regions(region_logs: Floats, counting: Counting, unbound: Floats) -> tuple[float, float]:
     shares, total = counting.shares, 0.0
     logs, products = np.empty(len(shares)), np.empty(len(shares))
     for value in range(len(shares)):

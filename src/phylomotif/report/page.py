@@ -5,14 +5,15 @@ import math
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-from phylomotif.plots.canvas import render
 from phylomotif.storage.output import safe_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PIXELS_AN_INCH = 108
 
@@ -30,7 +31,9 @@ class Picture(NamedTuple):
 class Page:
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def add(self, subject: str, kind: str, figure: Figure) -> Picture:
+    def add(self, subject: str, kind: str, figure: "Figure") -> Picture:
+        from phylomotif.plots.canvas import render  # a page without figures needs no matplotlib
+
         name = f"{safe_name(subject)}.{kind}"
         encoded = []
         for ending in ("svg", "pdf"):
@@ -44,8 +47,8 @@ class Page:
         return self
 
     def write(self, folder: Path) -> None:
-        (folder / "figures").mkdir(exist_ok=True)
         for name, content in self.files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS
+from phylomotif.arrays import Ints
 from phylomotif.model.parameters import Model
 from phylomotif.results.discovery import (
     BEST_SITES,
@@ -38,15 +39,17 @@ def discovery_of(
         sites,
         tuple(Placement(place.summit_distance, *(place.locus or ())) for place in places),
         tuple(_aligned_sites(alignments.arranged(model.background.species), sites, places)),
-        _region_rows(alignments, places),
+        region_rows(
+            alignments, np.bincount([p.region_index for p in places], None, len(alignments))
+        ),
         _species_rows(alignments, model),
         alignments=alignments,
         fitted_regions=fitted_regions,
     )
 
 
-def _region_rows(alignments: Alignments, places: Sequence[SitePlace]) -> tuple[RegionRow, ...]:
-    sites = np.bincount([p.region_index for p in places], minlength=len(alignments))
+def region_rows(alignments: Alignments, sites: Ints) -> tuple[RegionRow, ...]:
+    """`sites` counts those of each region."""
     counts = np.column_stack([alignments.lengths, (alignments.known_bases > 0).sum(axis=1), sites])
     used = [
         RegionRow(name, "used", "", length, species, found, summit, *(locus or (None,) * 3)[:3])

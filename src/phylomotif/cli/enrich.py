@@ -1,0 +1,49 @@
+"""`phylomotif enrich`."""
+
+from typing import Any
+
+import click
+
+import phylomotif as pm
+from phylomotif.cli import model_options as shared
+from phylomotif.cli.input_options import control_option, input_options
+from phylomotif.cli.messages import quiet_option, say, with_progress
+from phylomotif.cli.output_options import force_option, no_report_option, output_folder_option
+from phylomotif.cli.scan import motif_option
+
+_LISTED_MOTIFS = 10
+
+
+@click.command("enrich", short_help="Say which known motifs the regions hold.")
+@click.argument("motifs", type=click.Path())
+@output_folder_option
+@input_options()
+@control_option
+@motif_option
+@shared.taxon_option
+@shared.tree_option
+@shared.model_option
+@shared.forward_only_option
+@shared.seed_option
+@shared.threads_option
+@shared.scheduler_option
+@no_report_option
+@force_option
+@quiet_option
+@with_progress
+def command(motifs: str, source: "pm.Source", **options: Any) -> None:
+    """Test which of MOTIFS are enriched in INPUT, and list their regions and spacings.
+
+    MOTIFS is what `scan` takes: a file of motifs, a result of `discover`, `jaspar`, or a part of it
+    such as `jaspar:vertebrates`.
+    """
+    result = pm.enrich(motifs, source, **options)
+    leaders, count = result.leaders, sum(row.is_significant for row in result.motifs)
+    say(f"Enriched: {count:,} of {len(result.motifs):,} motifs. Groups: {len(leaders):,}.")
+    for row in leaders[:_LISTED_MOTIFS]:
+        say(
+            f"  {f'{row.motif} {row.name}'.strip()}: q = {row.q_value:.2g}, in "
+            f"{row.region_share:.0%} of the regions against {row.control_share:.0%}"
+        )
+    folder = options["output"]
+    say(f"Open {folder / 'report.html'}" if options["report"] else f"Wrote {folder}.")

@@ -1,0 +1,157 @@
+"""Which regions hold which motifs, and the distances at which two motifs' sites like to stand.
+
+Sites gather at summits and in conserved stretches, so short gaps are common even between motifs
+that have nothing to do with each other. A gap is therefore compared only with the gaps next to it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtrc
+
+from phylomotif.alignment import Alignments
+from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.discovery.duplicates import repeated_columns
+from phylomotif.discovery.ranking import SMALLEST_P_VALUE
+from phylomotif.likelihood.placement import summits
+from phylomotif.results.arrangement import RegionMotif, Spacing
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+
+LONGEST_GAP, MOST_PAIRED = 100, 30
+_NEIGHBOURS = 15  # gaps on each side
+_GAPS = LONGEST_GAP + _NEIGHBOURS + 1
+_REACH = 300  # from the summit; further out, position says nothing of a gap
+_BLUR = np.array([1, 2, 3, 2, 1]) / 9
+_PALINDROME = 0.9  # the correlation of a motif with its reverse complement
+# Where the other site lies, and on which strand, as seen along the first.
+_ORIENTATIONS = ("downstream-same", "downstream-opposite", "upstream-same", "upstream-opposite")
+
+
+class Sites(NamedTuple):
+    """Of one motif, in the reference."""
+
+    regions: Ints
+    starts: Ints  # within the region
+    is_reverse: Bools
+    scores: Floats
+
+
+class Located(NamedTuple):
+    name: str
+    matrix: Floats
+    sites: Sites
+
+
+class _Anchors(NamedTuple):
+    """Sites in order along one axis, on which regions lie too far apart to pair."""
+
+    name: str
+    width: int
+    is_palindrome: bool
+    regions: Ints
+    starts: Ints
+    is_reverse: Bools
+    profile: Floats  # [distance] sites that start so far from the summit
+
+
+def region_motifs(motifs: Sequence[Located], alignments: Alignments) -> tuple[RegionMotif, ...]:
+    """By motif, and then in the order of the regions."""
+    rows: list[RegionMotif] = []
+    names = [region.name for region in alignments.regions]
+    for name, matrix, sites in motifs:
+        order = np.lexsort((-sites.scores, sites.regions))
+        _, firsts, counts = np.unique(sites.regions[order], return_index=True, return_counts=True)
+        best = zip(*(part[order[firsts]].tolist() for part in sites), counts.tolist(), strict=True)
+        rows += (
+            RegionMotif(names[r], name, count, score, at, at + len(matrix), "+-"[reverse], r + 1)
+            for r, at, reverse, score, count in best
+        )
+    return tuple(rows)
+
+
+def spacings(motifs: Sequence[Located], alignments: Alignments) -> tuple[Spacing, ...]:
+    """The significant arrangements among the first MOST_PAIRED motifs, best first."""
+    if not motifs:
+        return ()
+    repeated, origins = repeated_columns(alignments), summits(alignments)
+    anchors = [_anchors(one, alignments, repeated, origins) for one in motifs[:MOST_PAIRED]]
+    tests, rows = 0, list[Spacing]()
+    for first, second in combinations_with_replacement(anchors, 2):
+        kinds = _distinct_orientations(first, second)
+        tests += len(set(kinds.tolist())) * (LONGEST_GAP + 1)
+        rows += _tested(first, second, kinds)
+    rows.sort(key=lambda row: (row.p_value, -row.regions))
+    corrected = (row._replace(p_value=max(row.p_value * tests, SMALLEST_P_VALUE)) for row in rows)
+    return tuple(row for row in corrected if row.p_value < SIGNIFICANCE_LEVEL)
+
+
+def _anchors(motif: Located, alignments: Alignments, repeated: Bools, origins: Floats) -> _Anchors:
+    """Copies of a repeat would count one arrangement many times, and are left out."""
+    (regions, starts, is_reverse, _), width = motif.sites, len(motif.matrix)
+    columns = alignments.offsets[regions] + starts
+    kept = np.argsort(columns, kind="stable")
+    kept = kept[~repeated[columns[kept] + width // 2]]
+    regions, columns = regions[kept], columns[kept]
+    profile = np.histogram(columns - origins[regions], 2 * _REACH, (-_REACH, _REACH))[0]
+    centred = motif.matrix - 0.25
+    symmetry = np.vdot(centred, centred[::-1, ::-1]) - _PALINDROME * np.vdot(centred, centred)
+    return _Anchors(
+        motif.name, width, bool(symmetry > 0), regions, columns + _GAPS * regions,
+        is_reverse[kept], np.convolve(profile, _BLUR, "same"),
+    )  # fmt: skip
+
+
+def _distinct_orientations(first: _Anchors, second: _Anchors) -> Ints:
+    """[orientation] the first of those that cannot be told from it."""
+    kinds = np.arange(4)
+    if second.is_palindrome:
+        kinds = np.minimum(kinds, kinds[[1, 0, 3, 2]])
+    if first.is_palindrome:
+        kinds = np.minimum(kinds, kinds[[3, 2, 1, 0]])
+    if first is second:
+        kinds = np.minimum(kinds, kinds[[2, 1, 0, 3]])
+    return kinds
+
+
+def _tested(first: _Anchors, second: _Anchors, kinds: Ints) -> Iterator[Spacing]:
+    """With p-values that are not yet corrected."""
+    cells = []
+    for is_left, (left, right) in enumerate([(first, second), (second, first)]):
+        lefts, rights, gaps = _followers(left, right)
+        is_reverse = first.is_reverse[rights if is_left else lefts]
+        is_opposite = left.is_reverse[lefts] != right.is_reverse[rights]
+        orientations = kinds[2 * (is_reverse != is_left) + is_opposite]
+        cells.append((4 * left.regions[lefts] + orientations) * _GAPS + gaps)
+    once = np.unique(np.concatenate(cells))  # a region counts once for an arrangement
+    counts = np.bincount(once % (4 * _GAPS), minlength=4 * _GAPS).reshape(4, _GAPS)
+
+    near = np.ones(2 * _NEIGHBOURS + 1)
+    by_position = _by_position(first, second) + _by_position(second, first) + 1e-9
+    even, uneven = (v / np.convolve(v, near, "same") for v in (np.ones(_GAPS), by_position))
+    for kind, row in enumerate(counts):
+        gaps = np.flatnonzero(row[: LONGEST_GAP + 1] > 1)
+        totals, shares = np.convolve(row, near, "same")[gaps], np.maximum(even, uneven)[gaps]
+        p_values = bdtrc(row[gaps] - 1, totals.astype(int), shares)
+        expected = (totals - row[gaps]) * shares / (1 - shares)
+        for at in np.flatnonzero(p_values < SIGNIFICANCE_LEVEL):
+            yield Spacing(
+                first.name, second.name, int(gaps[at]), _ORIENTATIONS[kind], int(row[gaps[at]]),
+                float(p_values[at]), float(expected[at]),
+            )  # fmt: skip
+
+
+def _followers(left: _Anchors, right: _Anchors) -> tuple[Ints, Ints, Ints]:
+    """Each pair of a site and one that starts soon after its end, and the gap between them."""
+    ends = left.starts + left.width
+    low, high = np.searchsorted(right.starts, [ends, ends + _GAPS])
+    lefts = np.repeat(np.arange(len(ends)), high - low)
+    rights = np.arange(len(lefts)) + (high - np.cumsum(high - low))[lefts]
+    return lefts, rights, right.starts[rights] - ends[lefts]
+
+
+def _by_position(left: _Anchors, right: _Anchors) -> Floats:
+    """[gap] how often the two motifs' distances from the summit alone would give it."""
+    later = np.pad(right.profile[left.width :], (0, left.width + _GAPS - 1))
+    return np.correlate(later, left.profile, "valid")

@@ -10,11 +10,14 @@ from contextlib import ExitStack, contextmanager
 from threading import Timer
 
 import pytest
+from planted import decoys
 
 from phylomotif import cluster
+from phylomotif.commands.enrich import enrich
 from phylomotif.commands.history import history
 from phylomotif.commands.scan import scan
 from phylomotif.errors import PhylomotifError
+from phylomotif.inputs.motifs import known_motifs
 from phylomotif.inputs.source import Source
 from phylomotif.likelihood import tiles
 from phylomotif.model.settings import Settings
@@ -107,6 +110,22 @@ def test_a_history_survives_a_worker_that_dies(example, tmp_path, monkeypatch):
         assert workers[0].poll() is not None
     for name in ("presence.tsv", "events.tsv", "branches.tsv"):
         assert (tmp_path / "remote" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
+def test_enrichment_survives_a_worker_that_dies(example, tmp_path):
+    job = ([*decoys(150), *known_motifs(example / "true.jaspar")], example / "positives.fa")
+    assert enrich(*job, output=tmp_path / "local", report=False, threads=1).leaders
+    with running(tmp_path, 2) as (address, _, workers):
+
+        def kill_midway(stage, done, total):
+            if stage == "Testing the motifs" and done > total / 5:
+                workers[0].kill()
+
+        remote = {"scheduler": address, "progress": kill_midway}
+        enrich(*job, output=tmp_path / "remote", report=False, **remote)
+        assert workers[0].poll() is not None
+    for table in (tmp_path / "local").glob("*.tsv"):
+        assert (tmp_path / "remote" / table.name).read_bytes() == table.read_bytes()
 
 
 def test_a_late_worker_another_version_and_a_scheduler_that_dies(tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from phylomotif.analysis.species import (
 )
 from phylomotif.arrays import Floats
 from phylomotif.model.information import PROFILE_ORDERS, model_profile
+from phylomotif.model.matching import ColumnNull, laid_out
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.parameters import Motif
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
@@ -45,6 +46,7 @@ class MatchRow(NamedTuple):
     divergence: float
     first_consensus: str
     second_consensus: str  # on that strand
+    p_value: float  # that a motif of the second set's columns is as near by chance
 
 
 class DifferenceRow(NamedTuple):
@@ -149,6 +151,7 @@ def compare_motifs(first: Sequence[KnownMotif], second: Sequence[KnownMotif]) ->
     Past its own ends a motif counts as flat.
     """
     matches, differences, matrices = [], [], []
+    null = ColumnNull([other.matrix for other in second])
     for motif in first:
         (score, offset, is_reversed), other = max(
             ((similarity(motif.matrix, other.matrix), other) for other in second),
@@ -156,13 +159,14 @@ def compare_motifs(first: Sequence[KnownMotif], second: Sequence[KnownMotif]) ->
         )
         turned = other.matrix[::-1, ::-1] if is_reversed else other.matrix
         left = min(offset, 0)
-        laid = np.full((2, max(len(motif.matrix), offset + len(turned)) - left, 4), 0.25)
-        laid[0, -left : len(motif.matrix) - left] = motif.matrix
-        laid[1, offset - left : offset - left + len(turned)] = turned
+        laid = laid_out(motif.matrix, other.matrix, offset, is_reversed)
+        p_value = null.p_value(motif.matrix, other.matrix, offset, is_reversed)
         names = motif.identifier, other.identifier
         divergence = float(divergences(*laid).sum())
         letters = consensus(motif.matrix), consensus(turned)
-        matches.append(MatchRow(*names, score, offset, "+-"[is_reversed], divergence, *letters))
+        matches.append(
+            MatchRow(*names, score, offset, "+-"[is_reversed], divergence, *letters, p_value)
+        )
         rows = _difference_rows(names[0], *names, *laid)
         differences += [row._replace(position=row.position + left) for row in rows]
         matrices.append((laid[0], laid[1]))

@@ -17,6 +17,7 @@ from phylomotif.cli.output_options import force_option, no_report_option, output
 @control_option
 @shared.tree_option
 @click.option("--known", metavar="FILE", help="Name motifs after those in a file, or in `jaspar`.")
+@shared.taxon_option
 @click.option(
     "--motifs", type=int, help="How many to report.  [default: the significant, up to 20]"
 )

@@ -22,6 +22,7 @@ from phylomotif.inputs.motifs import Motifs, known_motifs
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Control, Input, options_of, read_with_control
 from phylomotif.inputs.summary import summary_lines
+from phylomotif.inputs.taxa import for_taxon
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, local_workers, no_progress
@@ -39,6 +40,7 @@ def discover(
     control: Control | None = None,
     tree: AnyTree | None = None,
     known: Motifs | None = None,
+    taxon: str | None = None,
     motifs: int | None = None,
     width: int | None = None,
     order: int | None = None,
@@ -62,6 +64,8 @@ def discover(
     if motifs is None and start is not None:
         motifs = limits.MOTIFS.most  # every start is reported
     settings = options_from(Settings, locals())
+    if taxon is not None and known is None:
+        raise PhylomotifError("--taxon needs known motifs", "Add --known, or leave it out.")
     files = files_read(alignments, control=control, tree=tree, motifs=[start, known])
     with (
         saving(DISCOVERY, output, force, files, report, progress) as keep,
@@ -76,6 +80,9 @@ def discover(
         )
         checked, tree_notes = with_checked_tree(regions, settings)
         finder = gene_finder(options_of(alignments), regions.regions)
+        taxon_notes: list[str] = []
+        if known is not None:
+            names, taxon_notes = for_taxon(names, known, taxon, regions, options_of(alignments))
         found = discover_motifs(
             regions, checked, control=negatives, starts=starts, known=names, workers=workers,
             progress=progress,
@@ -85,7 +92,7 @@ def discover(
         options = {
             **vars(replace(options_of(alignments), reference=regions.reference)),
             **vars(replace(settings, flank_order=background.order)),
-            **recorded(tree=tree, control=control, start=start, known=known),
+            **recorded(tree=tree, control=control, start=start, known=known, taxon=taxon),
             "fitted_regions": found.fitted_regions,
         }
         result = DiscoveryResult(**vars(replace(found, run=record_run("discover", options, files))))
@@ -96,6 +103,8 @@ def discover(
             note(*summary_lines(used.keep_species(background.species, unread), title))
     if tree is not None and settings.model in ("independent", "reference"):
         note(f"The {settings.model} model has no tree; the given one only named species.")
+    for line in taxon_notes:
+        note(line)
     warn(*tree_notes)
     return result
 

@@ -70,7 +70,7 @@ def enrich(
         regions, negatives = read_with_control(
             alignments, control, known_species=leaves, seed=seed, progress=progress
         )
-        for some in (regions, *[negatives] * (negatives is not None)):
+        for some in filter(None, (regions, negatives)):
             limits.TESTED_LENGTH.check(int(some.lengths.max()))
             limits.TESTED_BASES.check(some.column_count)
         if model == "reference":

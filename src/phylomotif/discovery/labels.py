@@ -7,27 +7,14 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, encode
 from phylomotif.arrays import Floats
-from phylomotif.model.matrices import KnownMotif, periodicity, similarity
+from phylomotif.model.matching import LEAST_SIMILARITY
+from phylomotif.model.matrices import periodicity, similarity
 from phylomotif.results.discovery import Site, SitePlace
 
-_LEAST_SIMILARITY, _MOST_MATCHES = 0.7, 3
 _PERIODIC = 0.75  # the correlation of a motif with itself, one period on
 _LEAST_SITES = 5
 _BESIDE = 15  # bases on each side of a site that are compared between sites
 _ALIKE = 0.2  # how much more often than by chance those agree, in copies of a repeat
-
-
-def known_matches(matrix: Floats, known: Sequence[KnownMotif]) -> str:
-    scored = sorted(
-        ((similarity(matrix, one.matrix)[0], one) for one in known), key=lambda pair: -pair[0]
-    )
-    return "; ".join(
-        f"{one.name} ({one.identifier}) {score:.2f}"
-        if one.name
-        else f"{one.identifier} {score:.2f}"
-        for score, one in scored[:_MOST_MATCHES]
-        if score >= _LEAST_SIMILARITY
-    )
 
 
 def flags(
@@ -39,7 +26,7 @@ def flags(
     is_repeat = len(sites) >= _LEAST_SITES and (
         _mostly_masked(sites, alignments) or _alike_beyond(sites, alignments)
     )
-    has_drifted = start is not None and similarity(matrix, start)[0] < _LEAST_SIMILARITY
+    has_drifted = start is not None and similarity(matrix, start)[0] < LEAST_SIMILARITY
     marks = {"low-complexity": _is_periodic(matrix), "repeat": is_repeat, "drifted": has_drifted}
     return ",".join(name for name, applies in marks.items() if applies)
 

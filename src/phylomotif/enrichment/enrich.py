@@ -12,7 +12,7 @@ from phylomotif.alphabet import consensus
 from phylomotif.arrays import Floats
 from phylomotif.discovery.ranking import SIGNIFICANT, p_value, share_contrast
 from phylomotif.discovery.spacing import Located, Sites, region_motifs, spacings
-from phylomotif.enrichment.site_summaries import Identities, Positions
+from phylomotif.enrichment.site_summaries import Identities, Positions, overlaps
 from phylomotif.enrichment.weighing import PLACINGS, Scorer, Weighed
 from phylomotif.kernels.collection import LANES
 from phylomotif.model.matching import groups
@@ -98,7 +98,9 @@ def enriched_motifs(
         for row, index in zip(rows, order, strict=True)
         if row.is_significant and (sites := outcomes[index].sites) is not None
     ]
-    leaders, positions = {row.group for row in rows}, Positions(alignments)
+    shared, positions = overlaps(located, alignments), Positions(alignments)
+    for_spacing = {row.group for row in rows} - shared.keys()
+    rows = tuple(EnrichedMotif._make((*row[:-2], *shared.get(row.motif, row[-2:]))) for row in rows)
     site_counts = np.zeros(len(alignments), np.int64)
     for one in located:
         site_counts += np.bincount(one.sites.regions, minlength=len(alignments))
@@ -106,7 +108,7 @@ def enriched_motifs(
         rows,
         ranked,
         region_motifs(located, alignments),
-        spacings([one for one in located if one.name in leaders], alignments),
+        spacings([one for one in located if one.name in for_spacing], alignments),
         tuple(row for one in located for row in positions.of(one)),
         region_rows(alignments, site_counts),
     )

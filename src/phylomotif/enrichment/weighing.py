@@ -69,7 +69,7 @@ class Scorer:
         table[:, :UNKNOWN, : len(matrices)] = ratios.reshape(UNKNOWN, -1, width).transpose(2, 0, 1)
         table[:, UNKNOWN:_BARRED] = 1
         thresholds = np.full(LANES, np.inf)
-        thresholds[: len(matrices)] = list(map(_threshold, matrices))
+        thresholds[: len(matrices)] = [_threshold(one, self.composition) for one in matrices]
 
         span = int((bounds[:, -1, 1] - bounds[:, 0, 0]).max())
         families = aligned_zeros((span + 1, 2, LANES), np.float64)
@@ -106,6 +106,6 @@ class Scorer:
         return Sites(regions, starts - firsts[regions], places % 2 == 1, np.log(ratios))
 
 
-def _threshold(matrix: Floats) -> float:
+def _threshold(matrix: Floats, composition: Floats) -> float:
     """The ratio that makes a site. A short motif could never reach the usual one."""
-    return min(_SITE_RATIO, float(np.prod(4 * matrix.max(axis=1))) / _SHORT_OF_BEST)
+    return min(_SITE_RATIO, float((matrix / composition).max(axis=1).prod()) / _SHORT_OF_BEST)

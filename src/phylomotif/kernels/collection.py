@@ -74,7 +74,7 @@ def weigh_windows(
                     opposite = (width - 1 - step) * stride + (code ^ 3) * LANES
                     reverse = reverse * load(table, opposite, LANES)
                 step = place - start + width
-                parent = 2 * LANES * np.int64(parents[np.uint64(place)])
+                parent = 2 * LANES * int(parents[np.uint64(place)])
                 if parent >= 0:
                     _hand_up(families, parent, forward, kept[species])
                     _hand_up(families, parent + LANES, reverse, kept[species])

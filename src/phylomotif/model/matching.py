@@ -1,6 +1,6 @@
 """Motifs against a collection: which are alike, and how unlikely a likeness is by chance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ def similarities(queries: Sequence[Floats], targets: Sequence[Floats]) -> Floats
         row[np.arange(len(columns)) + (owners + 1) * (width - 1)] = columns
         windows = sliding_window_view(row.ravel(), 4 * width)[::4].copy().T
         chosen = np.flatnonzero(np.equal(widths, width))
-        own = np.array([_unit(queries[index]).ravel() for index in chosen])
+        own = np.array([_unit(queries[index]).ravel() for index in chosen.tolist()])
         products = np.maximum(own @ windows, own[:, ::-1].copy() @ windows)
         firsts = np.append(0, np.cumsum(lengths[:-1] + width - 1))
         scores[chosen] = np.maximum.reduceat(products, firsts, axis=1)
@@ -46,7 +46,7 @@ def similarities(queries: Sequence[Floats], targets: Sequence[Floats]) -> Floats
 
 
 def groups(matrices: Sequence[Floats]) -> list[int]:
-    """Of matrices with the best first: for each, the best that it is like and that leads a group."""
+    """Of matrices with the best first: for each, the best leader of a group that it is like."""
     leaders: list[int] = []
     chosen = []
     for start in range(0, len(matrices), _BLOCK):
@@ -62,7 +62,9 @@ def groups(matrices: Sequence[Floats]) -> list[int]:
     return chosen
 
 
-def known_matches(name: str, matrix: Floats, known: Sequence[KnownMotif]) -> Iterator[KnownMatch]:
+def known_matches(
+    name: str, matrix: Floats, known: Sequence[KnownMotif]
+) -> Iterator[tuple[KnownMatch, KnownMotif]]:
     """The closest few, best first."""
     if not known:
         return
@@ -73,13 +75,11 @@ def known_matches(name: str, matrix: Floats, known: Sequence[KnownMotif]) -> Ite
         score, offset, is_reversed = similarity(matrix, other.matrix)
         if score >= LEAST_SIMILARITY:
             p = null.p_value(matrix, other.matrix, offset, is_reversed)
-            yield KnownMatch(
-                name, other.identifier, other.name, score, p, p * len(known), offset,
-                "+-"[is_reversed],
-            )  # fmt: skip
+            names, place = (name, other.identifier, other.name), (offset, "+-"[is_reversed])
+            yield KnownMatch(*names, score, p, p * len(known), *place), other
 
 
-def described(matches: Sequence[KnownMatch]) -> str:
+def described(matches: Iterable[KnownMatch]) -> str:
     return "; ".join(
         f"{one.name} ({one.known}) {one.similarity:.2f}"
         if one.name

@@ -1,5 +1,6 @@
 """Sequence logos. All of a logo's letters are four shapes, so it is drawn in milliseconds."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,7 +14,7 @@ from matplotlib.textpath import TextPath
 from phylomotif.alphabet import BASES
 from phylomotif.arrays import Floats
 from phylomotif.model.matrices import information
-from phylomotif.plots.canvas import BASE_COLOURS, place
+from phylomotif.plots.canvas import BASE_COLOURS, FONT_SIZE, place
 
 _HAIRLINE = 0.01  # on a scale of 2, a lower letter could not be seen
 
@@ -78,4 +79,16 @@ def logo_figure(matrix: Floats) -> Figure:
     width = logo_width(len(matrix))
     figure = Figure((width + 0.6, 1.35))
     draw_logo(place(figure, 0.45, 0.1, width, 1.0), matrix)
+    return figure
+
+
+def aligned_logos_figure(matrices: Sequence[Floats], titles: Sequence[str]) -> Figure:
+    """Logos over the same positions, one under the other."""
+    width = logo_width(len(matrices[0]))
+    figure = Figure((max(width + 0.6, 4.0), len(matrices) + 0.05))
+    for row, (matrix, title) in enumerate(zip(matrices, titles, strict=True)):
+        axes = place(figure, 0.45, row + 0.25, width, 0.68)
+        draw_logo(axes, matrix)
+        axes.set_xticks([])
+        axes.set_title(title, loc="left", fontsize=FONT_SIZE, pad=3, parse_math=False)
     return figure

@@ -10,6 +10,7 @@ from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.ages import MOST_LEAVES
 from phylomotif.plots.canvas import print_style
 from phylomotif.plots.logos import logo_figure
+from phylomotif.report.known import known_picture
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, Discovery, RegionRow
@@ -23,6 +24,7 @@ def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> 
         for index in range(len(discovery.motifs)):
             progress("Drawing the report", index, len(discovery.motifs))
             motifs.append(motif_section(page, discovery, index))
+        known = [known_picture(page, discovery, motif) for motif in discovery.model.motifs]
     return page.finish(
         "discover.html",
         run=run,
@@ -30,6 +32,8 @@ def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> 
         level=SIGNIFICANCE_LEVEL,
         most_leaves=MOST_LEAVES,
         motifs=motifs,
+        known=known,
+        spacing=discovery.spacing,
         regions=_account(discovery.regions),
         species=discovery.model.background.species,
         species_rows=discovery.species,

@@ -9,7 +9,10 @@ import numpy as np
 from phylomotif.alignment import Alignments, Locus
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bytes, Floats
+from phylomotif.model.matching import KnownMatch
+from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
+from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.run import NOT_RECORDED, Run
 
@@ -112,6 +115,11 @@ class Discovery:
     # These two are None in a result that was loaded from its folder.
     alignments: Alignments | None = None  # the regions used
     fitted_regions: int | None = None  # how many of them the motifs were fitted to
+    # Folders of release 0.1.0 lack these four.
+    region_motifs: tuple[RegionMotif, ...] = ()  # of the significant motifs
+    spacing: tuple[Spacing, ...] = ()
+    matches: tuple[KnownMatch, ...] = ()
+    matched: tuple[KnownMotif, ...] = ()  # one for each match
 
     def sites_of(self, motif: str) -> list[tuple[Site, Placement]]:
         """One motif's sites, best first."""

@@ -1,12 +1,16 @@
 """The files of `discover`; docs/files.md describes them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
+from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.table import read_genes_of, read_table, write_table, write_with_genes
+from phylomotif.model.matching import KnownMatch
+from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import (
     AlignedSite,
     Discovery,
@@ -16,10 +20,11 @@ from phylomotif.results.discovery import (
     Site,
     SpeciesRow,
 )
+from phylomotif.storage.arrangement_files import ARRANGEMENT_FILES, write_arrangement
 
 DISCOVERY_FILES = (
     "model.json", "motifs.meme", "motifs.tsv", "sites.tsv", "aligned_sites.tsv", "regions.tsv",
-    "species.tsv",
+    "species.tsv", *ARRANGEMENT_FILES,
 )  # fmt: skip
 
 
@@ -41,6 +46,10 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
         folder / "regions.tsv", RegionRow._fields, discovery.regions, discovery.region_genes
     )
     write_table(folder / "species.tsv", SpeciesRow._fields, discovery.species)
+    write_arrangement(folder, discovery)
+    if discovery.matches:
+        write_table(folder / "known.tsv", KnownMatch._fields, discovery.matches)
+        write_meme(folder / "known.meme", discovery.matched, model.background.composition)
     if any(region.chrom for region in discovery.regions):
         rows = (
             (*place[1:4], site.motif, round(1000 * site.posterior), place.chrom_strand)
@@ -62,6 +71,13 @@ def read_discovery(folder: Path) -> Discovery:
         region_genes=read_genes_of(folder / "regions.tsv"),
         site_genes=read_genes_of(folder / "sites.tsv"),
     )
+    if (folder / "spacing.tsv").is_file():
+        held = tuple(read_table(folder / "region_motifs.tsv", RegionMotif))
+        spacing = tuple(read_table(folder / "spacing.tsv", Spacing))
+        discovery = replace(discovery, region_motifs=held, spacing=spacing)
+    if (folder / "known.tsv").is_file():
+        matches = tuple(read_table(folder / "known.tsv", KnownMatch))
+        discovery = replace(discovery, matches=matches, matched=read_motifs(folder / "known.meme"))
     if not _belong_together(discovery):
         raise PhylomotifError(
             "the tables do not match each other or model.json",
@@ -87,6 +103,8 @@ def _belong_together(discovery: Discovery) -> bool:
     return (
         [(row.motif, row.width, row.sites) for row in discovery.motifs]
         == [(motif.name, motif.width, len(sequences[motif.name])) for motif in model.motifs]
+        and len(discovery.matches) == len(discovery.matched)
+        and all(0 < row.region_number <= len(discovery.regions) for row in discovery.region_motifs)
         and all(map(is_its_site, discovery.aligned_sites))
         and {site.motif for site in discovery.aligned_sites}
         == {site.motif for site in discovery.sites}

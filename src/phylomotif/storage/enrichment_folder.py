@@ -49,6 +49,7 @@ def _belong_together(result: Enrichment) -> bool:
     """Not so if files of two runs are mixed, or if a table was filtered or sorted anew."""
     named = {row.group for row in result.motifs} | {row.motif for row in result.positions}
     named |= {name for row in result.spacing for name in row[:2]}
+    named |= {row.overlaps for row in result.motifs if row.overlaps}
     return (
         [len(row.consensus) for row in result.motifs] == [len(m.matrix) for m in result.matrices]
         and named <= {row.motif for row in result.motifs}

@@ -9,6 +9,8 @@ import pytest
 
 from phylomotif import limits, load
 from phylomotif.cli.main import COMMANDS, phylomotif
+from phylomotif.model.matching import KnownMatch
+from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import (
     AlignedSite,
     MotifRow,
@@ -17,6 +19,7 @@ from phylomotif.results.discovery import (
     Site,
     SpeciesRow,
 )
+from phylomotif.results.enrichment import EnrichedMotif
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -91,6 +94,14 @@ def test_every_column_is_described():
         table = page("files.md").split(f"### {name}.tsv")[1].split("\n#")[0]
         first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
         assert tuple(re.findall(r"`(\w+)`", first_cells)) == columns
+
+
+def test_every_column_of_enrichment_is_described():
+    tables = {"enrichment": EnrichedMotif, "region_motifs": RegionMotif, "spacing": Spacing}
+    for name, row in {**tables, "known": KnownMatch}.items():
+        table = page("enrichment.md").split(f"### {name}.tsv")[1].split("\n#")[0]
+        first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
+        assert tuple(re.findall(r"`(\w+)`", first_cells)) == row._fields
 
 
 def test_every_limit_is_stated():

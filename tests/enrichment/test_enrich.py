@@ -30,6 +30,7 @@ def test_planted_motifs_lead_and_a_twin_is_grouped(result):
     rows = {row.motif: row for row in result.motifs}
     assert {row.motif for row in result.motifs[:3]} == {"M1", "M2", "M3"}
     assert rows["M1"].group == rows["M2"].group != rows["M3"].group == "M3"
+    assert not any(row.overlaps for row in result.motifs[:3])
     assert rows["M3"].region_share == pytest.approx(0.5, abs=0.05)
     assert rows["M3"].fold == pytest.approx(rows["M3"].region_share / rows["M3"].control_share)
     assert rows["M3"].identity > 0.97 > 0.85 > rows["M3"].region_identity

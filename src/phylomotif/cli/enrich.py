@@ -44,7 +44,7 @@ def command(motifs: str, source: "pm.Source", **options: Any) -> None:
         say(
             f"  {f'{row.motif} {row.name}'.strip()}: q = {row.q_value:.2g}, in "
             f"{row.region_share:.0%} of the regions against {row.control_share:.0%}"
-            + (f", mostly on sites of {row.overlaps}" if row.overlaps else "")
+            + (f", due to sites of {row.overlaps}" if row.overlaps else "")
         )
     folder = options["output"]
     say(f"Open {folder / 'report.html'}" if options["report"] else f"Wrote {folder}.")

@@ -12,7 +12,8 @@ from phylomotif.alphabet import consensus
 from phylomotif.arrays import Floats
 from phylomotif.discovery.ranking import SIGNIFICANT, p_value, share_contrast
 from phylomotif.discovery.spacing import Located, Sites, region_motifs, spacings
-from phylomotif.enrichment.site_summaries import Identities, Positions, overlaps
+from phylomotif.enrichment.overlaps import overlaps
+from phylomotif.enrichment.site_summaries import Identities, Positions
 from phylomotif.enrichment.weighing import PLACINGS, Scorer, Weighed
 from phylomotif.kernels.collection import LANES
 from phylomotif.model.matching import groups
@@ -24,11 +25,12 @@ from phylomotif.results.enrichment import EnrichedMotif, Enrichment
 from phylomotif.simulation.shuffling import shuffle_columns
 from phylomotif.statistics.multiple import benjamini_hochberg
 
-_SHUFFLED_COLUMNS, _MOST_SHUFFLES, _LEAST_SHUFFLED = 100_000, 20, 50
+_SHUFFLED_COLUMNS, _MOST_SHUFFLES, _LEAST_SHUFFLED = 50_000, 20, 50
 
 
 class _Outcome(NamedTuple):
     evidence: float
+    own_evidence: float  # against the background alone
     regions: int
     control_regions: int
     site_count: int
@@ -53,7 +55,7 @@ class _Test:
             holders = (len(np.unique(one.sites.regions)) for one in (own, other))
             outcomes.append(
                 _Outcome(
-                    evidence, next(holders), next(holders), len(sites.regions),
+                    evidence, own.evidence, next(holders), next(holders), len(sites.regions),
                     self.identities.at(sites, matrix), sites if evidence > SIGNIFICANT else None,
                 )
             )  # fmt: skip
@@ -98,8 +100,11 @@ def enriched_motifs(
         for row, index in zip(rows, order, strict=True)
         if row.is_significant and (sites := outcomes[index].sites) is not None
     ]
-    shared, positions = overlaps(located, alignments), Positions(alignments)
-    for_spacing = {row.group for row in rows} - shared.keys()
+    own = {motifs[index].identifier: outcome.own_evidence for index, outcome in outcomes.items()}
+    named, positions = {row.group for row in rows}, Positions(alignments)
+    leaders = [one for one in located if one.name in named]
+    found = overlaps(leaders, [own[one.name] for one in leaders], test.own, alignments)
+    shared = {overlap.motif: overlap[1:] for overlap in found}
     rows = tuple(EnrichedMotif._make((*row[:-2], *shared.get(row.motif, row[-2:]))) for row in rows)
     site_counts = np.zeros(len(alignments), np.int64)
     for one in located:
@@ -108,7 +113,7 @@ def enriched_motifs(
         rows,
         ranked,
         region_motifs(located, alignments),
-        spacings([one for one in located if one.name in for_spacing], alignments),
+        spacings([one for one in leaders if one.name not in shared], alignments),
         tuple(row for one in located for row in positions.of(one)),
         region_rows(alignments, site_counts),
     )

@@ -1,6 +1,6 @@
-"""A motif's sites: their place about the summit, their conservation, and whose else they are."""
+"""Where a motif's sites lie about the summit, and how well other species keep them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from phylomotif.model.matrices import information
 from phylomotif.results.enrichment import PositionBin
 
 _BINS_A_SIDE = 10
-_MOSTLY = 0.5
 
 
 class Identities:
@@ -61,23 +60,3 @@ class Positions:
         )
         for row in zip(*(column.tolist() for column in columns), strict=True):
             yield PositionBin(motif.name, *row)
-
-
-def overlaps(motifs: Sequence[Located], alignments: Alignments) -> dict[str, tuple[str, float]]:
-    """Of motifs with the best first: those whose sites mostly lie on a better one's, and how many.
-
-    A motif that matches a part of another's site is enriched with it, though the two differ.
-    """
-    owners, found = np.full(alignments.column_count, -1, np.int32), {}
-    for index, (name, matrix, sites) in enumerate(motifs):
-        columns = (alignments.offsets[sites.regions] + sites.starts)[:, None] + range(len(matrix))
-        under, bits = owners[columns], information(matrix)
-        weights = np.where(sites.is_reverse[:, None], bits[::-1], bits)
-        is_taken = ((under >= 0) * weights).sum(axis=1) > _MOSTLY * bits.sum()
-        best = np.where(under >= 0, under, index)[is_taken].min(axis=1)
-        counts = np.bincount(best, minlength=1)
-        if counts.max() > _MOSTLY * len(columns):
-            found[name] = motifs[int(counts.argmax())].name, float(counts.max() / len(columns))
-        else:
-            owners[columns[under < 0]] = index
-    return found

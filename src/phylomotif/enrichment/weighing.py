@@ -1,12 +1,13 @@
 """The search's likelihood of a set of regions, for matrices that are taken as they are."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.arrays import Floats, Ints, aligned_zeros, log_sum_exp
+from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
 from phylomotif.discovery.base_classes import UNKNOWN, class_ratios
 from phylomotif.discovery.search_data import SearchData, SiteRates
 from phylomotif.discovery.spacing import Sites
@@ -60,6 +61,15 @@ class Scorer:
             odds[places[novel], placing] = expected * data.word_priors(weights)
         bounds, kept = np.stack([starts, stops], axis=2), self._counting.kept[::count].copy()
         self._windows = Windows(classes, parents, odds, bounds.copy(), kept, data.strands)
+        self._origins = np.full(size, self._columns, np.int32)  # [place] its column, if it has one
+        self._origins[places] = np.minimum(sequences.origins, self._columns)
+
+    def without(self, hidden: Bools) -> Self:
+        """The same regions, where these columns say nothing in any species."""
+        other, classes = copy(self), self._windows.classes.copy()
+        classes[np.append(hidden, False)[self._origins]] = UNKNOWN
+        other._windows = self._windows._replace(classes=classes)
+        return other
 
     def weigh(self, matrices: Sequence[Floats]) -> list[Weighed]:
         """For up to LANES [position, base] matrices of one width, without zeros."""

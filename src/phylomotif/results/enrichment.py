@@ -25,8 +25,8 @@ class EnrichedMotif(NamedTuple):
     consensus: str
     identity: float | None  # of the other species' bases at its sites, those like the reference's
     region_identity: float | None  # the same over the whole regions of those sites
-    overlaps: str = ""  # the better motif on whose sites most of this one's lie
-    overlap_share: float | None = None  # of its sites, those that do
+    overlaps: str = ""  # a better motif whose sites give this one most of its evidence
+    overlap_share: float | None = None  # of that evidence, what goes when they are hidden
 
     @property
     def is_significant(self) -> bool:

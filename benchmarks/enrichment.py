@@ -3,7 +3,6 @@
 The parts are recovery, nulls, spacing and speed. All read the real data in ../shared.
 """
 
-import csv
 import gzip
 import os
 import subprocess
@@ -68,8 +67,7 @@ def nulls(scratch):
         starts = chosen[:, 0] + random.integers(chosen[:, 1] - 200)
         (scratch / "a.bed").write_text("".join(f"{chrom}\t{at}\t{at + 200}\n" for at in starts))
         source = pm.Source(peaks=scratch / "a.bed", maf=[maf], reference="Hsap")
-        result = pm.enrich(vertebrates, source, threads=1)
-        assert result.run.options["control_regions"]
+        result = pm.enrich(vertebrates, source, control="matched", threads=1)
         called.append(bool(result.leaders))
     print(f"500 random ape windows against their genome: a motif in {sum(called)} of 10")
 
@@ -106,9 +104,7 @@ def speed(scratch):
         runs = [os.wait4(subprocess.Popen(command).pid, 0) for _ in range(2)]
         assert not any(status for _, status, _ in runs)
         seconds = min(usage.ru_utime + usage.ru_stime for _, _, usage in runs)
-        with (scratch / "out/enrichment.tsv").open() as file:
-            best = next(csv.DictReader(file, delimiter="\t"))["name"]
-        print(f"{title}: {seconds:.1f} CPU s, {runs[-1][2].ru_maxrss / 1024:.0f} MB; {best} first")
+        print(f"{title}: {seconds:.1f} CPU s, {runs[-1][2].ru_maxrss / 1024:.0f} MB")
 
     reb1 = DATA / "yeast/alignments/Reb1.fa.gz"
     timed("CTCF", DATA / "chipseq/peaks/CTCF.fa.gz")

@@ -27,7 +27,7 @@ _NAMES = {
     "urochordates": r"ciona",
 }
 # Vertebrate DNA lacks CpG, except in islands that are rich in G and C.
-_FEW_CPG, _RICH_IN_GC, _SAMPLE = 0.6, 0.52, 1_000_000
+_FEW_CPG, _RICH_IN_GC, _SAMPLE = 0.7, 0.55, 1_000_000
 
 
 def for_taxon(

@@ -1,6 +1,6 @@
 """The figures of docs/enrichment.md: python benchmarks/enrichment.py [PART ...]
 
-The parts are recovery, nulls, spacing and speed. All read the real data in ../shared.
+The parts are recovery, nulls, apes, spacing and speed. All read the real data in ../shared.
 """
 
 import gzip
@@ -56,6 +56,9 @@ def nulls(scratch):
     called = [bool(pm.enrich(fungi, a, control=b, threads=1).leaders) for a, b in halves]
     print(f"Half of them against the other half: a motif in {sum(called)} of 10")
 
+
+def apes(scratch):
+    vertebrates, random = pm.read_motifs(VERTEBRATES), np.random.default_rng(1)
     maf = DATA / "apes/chr22.maf.gz"
     with gzip.open(maf, "rt") as file:
         rows = [line.split(None, 4)[1:4] for line in file if line.startswith("s Hsap")]
@@ -120,5 +123,5 @@ def speed(scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for part in sys.argv[1:] or ("recovery", "nulls", "spacing", "speed"):
+        for part in sys.argv[1:] or ("recovery", "nulls", "apes", "spacing", "speed"):
             globals()[part](Path(folder))

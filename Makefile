@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # These reach every kernel, and run a second time with bounds checking.
-KERNEL_TESTS = tests/likelihood tests/fitting/test_em.py tests/discovery tests/scanning tests/formats/test_maf.py
+KERNEL_TESTS = tests/enrichment/test_weighing.py tests/likelihood tests/fitting/test_em.py tests/discovery tests/scanning tests/formats/test_maf.py
 
 .PHONY: demo test benchmark
 

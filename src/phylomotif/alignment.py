@@ -13,6 +13,8 @@ from phylomotif.arrays import Bools, Bytes, Floats, Ints, freeze_arrays, normali
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.insertions import Insertions
 
+PAST_THE_END = "past the end of its chromosome (are the peaks from another assembly?)"
+
 
 class Locus(NamedTuple):
     """Where a region lies in the reference genome: 0-based, half-open, on the forward strand.

@@ -67,7 +67,7 @@ def test_the_control_goes_to_its_own_file(folder, run):
         ("in.fa --window 50", 2, "only to --peaks"),
         ("in.fa --top many", 2, "neither a number"),
         ("in.fa --rename a", 2, "OLD=NEW"),
-        ("in.fa --control in.fa", 1, "go together"),
+        ("in.fa --control none --control-output c.fa", 1, "leaves nothing"),
         ("--peaks p.bed --maf mafs --reference ref --tree tree.nh", 1, "no leaf for dog"),
     ],
 )

@@ -90,9 +90,25 @@ def test_an_annotation_that_cannot_apply_is_refused(data, result):
         pm.score(result, source, threads=1)
 
 
-def test_extract_saves_the_other_genes_only_if_asked(run, words, tmp_path):
-    assert "Control" not in run("extract", *words["genes"], "-o", tmp_path / "a.fa").stderr
+@pytest.mark.parametrize("kind", ["peaks", "genes"])
+def test_extracts_file_gives_the_same_motifs_against_the_same_control(run, words, tmp_path, kind):
+    saved, quick = tmp_path / "saved.fa", ("--motifs", 1, "--threads", 1, "--no-report")
+    run("extract", *words[kind], "-o", saved)
+    assert len(pm.read_alignments(saved)) == 60
+    run("discover", *words[kind], *quick, "-o", tmp_path / "cut")
+    run("discover", saved, *quick, "-o", tmp_path / "saved")
+    run("discover", saved, "--control", "none", *quick, "-o", tmp_path / "alone")
+    cut, again, alone = (table(tmp_path / n / "motifs.tsv") for n in ("cut", "saved", "alone"))
+    assert cut == again
+    assert float(cut[0]["fold"]) > 3
+    assert alone[0]["fold"] == ""
+
+
+def test_extract_saves_the_control_apart_or_not_at_all_if_asked(run, words, tmp_path):
+    run("extract", *words["genes"], "--control", "none", "-o", tmp_path / "a.fa")
+    assert (tmp_path / "a.fa").read_text().count(">") == 60
     run("extract", *words["genes"], "-o", tmp_path / "b.fa", "--control-output", tmp_path / "c.fa")
+    assert (tmp_path / "b.fa").read_text() == (tmp_path / "a.fa").read_text()
     names = [region.name for region in pm.read_alignments(tmp_path / "c.fa").regions]
     assert names == [f"gene{number}" for number in range(61, 121)]
 

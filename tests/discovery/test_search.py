@@ -135,7 +135,7 @@ def test_a_start_is_refined_and_known_motifs_only_name():
     ]
     named = discover_motifs(data, Settings(motifs=2), known=[blurred])
     assert [row.known[:12] for row in named.motifs] == ["", "blurred (M1)"]
-    assert [row[:-1] for row in named.motifs] == [row[:-1] for row in found(data, motifs=2).motifs]
+    assert tuple(row._replace(known="") for row in named.motifs) == found(data, motifs=2).motifs
 
 
 @pytest.mark.parametrize(
@@ -274,3 +274,56 @@ def test_a_diffuse_motif_is_found_where_the_sample_alone_would_not_show_it(monke
 
 def test_what_the_background_lacks_is_no_diffuse_motif():
     assert found(regions(400, kappa=6)).motifs[0].p_value > 0.05
+
+
+def test_what_the_control_lacks_is_found_under_a_motif_that_both_share():
+    data = pasted(regions(300, WORD), OTHER, range(30))
+    result = discover_motifs(data, Settings(), control=regions(300, WORD, seed=2))
+    (row,) = result.motifs
+    assert likeness(result, OTHER) > 0.9
+    assert row.is_significant
+    assert row.region_share == pytest.approx(0.1, abs=0.03)
+    assert row.fold == pytest.approx(row.region_share / max(row.control_share, 1 / 300))
+    assert row.fold > 5
+
+
+def test_a_motif_that_the_control_has_as_often_is_weak():
+    result = discover_motifs(regions(150, WORD), Settings(), control=regions(150, WORD, seed=2))
+    assert [row.flags.split(",")[0] for row in result.motifs] == ["weak"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_guess_in_noise_is_marked_and_has_letters_and_a_site(seed):
+    noise = regions(100, seed=seed).arranged(["a"])
+    (row,) = discover_motifs(noise, Settings()).motifs
+    assert "weak" in row.flags
+    assert row.sites
+    assert row.consensus == row.consensus.strip("N")
+
+
+def test_half_of_a_motif_is_not_another_but_a_near_relative_is():
+    left, right = "TTCAGCACC", "GGACAGCGCC"
+    data = pasted(pasted(regions(150), f"{left}AT{right}", range(100)), right, range(100, 150))
+    assert [row.width >= 20 for row in discover_motifs(data, Settings()).motifs] == [True]
+    data = pasted(pasted(regions(150), "ATGACTCAT", range(75)), "ATGACGTCAT", range(75, 150))
+    assert sorted(row.width for row in discover_motifs(data, Settings()).motifs) == [9, 10]
+
+
+def test_the_motif_of_the_strongest_peaks_comes_first():
+    data = pasted(pasted(regions(90), WORD, range(40)), OTHER, range(40, 90))
+    assert likeness(found(data), OTHER) > 0.9
+    peaks = tuple(region._replace(strength=-n) for n, region in enumerate(data.regions))
+    assert likeness(found(replace(data, regions=peaks)), WORD) > 0.9
+
+
+def test_of_two_motifs_that_gather_the_one_at_the_summit_comes_first():
+    data = pasted(pasted(regions(60), WORD, range(40), at=56), OTHER, range(60), at=2)
+    assert likeness(found(data), OTHER) > 0.9
+    peaks = tuple(region._replace(summit=60) for region in data.regions)
+    assert likeness(found(replace(data, regions=peaks)), WORD) > 0.9
+
+
+def test_a_start_that_has_drifted_loses_its_name():
+    start = KnownMotif("M1", "other", matrix_of("TGCCNNNNN") * 0.5 + 0.125)
+    (row,) = discover_motifs(regions(60, WORD), Settings(), starts=[start]).motifs
+    assert (row.motif, row.flags) == ("motif1", "drifted")

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from saved import contents, written
 
+from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import reverse_complement
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats import maf
 from phylomotif.formats.fasta import write_fasta
-from phylomotif.inputs.controls import traits
+from phylomotif.inputs.controls import default_quota, overlapping, traits
 from phylomotif.inputs.reading import (
     Source,
     read_alignments,
@@ -167,6 +168,24 @@ def test_matched_controls_resemble_the_peaks_and_avoid_them(source):
     assert (np.diff(np.ravel(taken)) >= 0).all()
     assert read_with_control(source(intervals[::-1]), "matched").control.regions == control.regions
     assert read_with_control(source(intervals), "matched", seed=2)[1].regions != control.regions
+
+
+def test_a_few_peaks_get_many_matched_controls_by_default(source):
+    peaks = source([(start, start + 50) for start in range(1000, 5000, 1000)])
+    regions, control = read_with_control(peaks)
+    assert len(control) >= 5 * len(regions)
+    assert not len(overlapping(control.regions, regions.regions))
+    assert read_with_control(peaks, "none").control is None
+
+
+@pytest.mark.parametrize(
+    ("count", "is_remote", "quota"),
+    [(20, False, (400, 2000)), (500, False, (1000, 5000)), (50_000, False, (1600, 8000)),
+     (20, True, (200, 300)), (600, True, (400, 600)), (50_000, True, (1600, 2400))],
+)  # fmt: skip
+def test_the_default_control_is_bounded(count, is_remote, quota):
+    regions = [Region("", Locus("chr1", 200 * n, 200 * n + 150)) for n in range(count)]
+    assert default_quota(regions, is_remote) == quota
 
 
 def test_one_pass_serves_several_peak_files_and_their_control(source, monkeypatch):

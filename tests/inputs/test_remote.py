@@ -75,7 +75,8 @@ def named(server, tmp_path, monkeypatch):
 
 
 def test_an_address_gives_the_bytes_of_the_file_from_a_part_of_it(folder, server, run, cut, right):
-    words = ("extract", "--peaks", folder / "peaks.bed", "--reference", "ref", "-o", "-", "--maf")
+    words = ("extract", "--peaks", folder / "peaks.bed", "--reference", "ref", "-o", "-")
+    words += ("--control", "none", "--maf")
     assert run(*words, f"{server.url}/genome.bb").stdout == run(*words, folder / "genome.bb").stdout
     assert 0 < server.sent < (folder / "genome.bb").stat().st_size / 2
     server.requests, server.fault = 0, lambda number: "hang up"
@@ -172,7 +173,8 @@ def test_a_name_brings_its_tree_and_a_second_run_needs_no_server(folder, server,
     source = Source(peaks=folder / "peaks.bed", maf=named, rename={"twin": "copy"})
     clades = fit_tree(source).clades
     assert {("ref", "copy"), ("ref", "copy", "near", "mid")} <= set(clades)
-    server.requests = 0
     found = discover(source, motifs=1, width=6, threads=1)
     assert found.model.background.tree.clades == clades
+    server.requests = 0
+    assert discover(source, motifs=1, width=6, threads=1).motifs == found.motifs
     assert server.requests == 0

@@ -33,6 +33,13 @@ def awkward(tmp_path_factory):
     return saved(tmp_path_factory.mktemp("awkward"), made_up_discovery(AWKWARD, ["<i>$a/é$"]))
 
 
+def test_the_page_compares_a_motif_with_the_control(tmp_path):
+    discovery = made_up_discovery(regions=8, sites=4)
+    row = discovery.motifs[0]._replace(region_share=0.5, control_share=0.04, fold=12.5)
+    folder = saved(tmp_path, replace(discovery, motifs=(row,)))
+    assert "of controls: 12.5-fold" in (folder / "report.html").read_text()
+
+
 def test_the_page_opens_with_the_answer_and_accounts_for_the_input(awkward):
     text = words(awkward)
     told = ["1 significant motif", "p = 1 × 10−9", "in 67% of regions", "(MA1) 0.97"]

@@ -26,6 +26,13 @@ def test_the_tables_come_back(tmp_path, discovery):
     assert list(pd.read_table(tmp_path / "sites.tsv"))[:9] == columns.split()
 
 
+def test_a_weak_motifs_sites_stay_out_of_the_bed_file(tmp_path, discovery):
+    strong, weak = discovery.motifs
+    write_discovery(tmp_path, replace(discovery, motifs=(strong, weak._replace(p_value=0.3))))
+    assert len((tmp_path / "sites.bed").read_text().splitlines()) == strong.sites
+    assert len(read_discovery(tmp_path).sites) == strong.sites + weak.sites
+
+
 def test_every_region_and_species_is_accounted_for(discovery):
     assert [row.sites for row in discovery.regions] == [2] * 20 + [0] * 10 + [None]
     assert discovery.regions[-1][1:3] == ("dropped", "outside the alignment")

@@ -56,13 +56,12 @@ def command(source: "pm.Source", **options: Any) -> None:
 
 def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:
     from phylomotif.discovery.ranking import SMALLEST_P_VALUE
-    from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 
     lines, regions = [], sum(row.status == "used" for row in result.regions)
     if (result.fitted_regions or regions) < regions:
         sample = f"{result.fitted_regions:,} random regions"
         lines.append(f"Motifs were fitted to {sample}, and sites sought in all {regions:,}.")
-    if all(row.p_value >= SIGNIFICANCE_LEVEL for row in result.motifs):
+    if not any(row.is_significant for row in result.motifs):
         lines.append("No motif is significant. These are the best guesses, and may be chance:")
     else:
         lines.append("Motifs:")
@@ -71,8 +70,9 @@ def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:
         p_value = f"p {'<' if row.p_value == SMALLEST_P_VALUE else '='} {row.p_value:.2g}"
         notes = [
             f"{row.sites:,} sites",
-            p_value if row.p_value < SIGNIFICANCE_LEVEL else "not significant",
-            row.flags.replace(",", ", "),
+            "" if row.fold is None else f"{row.fold:,.1f} times the control",
+            p_value if row.is_significant else "weak: not significant",
+            *row.cautions,
             row.known and f"like {row.known.split('; ')[0]}",
         ]
         lines.append(f"  {row.motif}  {row.consensus:{widest}}  {', '.join(filter(None, notes))}")

@@ -23,9 +23,11 @@ from phylomotif.cli.paths import FILE
     help="Newick or phast .mod tree. Its leaves name the species, which may then hold dots.",
 )
 @control_option
-@click.option("--control-output", metavar="FILE", help="The file to write the control to.")
 @click.option(
-    "--seed", type=click.IntRange(min=0), help="Seed for --control matched.  [default: 1]"
+    "--control-output", metavar="FILE", help="Write the control here, not after the regions."
+)
+@click.option(
+    "--seed", type=click.IntRange(min=0), help="Seed for drawing the control.  [default: 1]"
 )
 @force_option
 @quiet_option
@@ -36,6 +38,7 @@ def command(source: "pm.Source", **options: Any) -> None:
     Every other command reads that file as its INPUT, with the same result as on the peaks, and
     without reading the genome again. Given INPUT in place of peaks, this converts and filters it.
     """
-    if "seed" in options and options.get("control") != "matched" and not source.genes:
-        raise click.UsageError("--seed applies only to --control matched, and to --genes.")
+    is_drawn = source.has_genome and options.get("control") in (None, "matched")
+    if "seed" in options and not is_drawn:
+        raise click.UsageError("--seed applies only to a control that is drawn from a genome.")
     pm.extract(source, **options)

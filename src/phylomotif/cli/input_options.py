@@ -121,7 +121,8 @@ control_option = click.option(
     callback=_control,
     help="Control regions: a file or folder of alignments, or other peaks or genes. 'between' "
     "takes stretches between the peaks; 'matched' takes regions like them in GC, repeats and "
-    "species coverage.  [default: for --genes, the other genes' promoters]",
+    "species coverage.  [default: for --genes, the other genes' promoters; for --peaks, matched "
+    "regions, except in evaluate]",
 )
 
 

@@ -14,7 +14,7 @@ from phylomotif.commands.arguments import (
 )
 from phylomotif.commands.saving import DISCOVERY, saving
 from phylomotif.discovery.discover import discover_motifs
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.text import AnyPath
@@ -28,6 +28,7 @@ from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, local_workers, no_progress
 from phylomotif.report.drawing import DiscoveryResult
 from phylomotif.results.discovery import Discovery
+from phylomotif.results.discovery_hints import hints
 from phylomotif.results.genes import NearestGene
 from phylomotif.storage.run_file import record_run
 
@@ -105,6 +106,12 @@ def discover(
         note(f"The {settings.model} model has no tree; the given one only named species.")
     for line in taxon_notes:
         note(line)
+    if negatives is None and control is None and options_of(alignments).has_genome:
+        note("The genome offers too few regions for a control, so none was used.")
+    if lost := [one.name for one in starts if one.name not in {row.motif for row in found.motifs}]:
+        note(f"Not reported under their own names, as they drifted or rank low: {listing(lost)}.")
+    for hint in hints(result):
+        note(hint)
     warn(*tree_notes)
     return result
 

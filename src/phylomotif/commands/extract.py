@@ -7,7 +7,7 @@ from phylomotif.commands.arguments import AnyTree, files_read, note, tree_file, 
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.text import AnyPath, create_text
-from phylomotif.inputs.reading import NO_CONTROL, Control, Input, options_of, read_with_control
+from phylomotif.inputs.reading import NO_CONTROL, Control, Input, read_with_control
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.storage.output import output_file
@@ -24,11 +24,12 @@ def extract(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    """Write the alignments as FASTA. A `tree` names the species, and must have them all."""
-    if control is None and not (control_output and options_of(alignments).genes):
-        control = NO_CONTROL
-    if (isinstance(control, str) and control == NO_CONTROL) != (control_output is None):
-        raise PhylomotifError("--control and --control-output go together", "Give both or neither.")
+    """Write the alignments as FASTA. A `tree` names the species, and must have them all.
+
+    The control follows the regions in the same file, unless it has a `control_output`.
+    """
+    if isinstance(control, str) and control == NO_CONTROL and control_output is not None:
+        raise PhylomotifError("--control none leaves nothing for --control-output", "Give one.")
     if control_output is not None and Path(control_output).resolve() == Path(output).resolve():
         raise PhylomotifError("-o and --control-output are one file", "Name two files.")
     inputs = files_read(alignments, control=control, tree=tree)
@@ -44,12 +45,20 @@ def extract(
             alignments, control, known_species=known, seed=seed, progress=progress
         )
         if control_output is not None and dataset.control is None:
-            raise PhylomotifError("no other gene is left as a control", "Give --control.")
+            raise PhylomotifError("the input offers no control", "Give --control.")
         if leaves:
             with in_file(tree_file(tree)):
                 leaves.pruned(dataset.alignments.species)
-        for path, regions in zip(staged, filter(None, dataset), strict=True):
+        is_shared = dataset.control is not None and control_output is None
+        for path, regions in zip(staged, filter(None, dataset), strict=False):
             with create_text(path) as stream:
                 write_fasta(regions, stream)
+                if is_shared and dataset.control:
+                    write_fasta(dataset.control, stream, is_control=True)
     for title, regions in zip(("Regions", "Control regions"), filter(None, dataset), strict=False):
         note(*summary_lines(regions, title))
+    if is_shared:
+        note(
+            "The control follows the regions in the file, marked set=control. "
+            "For another program, add --control none or --control-output."
+        )

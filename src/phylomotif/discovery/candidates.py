@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.alphabet import consensus
 from phylomotif.arrays import Bools, Floats, Ints, normalised
 from phylomotif.discovery.base_classes import UNKNOWN
-from phylomotif.discovery.motif_prior import NARROWEST, TYPES, WIDEST, Shape, best_run, shape_of
+from phylomotif.discovery.motif_prior import TYPES, WIDEST, Shape, best_run, shape_of
 from phylomotif.discovery.search_data import SearchData, Shortlist, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing, fitted_placing
 from phylomotif.kernels.families import count_classes, weigh_families
@@ -22,7 +21,6 @@ from phylomotif.model.parameters import Motif
 _MARGIN = 12  # positions tried on each side at once
 _ROUNDS, _ITERATIONS = 4, 8
 _EDGE, _EDGE_BITS = 5, 0.12
-_MANY_SITES = 50  # with these, an edge that reads N is known to be nearly flat
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _DEEP = 10.0  # a shortlist that holds most of a diffuse motif's sites
@@ -43,6 +41,7 @@ class Candidate(NamedTuple):
     share: float  # of regions that are bound
     evidence: float
     on_tree: Motif | None = None  # a diffuse motif is fitted there at once
+    is_held: bool = False  # further fitting would turn it into another motif
 
     @property
     def width(self) -> int:
@@ -69,11 +68,15 @@ class Candidate(NamedTuple):
         return sites
 
     @property
+    def region_sites(self) -> Floats:
+        """[region] about the probability that it has a site in the reference."""
+        regions = self.shortlist.families.regions
+        return np.minimum(np.bincount(regions, self.reference_sites, len(self.region_logs)), 1.0)
+
+    @property
     def coverage(self) -> float:
         """The expected share of regions with a site in the reference."""
-        regions = self.shortlist.families.regions
-        sites = np.bincount(regions, self.reference_sites, len(self.region_logs))
-        return float(np.minimum(sites, 1).mean())
+        return float(self.region_sites.mean())
 
     def counts(self, margin: int = 0) -> Floats:
         """[position, class] of its sites, and of so many positions on each side."""
@@ -188,8 +191,7 @@ def site_rates(candidate: Candidate) -> SiteRates:
 def observed_matrix(candidate: Candidate, with_edges: bool) -> tuple[Floats, int]:
     """[position, base] the shares of the fresh draws at its sites, and the positions added left.
 
-    Edges are added where the sites show them, though they are too few to prove them, and
-    those that read N are cut.
+    Edges are added where the sites show them, though they are too few to prove them.
     """
     margin = min(_EDGE, max(WIDEST - candidate.width, 0) // 2) if with_edges else 0
     types = np.pad(candidate.shape.types, ((margin, margin), (0, 0)))
@@ -199,11 +201,6 @@ def observed_matrix(candidate: Candidate, with_edges: bool) -> tuple[Floats, int
     spare = information(matrix) - _EDGE_BITS
     outwards = spare[:margin][::-1], spare[len(spare) - margin :]
     left, right = (int(np.cumsum(np.append(0, side)).argmax()) for side in outwards)
-    if with_edges and candidate.reference_sites.sum() >= _MANY_SITES:
-        letters = consensus(matrix[margin - left : len(matrix) - margin + right])
-        if len(letters.strip("N")) >= NARROWEST - 2:
-            left -= len(letters) - len(letters.lstrip("N"))
-            right -= len(letters) - len(letters.rstrip("N"))
     if candidate.shape.is_palindrome:  # or the two strands would each have half of a site
         left = right = max(left, right)
     return matrix[margin - left : len(matrix) - margin + right], left

@@ -1,23 +1,29 @@
 """Discovery from end to end, on alignments in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from phylomotif.alignment import Alignments
+from phylomotif.arrays import Floats
 from phylomotif.discovery.duplicates import usable_regions
-from phylomotif.discovery.labels import flags
-from phylomotif.discovery.ranking import p_value
+from phylomotif.discovery.labels import flags, has_drifted
+from phylomotif.discovery.ranking import SIGNIFICANT, p_value
 from phylomotif.discovery.search import search
-from phylomotif.discovery.sites import find_sites
+from phylomotif.discovery.sites import LEAST_POSTERIOR, MotifSites, find_sites
 from phylomotif.discovery.spacing import Located, Sites, region_motifs, spacings
+from phylomotif.fitting.sampling import sample
 from phylomotif.model.matching import described, known_matches
 from phylomotif.model.matrices import KnownMotif
+from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, Discovery, MotifRow, Site, SitePlace
+from phylomotif.results.discovery import Discovery, MotifRow, Site, SitePlace
 from phylomotif.results.discovery_tables import discovery_of
+
+_CONTROL_COLUMNS = 240_000  # in which sites are counted
 
 
 def discover_motifs(
@@ -34,8 +40,11 @@ def discover_motifs(
     alignments = usable_regions(alignments, settings)
     matrices = {start.name: start.smoothed() for start in starts}
     model, ranking, fitted = search(alignments, settings, control, matrices, workers, progress)
+    given = [matrices.get(motif.name) for motif in model.motifs]
+    model = _renamed_if_drifted(model, matrices)
     found = find_sites(model, alignments, workers, progress)
     matches = [pair for one in model.motifs for pair in known_matches(one.name, one.matrix, known)]
+    shares = _shares(model, found, alignments, control, settings.seed, workers)
     rows = tuple(
         MotifRow(
             motif.name,
@@ -48,17 +57,20 @@ def discover_motifs(
             log_ratio,
             motif.site_probability,
             rank.control_auroc,
-            flags(motif.matrix, sites, alignments, matrices.get(motif.name)),
+            flags(motif.matrix, sites, alignments, start, rank.evidence <= SIGNIFICANT),
             described(match for match, _ in matches if match.motif == motif.name),
+            *share,
         )
-        for motif, rank, (log_ratio, sites) in zip(model.motifs, ranking, found, strict=True)
+        for motif, rank, (log_ratio, sites), start, share in zip(
+            model.motifs, ranking, found, given, shares, strict=True
+        )
     )
     pairs = [pair for of_motif in found for pair in of_motif.sites]
     sites, places = (tuple(site for site, _ in pairs), tuple(place for _, place in pairs))
     located = [
         Located(motif.name, motif.matrix, _as_arrays(of_motif.sites))
         for motif, row, of_motif in zip(model.motifs, rows, found, strict=True)
-        if row.p_value < SIGNIFICANCE_LEVEL
+        if row.is_significant
     ]
     return replace(
         discovery_of(model, rows, sites, places, alignments, fitted),
@@ -76,3 +88,38 @@ def _as_arrays(pairs: Sequence[tuple[Site, SitePlace]]) -> Sites:
         np.array([site.strand == "-" for site, _ in pairs], bool),
         np.array([site.score for site, _ in pairs]),
     )
+
+
+def _renamed_if_drifted(model: Model, starts: Mapping[str, Floats]) -> Model:
+    """Under its start's name, it would pass for a finding about that factor."""
+    names = (name for number in count(1) if (name := f"motif{number}") not in starts)
+    motifs = tuple(
+        replace(one, name=next(names)) if has_drifted(one.matrix, starts.get(one.name)) else one
+        for one in model.motifs
+    )
+    return replace(model, motifs=motifs)
+
+
+def _shares(
+    model: Model,
+    found: list[MotifSites],
+    alignments: Alignments,
+    control: Alignments | None,
+    seed: int,
+    workers: Workers,
+) -> list[tuple[float, float | None, float | None]]:
+    """For each motif, the shares of the regions and of the control with a site, and the fold."""
+    shares = [_regions_with(one) / len(alignments) for one in found]
+    if control is None:
+        return [(share, None, None) for share in shares]
+    control = sample(control, _CONTROL_COLUMNS, seed)[0]
+    counts = map(_regions_with, find_sites(model, control, workers, no_progress))
+    return [
+        (share, other / len(control), share * len(control) / max(other, 1))
+        for share, other in zip(shares, counts, strict=True)
+    ]
+
+
+def _regions_with(found: MotifSites) -> int:
+    likely = (place for site, place in found.sites if site.posterior >= LEAST_POSTERIOR)
+    return len({place.region_index for place in likely})

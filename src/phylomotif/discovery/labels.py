@@ -22,13 +22,22 @@ def flags(
     sites: Sequence[tuple[Site, SitePlace]],
     alignments: Alignments,
     start: Floats | None = None,
+    is_weak: bool = False,
 ) -> str:
     is_repeat = len(sites) >= _LEAST_SITES and (
         _mostly_masked(sites, alignments) or _alike_beyond(sites, alignments)
     )
-    has_drifted = start is not None and similarity(matrix, start)[0] < LEAST_SIMILARITY
-    marks = {"low-complexity": _is_periodic(matrix), "repeat": is_repeat, "drifted": has_drifted}
+    marks = {
+        "weak": is_weak,
+        "low-complexity": _is_periodic(matrix),
+        "repeat": is_repeat,
+        "drifted": has_drifted(matrix, start),
+    }
     return ",".join(name for name, applies in marks.items() if applies)
+
+
+def has_drifted(matrix: Floats, start: Floats | None) -> bool:
+    return start is not None and similarity(matrix, start)[0] < LEAST_SIMILARITY
 
 
 def _is_periodic(matrix: Floats) -> bool:

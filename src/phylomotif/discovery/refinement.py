@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from phylomotif.alphabet import consensus
+from phylomotif.arrays import Floats
 from phylomotif.discovery.candidates import Candidate, observed_matrix, site_rates
 from phylomotif.discovery.order import order_evidence
 from phylomotif.discovery.ranking import SIGNIFICANT
@@ -21,6 +23,7 @@ _LEAST_POSTERIOR = 2e-4
 _UNCHANGED = 0.9  # similarity
 _ORDER_MARGIN = 3.0  # of evidence, for each order
 _ITERATIONS = 15
+_FEWEST_LETTERS = 4
 
 
 def on_the_tree(
@@ -44,7 +47,38 @@ def on_the_tree(
 
 def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_given: bool) -> Motif:
     room = int(np.median(fitter.columns.alignments.lengths)) >= 2 * candidate.width + 10
-    matrix, left = observed_matrix(candidate, room and not (is_given or settings.width))
+    is_free = not (is_given or settings.width)
+    matrix, left = candidate.matrix, 0
+    if not candidate.is_held:
+        matrix, left = observed_matrix(candidate, room and is_free)
+    first, last = _padding(matrix, candidate.shape.is_palindrome) if is_free else (0, 0)
+    while True:
+        matrix, left = matrix[first : len(matrix) - last], left - first
+        motif = _from_matrix(fitter, settings, candidate, matrix, left, is_given)
+        first, last = _padding(motif.matrix, candidate.shape.is_palindrome)
+        if not (is_free and (first or last)):
+            return motif
+        if similarity(motif.matrix, matrix)[2]:  # the fit has turned it round
+            first, last = last, first
+
+
+def _padding(matrix: Floats, is_palindrome: bool) -> tuple[int, int]:
+    """The positions at either end that read N, if a motif remains without them."""
+    letters = consensus(matrix)
+    first, last = (len(letters) - len(rest) for rest in (letters.lstrip("N"), letters.rstrip("N")))
+    if is_palindrome:
+        first = last = max(first, last)
+    return (first, last) if len(letters) - first - last >= _FEWEST_LETTERS else (0, 0)
+
+
+def _from_matrix(
+    fitter: MotifFitter,
+    settings: Settings,
+    candidate: Candidate,
+    matrix: Floats,
+    left: int,
+    is_given: bool,
+) -> Motif:
     placing = candidate.placing.moved((len(matrix) - candidate.width) / 2 - left)
     motif = replace(
         Motif.from_matrix(matrix, len(fitter.columns.background.age_nodes)),
@@ -52,8 +86,10 @@ def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_gi
         positional_weights=placing.weights,
         summit_offset=placing.offset,
     )
-    fit = _order_0(_shortlist(fitter, candidate, len(matrix), left), motif, fitter.tolerance)
-    if settings.order == 0 or (settings.order is None and candidate.evidence <= SIGNIFICANT):
+    shortlist = _shortlist(fitter, candidate, len(matrix), left)
+    fit = _order_0(shortlist, motif, fitter.tolerance, candidate.is_held)
+    is_plain = candidate.is_held or candidate.evidence <= SIGNIFICANT
+    if settings.order == 0 or (settings.order is None and is_plain):
         return fit.motif
     fits = [fit]
     if not is_given and fitter.prefers_a_strand:
@@ -76,8 +112,8 @@ def _shortlist(
     return Shortlist(fitter.all_windows(width), np.sort(steps))
 
 
-def _order_0(shortlist: Shortlist, motif: Motif, tolerance: float) -> ShortlistFit:
-    for strength in (_SEARCH_PSEUDOCOUNTS, _UNMOVED):
+def _order_0(shortlist: Shortlist, motif: Motif, tolerance: float, is_held: bool) -> ShortlistFit:
+    for strength in [_UNMOVED] if is_held else [_SEARCH_PSEUDOCOUNTS, _UNMOVED]:
         fit = run_em(shortlist, motif, _ITERATIONS, tolerance, strength * motif.probabilities)
         if _is_unchanged(fit.motif, motif):
             break

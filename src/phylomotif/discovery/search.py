@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
+from phylomotif.alphabet import consensus
 from phylomotif.arrays import Bools, Floats
 from phylomotif.discovery.candidates import Candidate, converged, fitted, resized
+from phylomotif.discovery.contrast import contrast, fitted_to_excess
 from phylomotif.discovery.diffuse import DIFFUSE_BITS, diffuse_candidate, refined_diffuse
 from phylomotif.discovery.motif_prior import NARROWEST, Shape, nearest_types
+from phylomotif.discovery.overlaps import explains_better, is_part, is_same_repeat
 from phylomotif.discovery.ranking import SIGNIFICANT, Judged, judged
 from phylomotif.discovery.refinement import on_the_tree
 from phylomotif.discovery.search_data import SearchData
@@ -37,6 +40,9 @@ _DIFFUSE_REGIONS, _DIFFUSE_LENGTH = 200, 30  # the least in which a diffuse moti
 _SAME_START, _SAME_MOTIF = 0.85, 0.75  # similarities
 _HOPELESS = 25.0  # a short run this far below a tenth of the best one's evidence is not finished
 _SHARED_SITES = 0.2  # with more of its sites on an earlier motif's, a candidate has to start again
+_CLEAR = 50.0  # the evidence of a short run that is surely a motif
+_EXCESS_SEEDS = 16  # fitted against the control, where it has a clear motif of the regions too
+_SPARE_ROUNDS = 3  # for those that yield only parts of earlier motifs
 _PART, _SPLIT_GAIN = 0.7, 1.2  # a part's share of sites on the whole's, and its gain in evidence
 
 
@@ -170,17 +176,22 @@ class _Rounds:
     def motifs(self) -> list[Judged]:
         """The best one, those that are significant, and others to make up the number wanted."""
         least, most = self._settings.motifs or 1, self._settings.motifs or MOST_SIGNIFICANT
-        for number in range(1, most + 1):
+        for number in range(1, most + _SPARE_ROUNDS + 1):
             contenders = self.contenders(f"Searching for motifs, round {number}")
-            is_strong = any(one.evidence > SIGNIFICANT for one in contenders)
-            before, erased = len(self._found), np.zeros(len(self._data.usable), bool)
+            strong = [one.candidate for one in contenders if one.evidence > SIGNIFICANT]
+            erased = np.zeros(len(self._data.usable), bool)
             for one in contenders:
                 # What is weak now may gain once the strong ones' sites are gone.
-                is_wanted = one.evidence > SIGNIFICANT if is_strong else len(self._found) < least
-                if (is_wanted or not self._found) and self._is_new(one.candidate, erased):
-                    self._found.append(one)
+                is_wanted = one.evidence > SIGNIFICANT if strong else len(self._found) < least
+                if not (is_wanted or not self._found) or not self._is_new(one.candidate, erased):
+                    continue
+                if any(is_part(one.candidate, whole) for whole in strong):
+                    continue
+                self._take(one)
+                # One that took its sites from an earlier motif would take a later one's as well.
+                if one.candidate.share_on(erased) < _SHARED_SITES:
                     erased |= one.candidate.covered()
-            if len(self._found) == before or len(self._found) >= (most if is_strong else least):
+            if not erased.any() or len(self._found) >= (most if strong else least):
                 break
             self._data = self._data.without(erased)
         return self._found
@@ -188,33 +199,60 @@ class _Rounds:
     def contenders(self, stage: str) -> list[Judged]:
         """Converged, and best first."""
         earlier = [one.candidate for one in self._found]
-        finalists: list[Candidate] = []
-        for short_run in sorted(self._short_runs(stage), key=lambda one: -one.evidence):
-            best = finalists[0].evidence if finalists else -np.inf
-            if (
-                len(finalists) == _FINALISTS
-                or short_run.evidence < min(best, best / 10) - _HOPELESS
-            ):
-                break
-            if not _resembles(short_run, finalists + earlier, _SAME_START):
-                finalists.append(short_run)
-        contenders = self._workers.map(self._converged, finalists)
-        new = (one for one in contenders if not _resembles(one.candidate, earlier, _SAME_MOTIF))
-        return _by_standing(_without_mixtures(list(new)))
+        seeds = self._seeds(stage)
+        runs = self._short_runs(stage, seeds) if seeds else self._from_random_starts()
+        merits = list(self._workers.map(self._merit, runs))
+        finalists = _finalists(runs, merits, earlier)
+        contenders = list(self._workers.map(self._converged, finalists))
+        # A clear motif can slide into a commoner one that differs from it in a base or two.
+        contenders += [
+            judged(start._replace(is_held=True), self._control)
+            for start, end in zip(finalists, contenders, strict=True)
+            if start.evidence > _CLEAR and not _resembles(start, [end.candidate], _SAME_START)
+        ]
+        pairs = zip(runs, merits, strict=True)
+        if any(run.evidence > _CLEAR and merit < SIGNIFICANT for run, merit in pairs):
+            contenders += self._workers.map(self._of_excess, seeds[:_EXCESS_SEEDS])
+        new = [one for one in contenders if not _resembles(one.candidate, earlier, _SAME_MOTIF)]
+        if seeds and not any(_says_something(one.candidate) for one in new):
+            new = [self._as_seeded(seeds[0])]
+        new = [one for one in new if _says_something(one.candidate)] or new
+        return _by_standing(_without_mixtures(new))
+
+    def _as_seeded(self, seed: Seed) -> Judged:
+        """The best guess, where every fit fades away."""
+        start, width = fitted(self._data, _seed_shape(seed), ANYWHERE, 1), self._settings.width
+        return judged(resized(start, False, width, 0) if width else start, self._control)
+
+    def _take(self, one: Judged) -> None:
+        """Keep it, unless an earlier motif has said as much."""
+        candidate, earlier = one.candidate, [other.candidate for other in self._found]
+        if not any(is_part(candidate, o) or is_same_repeat(candidate, o) for o in earlier):
+            self._found.append(one)
+
+    def _merit(self, run: Candidate) -> float:
+        """Its evidence; with a control, no more than that of its enrichment."""
+        if self._control is None or run.evidence <= SIGNIFICANT:
+            return run.evidence
+        return min(run.evidence, contrast(run, self._control).evidence)
 
     def _converged(self, start: Candidate) -> Judged:
         settings = self._settings
         return judged(converged(start, settings.width, settings.centring), self._control)
 
-    def _short_runs(self, stage: str) -> list[Candidate]:
-        data, settings = self._data, self._settings
-        runs: list[Candidate] = []
+    def _of_excess(self, seed: Seed) -> Judged:
+        assert self._control is not None
+        start = fitted(self._data, _seed_shape(seed), seed.placing, 0)
+        return judged(fitted_to_excess(start, self._control, self._settings.width), self._control)
+
+    def _seeds(self, stage: str) -> list[Seed]:
         self._progress(stage, 0, _SEEDS)
-        seeds = []
-        if not settings.restarts:
-            seeds = best_seeds(data, self._control, _SEEDS, settings, self._workers)
-        if not seeds:
-            return self._from_random_starts()
+        if self._settings.restarts:
+            return []
+        return best_seeds(self._data, self._control, _SEEDS, self._settings, self._workers)
+
+    def _short_runs(self, stage: str, seeds: list[Seed]) -> list[Candidate]:
+        runs: list[Candidate] = []
         while seeds:
             wave, seeds = seeds[:_WAVE], seeds[_WAVE:]
             runs += self._workers.map(self._short_run, wave)
@@ -242,9 +280,30 @@ class _Rounds:
         return [fitted(self._data, _start(fit.motif.matrix, _START_SITES), ANYWHERE, 2)]
 
     def _is_new(self, candidate: Candidate, erased: Bools) -> bool:
-        if _resembles(candidate, [one.candidate for one in self._found], _SAME_MOTIF):
-            return False
-        return candidate.share_on(erased) < _SHARED_SITES
+        found = [one.candidate for one in self._found]
+        is_apart = candidate.share_on(erased) < _SHARED_SITES
+        if is_apart and not _resembles(candidate, found, _SAME_MOTIF):
+            return True
+        return not _resembles(candidate, found, _SAME_START) and explains_better(candidate, found)
+
+
+def _says_something(candidate: Candidate) -> bool:
+    """Where there is nothing to find, the motif that costs least is all N."""
+    return bool(consensus(candidate.matrix).strip("N"))
+
+
+def _finalists(
+    runs: list[Candidate], merits: list[float], earlier: list[Candidate]
+) -> list[Candidate]:
+    finalists: list[Candidate] = []
+    best = -np.inf
+    for merit, run in sorted(zip(merits, runs, strict=True), key=lambda pair: -pair[0]):
+        if len(finalists) == _FINALISTS or merit < min(best, best / 10) - _HOPELESS:
+            break
+        if not _resembles(run, finalists + earlier, _SAME_START):
+            finalists.append(run)
+            best = max(best, merit)
+    return finalists
 
 
 def _without_mixtures(contenders: list[Judged]) -> list[Judged]:

@@ -43,7 +43,7 @@ _STRETCH, _FEW_REGIONS = 0.6, 30
 SHARES = 1 / (1 + np.exp(-np.linspace(-5.5, 3.7, 24)))
 """The values that the share of bound regions can take."""
 # The assayed factor binds most regions, and a bystander any share.
-_SHARE_LOGS = np.log(0.95 * normalised(SHARES**7 * (1 - SHARES) ** 2) + 0.05 / len(SHARES))
+SHARE_LOGS = np.log(0.95 * normalised(SHARES**7 * (1 - SHARES) ** 2) + 0.05 / len(SHARES))
 
 _LEAST_SCORE = -0.5  # of a novel window alone, for its family to be listed
 _LEAST_FAMILIES, _ONE_WINDOW_IN = 600, 60
@@ -109,6 +109,17 @@ class SearchData:
         other._set_usable(self.usable & ~erased)
         return other
 
+    @property
+    def has_summits(self) -> bool:
+        regions = self.alignments.regions
+        return 2 * sum(region.summit is not None for region in regions) > len(regions)
+
+    def is_centred_like(self, other: Self) -> bool:
+        """Whether a distance from the summit, or else from the middle, means the same in both."""
+        if self.has_summits or other.has_summits:
+            return self.has_summits == other.has_summits
+        return bool(np.ptp(np.append(self.alignments.lengths, other.alignments.lengths)) <= 1)
+
     def with_types(self, matrix: Floats) -> Self:
         """The same data, where the types after the flat one are these [position, base] rows."""
         other = copy(self)
@@ -154,7 +165,7 @@ class SearchData:
         unseen = _UNSEEN * rates.further * self._has_reference
         own = np.log(np.expm1(rates.further) + unseen) * self._has_reference
         empty_logs = -own - rates.moved * self._unaligned
-        return Counting(SHARES, _SHARE_LOGS, empty_logs, unseen, self._kept)
+        return Counting(SHARES, SHARE_LOGS, empty_logs, unseen, self._kept)
 
     def word_priors(self, positional_weights: Floats) -> Floats:
         """[novel] the probability that a region's site is centred here, on one strand."""

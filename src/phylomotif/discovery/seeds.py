@@ -27,6 +27,7 @@ _FINER_SHARES = np.geomspace(0.6, 0.002, 8)  # to tell it from a control
 _PALINDROME_COST, _SPACER_COST = 0.65, 2.0  # a factor, and nats
 _EXCESS_COST = 6.0  # nats; the same for all words, or short ones would win with no excess at all
 _UNUSABLE = -(1 << 20)  # any word that holds it stays negative
+_MANY_REGIONS, _LEAST_ENRICHMENT, _NOT_ENRICHED = 100, 1.0, 10.0
 _EACH_LAYOUT = 25
 _EXPLAINED = 0.6  # the mean probability of a word's letters in a motif that it would lead to
 
@@ -63,7 +64,8 @@ def best_seeds(
     placings = [ANYWHERE, CENTRED] if settings.centring else [ANYWHERE]
     shares = _SHARES if control is None else _FINER_SHARES
     in_data = _word_scorer(data, placings, shares)
-    in_control = None if control is None else _word_scorer(control, [ANYWHERE], shares)
+    common = placings if control is None or data.is_centred_like(control) else [ANYWHERE]
+    in_control = None if control is None else _word_scorer(control, common, shares)
 
     def of_layout(layout: _Layout) -> list[Seed]:
         letters = layout[0] + layout[2]
@@ -72,7 +74,10 @@ def best_seeds(
         # Longer words, and those with a spacer, had more chances to score by luck.
         scores = best.max(axis=0) - _costs(letters) - _SPACER_COST * (layout[1] > 0)
         if in_control is not None:
-            scores = np.minimum(scores, _excess(logs[:1], in_control(layout))[0] - _EXCESS_COST)
+            excess = _excess(logs[: len(common)], in_control(layout)).max(axis=0)
+            scores = np.minimum(scores, excess - _EXCESS_COST)
+        if len(data.alignments) > _MANY_REGIONS:  # or cheap words would fill the list
+            scores[best.max(axis=0) < _LEAST_ENRICHMENT] -= _NOT_ENRICHED
         if data.strands == 2:
             scores[_canonical(letters) != np.arange(len(scores))] = -np.inf
         top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:].tolist()
@@ -137,7 +142,7 @@ def _block(bases: Ints, gains: Floats, size: int) -> _Block:
 
 
 def _excess(logs: Floats, control_logs: Floats) -> Floats:
-    """[1, word] the log ratio of a larger share than the control's against an equal one."""
+    """[placing, word] the log ratio of a larger share than the control's against an equal one."""
     own, other = (np.pad(x, ((0, 0), (0, 1), (0, 0))) for x in (logs, control_logs))  # share 0
     smaller = np.maximum.accumulate(other[:, ::-1], axis=1)[:, ::-1]
     excess: Floats = (own + smaller).max(axis=1) - (own + other).max(axis=1)

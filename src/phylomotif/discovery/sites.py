@@ -26,7 +26,10 @@ class MotifSites(NamedTuple):
 def find_sites(
     model: Model, alignments: Alignments, workers: Workers, progress: Progress
 ) -> list[MotifSites]:
-    """For each motif, best first. A site that several regions hold is listed once."""
+    """For each motif, best first. A site that several regions hold is listed once.
+
+    A motif that has no likely site gets its likeliest window.
+    """
     found: list[list[MotifSites]] = []
     parts = list(batches(alignments))
     for result in workers.map(partial(_in_batch, model), parts):
@@ -42,7 +45,9 @@ def find_sites(
             if copied is None or not copied[first + site.start : first + site.end].all():
                 where = place.locus[:3] if place.locus else first + site.start
                 distinct.setdefault(where, (site, place))
-        results.append(MotifSites(sum(part.log_ratio for part in of_motif), [*distinct.values()]))
+        likely = [pair for pair in distinct.values() if pair[0].posterior >= LEAST_POSTERIOR]
+        listed = likely or sorted(distinct.values(), key=lambda pair: -pair[0].posterior)[:1]
+        results.append(MotifSites(sum(part.log_ratio for part in of_motif), listed))
     return results
 
 
@@ -54,7 +59,7 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[MotifSites
         log_ratios, posteriors = weigh_windows(model.background, motif, batch, scores)
         # A palindrome's site is shared between the strands, and is no less sure for that.
         either = posteriors.sum(axis=0)
-        starts = np.flatnonzero(either >= LEAST_POSTERIOR)
+        starts = np.flatnonzero(either >= min(LEAST_POSTERIOR, either.max() or 1))
         strands = posteriors[:, starts].argmax(axis=0)
         ages = site_ages(model.background, motif, batch, starts, strands == 1, model.both_strands)
         clades = ages.clades(model.background.species)

@@ -29,6 +29,7 @@ class Entry:
     path: AnyPath | None = None
     line: int | None = None
     was_unaligned: bool = False  # until phylomotif aligned and saved it
+    is_control: bool = False  # saved with the regions, and not one of them
 
     def add(self, species: str, row: bytes, line: int | None = None) -> None:
         if species in self.rows:

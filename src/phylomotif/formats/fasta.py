@@ -22,6 +22,7 @@ _MOTEVO = re.compile(r"(.+)_(\d+)_(\d+)_([+-])")
 _NO_SEQUENCE = re.compile(r"sequence unavailable|no \w+ is annotated|\[success\]$", re.IGNORECASE)
 _NO_SUMMIT = "none"
 _WAS_UNALIGNED = " given=unaligned;"
+_IS_CONTROL = " set=control;"
 
 
 class Record(NamedTuple):
@@ -70,11 +71,12 @@ def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[R
     yield Record(header, b"".join(parts), start, has_stars)
 
 
-def write_fasta(alignments: Alignments, stream: TextIO) -> None:
+def write_fasta(alignments: Alignments, stream: TextIO, is_control: bool = False) -> None:
     """PhyFoo's dialect, with all that is known of each region."""
     labels = {species: _format_pairs({"species": species}) for species in alignments.species}
     for index, region in enumerate(alignments.regions):
         details = _format_pairs(_details(region)) + _WAS_UNALIGNED * alignments.given_unaligned
+        details += _IS_CONTROL * is_control
         gene = _format_pairs({"gene": region.name}).lstrip()
         rows = alignments.whole_rows(index).items()
         stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))
@@ -117,7 +119,7 @@ def _details(region: Region) -> dict[str, object]:
 
 
 def _phyfoo(records: Iterable[Record], path: AnyPath) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+    entries: dict[tuple[str, bool], Entry] = {}
     first_species = ""
     for record in records:
         name, species = _gene_and_species(record.header)
@@ -127,11 +129,12 @@ def _phyfoo(records: Iterable[Record], path: AnyPath) -> list[Entry]:
                 "Write every header as >gene=ID; species=NAME;",
                 line=record.line,
             )
-        if name not in entries:
-            entries[name] = Entry(Region(name), path=path, line=record.line)
-            entries[name].was_unaligned = _WAS_UNALIGNED in record.header
+        key = name, _IS_CONTROL in record.header
+        if key not in entries:
+            entries[key] = Entry(Region(name), path=path, line=record.line, is_control=key[1])
+            entries[key].was_unaligned = _WAS_UNALIGNED in record.header
             limits.REGIONS.check(len(entries))
-        entry = entries[name]
+        entry = entries[key]
         entry.add(species, record.letters, record.line)
         first_species = first_species or species
         if species == first_species:  # every row repeats the coordinates of this one

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
@@ -56,8 +56,11 @@ def cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def read_table(path: Path, row_type: type[_Row]) -> Iterator[_Row]:
-    """The columns that `row_type` names, in any order and among any others."""
+def read_table(path: Path, row_type: type[_Row], optional: Collection[str] = ()) -> Iterator[_Row]:
+    """The columns that `row_type` names, in any order and among any others.
+
+    Where an `optional` one is absent, its field keeps its default.
+    """
     parsers = {name: _parser(hint) for name, hint in get_type_hints(row_type).items()}
     remedy = "Restore the file as phylomotif wrote it, or repeat the run."
     with open_text(path) as file:
@@ -65,14 +68,17 @@ def read_table(path: Path, row_type: type[_Row]) -> Iterator[_Row]:
         try:
             rows = (cells for cells in reader if "".join(cells).strip())
             header = [name.strip().lower() for name in next(rows, [])]
-            if absent := [name for name in parsers if name not in header]:
+            if absent := [name for name in parsers if name not in (*header, *optional)]:
                 problem = f"the tab-separated header has no column {listing(absent)}"
                 raise PhylomotifError(problem, remedy, path, reader.line_num or 1)
-            places = [(header.index(name), parse) for name, parse in parsers.items()]
+            places = {name: header.index(name) for name in parsers if name in header}
             for cells in rows:
                 if len(cells) != len(header):
                     raise ValueError(f"{len(cells)} cells under {len(header)} columns")
-                yield row_type._make(parse(cells[place]) for place, parse in places)
+                yield row_type._make(
+                    parse(cells[places[name]]) if name in places else row_type._field_defaults[name]
+                    for name, parse in parsers.items()
+                )
         except UnicodeDecodeError:
             raise  # open_text has the message for it
         except (ValueError, csv.Error) as error:

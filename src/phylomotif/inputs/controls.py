@@ -1,6 +1,7 @@
 """Control regions from the genome alignment that the peaks are cut from."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,33 @@ from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Axis, Intervals
 BETWEEN_LENGTH = 500
 _NEIGHBOURHOOD = 50_000  # candidates lie this near a peak, where the MAF is likely to reach
 _CANDIDATES_IN_ALL, _CANDIDATES_A_REGION = 20_000, (5, 100)
+# The default control. Past these columns the search would take a sample of it.
+_USUAL_COLUMNS, _MOST_COLUMNS, _LEAST_REGIONS, _MOST_EACH = 150_000, 240_000, 50, 20
+_CHOICE = 5.0  # candidates for each region that is kept
+_REMOTE_COLUMNS, _REMOTE_CHOICE = 30_000, 1.5
+
+
+class Quota(NamedTuple):
+    kept: int
+    drawn: int
+
+
+def one_each(regions: Sequence[Region]) -> Quota:
+    each = int(np.clip(_CANDIDATES_IN_ALL // max(len(regions), 1), *_CANDIDATES_A_REGION))
+    return Quota(len(regions), each * len(regions))
+
+
+def default_quota(regions: Sequence[Region], is_remote: bool) -> Quota:
+    """Many for each of a few regions, so that the control adds little doubt; few for very many."""
+    starts, ends = _on_axis(regions, Axis())
+    columns = int((ends - starts).sum())
+    if not columns:
+        return Quota(0, 0)
+    usual, choice = (_REMOTE_COLUMNS, _REMOTE_CHOICE) if is_remote else (_USUAL_COLUMNS, _CHOICE)
+    wanted = np.clip(columns / choice if is_remote else columns, usual, _MOST_COLUMNS)
+    kept = max(round(len(regions) * wanted / columns), min(len(regions), _LEAST_REGIONS))
+    kept = min(kept, _MOST_EACH * len(regions))
+    return Quota(kept, round(choice * kept))
 
 
 def between_peaks(peaks: Sequence[Region]) -> list[Region]:
@@ -29,17 +57,18 @@ def between_peaks(peaks: Sequence[Region]) -> list[Region]:
     return _regions(centres - BETWEEN_LENGTH // 2, np.full(len(centres), BETWEEN_LENGTH), axis)
 
 
-def candidates(regions: Sequence[Region], peaks: Sequence[Region], seed: int) -> list[Region]:
+def candidates(
+    regions: Sequence[Region], peaks: Sequence[Region], count: int, seed: int
+) -> list[Region]:
     """Random regions as long as the given ones, near them, that overlap no peak or each other.
 
     They are drawn before the MAF is read, so that the same pass can cut them.
     """
     axis = Axis()
     starts, ends = _on_axis(regions, axis)
-    order = np.lexsort((ends, starts))
-    each = int(np.clip(_CANDIDATES_IN_ALL // max(len(regions), 1), *_CANDIDATES_A_REGION))
-    near, lengths = np.repeat(starts[order], each), np.repeat((ends - starts)[order], each)
-    reach = np.maximum(_NEIGHBOURHOOD, each * lengths)
+    models = np.lexsort((ends, starts))[_evenly(len(starts), count)]
+    near, lengths = starts[models], (ends - starts)[models]
+    reach = np.maximum(_NEIGHBOURHOOD, count // max(len(regions), 1) * lengths)
     lowest = np.maximum(near - reach, near - near % CHROMOSOME_SPAN)
     drawn = np.random.default_rng(seed).integers(lowest, near + reach)
     free = np.ones(len(drawn), bool)
@@ -72,15 +101,15 @@ def without_copies(control: Alignments, alignments: Alignments) -> Alignments:
     return control.drop(np.array([row in taken for row in rows(control)]), "also in the input")
 
 
-def best_matches(alignments: Alignments, pool: Alignments) -> Ints:
-    """For each alignment the most similar in the pool that is still free, while any is."""
+def best_matches(alignments: Alignments, pool: Alignments, count: int) -> Ints:
+    """So many of the pool, while any is free: for each alignment its share of the most similar."""
     from scipy.spatial import KDTree
 
     wanted, offered = traits(alignments), traits(pool)
     # A trait that hardly varies among the peaks must not outweigh the others.
     scale = np.maximum(wanted.std(axis=0), 0.05)
     points = wanted[np.lexsort(wanted.T)] / scale  # sorted, so that the peaks' order does not count
-    offered = offered / scale
+    points, offered = points[_evenly(len(points), count)], offered / scale
     free = np.ones(len(pool), bool)
     neighbours = 8
     while len(points) and free.any():
@@ -112,6 +141,11 @@ def traits(alignments: Alignments) -> Floats:
         (known > 0).mean(axis=1),
         np.log(alignments.lengths),
     ])  # fmt: skip
+
+
+def _evenly(size: int, count: int) -> Ints:
+    """So many indices below `size`, in order, each about equally often."""
+    return np.arange(count) * size // max(count, 1)
 
 
 def _on_axis(regions: Sequence[Region], axis: Axis) -> tuple[Ints, Ints]:

@@ -15,7 +15,14 @@ from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.errors import PhylomotifError, in_file, listing
 from phylomotif.formats.coordinates import chromosome_key
 from phylomotif.formats.peaks import read_peaks
-from phylomotif.inputs.controls import best_matches, between_peaks, candidates, overlapping
+from phylomotif.inputs.controls import (
+    best_matches,
+    between_peaks,
+    candidates,
+    default_quota,
+    one_each,
+    overlapping,
+)
 from phylomotif.inputs.extraction import Extraction
 from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.inputs.genomes.opening import open_genome
@@ -24,11 +31,14 @@ from phylomotif.inputs.selection import filtered, species_order, strongest, well
 from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.parallel import Progress
 
+_FEWEST_CONTROLS = 20  # with fewer, as from a MAF of the peaks alone, no motif could be significant
+
 
 class _Request(NamedTuple):
     regions: Sequence[Region]
     dropped: Sequence[Dropped] = ()
     path: Path | None = None  # the file of peaks or genes, unless the regions were drawn
+    matches: int = 0  # if they are candidates, how many to keep
 
 
 def cut_regions(
@@ -41,7 +51,7 @@ def cut_regions(
     """Each source's alignments and control.
 
     `control` is "between", "matched", "none" or a file of peaks or genes. By default genes have the
-    other genes' promoters, and peaks have none.
+    other genes' promoters, and peaks have matched regions, in a number that suits a search.
     """
     passes: dict[object, list[Source]] = {}
     for source in dict.fromkeys(sources):
@@ -62,11 +72,11 @@ def cut_regions(
             cut = _along_strands(extraction.alignments(ours, request.regions, species))
             collected.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
         del extraction  # it holds a second copy of every base
-        for source in group:
+        for source, (_, asked) in zip(group, requests, strict=True):
             peaks, negatives = collected.popleft(), collected.popleft()
             peaks = filtered(peaks, source, known_species)
-            if control == "matched" and len(peaks):
-                negatives = _matched(peaks, negatives, source)
+            if asked.matches and len(peaks):
+                negatives = _matched(peaks, negatives, asked.matches, source, control is None)
             has_control = len(negatives) > 0 if control is None else control != "none"
             results[source] = peaks, negatives if has_control else None
     return results
@@ -94,8 +104,12 @@ def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_R
         return request, _apart(negatives, occupied)
     if control == "between":
         return request, _Request(between_peaks(occupied))
-    drawn = candidates(request.regions, occupied, seed) if control == "matched" else ()
-    return request, _Request(drawn)
+    if control == "none" or not request.regions:
+        return request, _Request(())
+    regions = request.regions
+    kept, drawn = one_each(regions) if control else default_quota(regions, bool(source.maf_urls))
+    pool = candidates(regions, occupied, drawn, seed)
+    return request, _Request(pool, matches=kept)
 
 
 def _windows(
@@ -153,8 +167,17 @@ def _check_chromosomes(request: _Request, genome: Genome) -> None:
         )
 
 
-def _matched(peaks: Alignments, pool: Alignments, source: Source) -> Alignments:
+def _matched(
+    peaks: Alignments, pool: Alignments, matches: int, source: Source, is_default: bool
+) -> Alignments:
     """The candidates were ours, not the user's, so those left over are not reported."""
     pool = pool.keep_species(peaks.species, "not in the input").arranged(peaks.species)
     pool = well_covered(pool, source.min_coverage)
-    return replace(pool.take(best_matches(peaks, pool)) if len(pool) else pool, dropped=())
+    count = min(matches, len(peaks))
+    if is_default:
+        pool = pool.take(np.flatnonzero(pool.known_bases[:, 0]))
+        # A small pool is not used up, or its regions would be taken however unlike they are.
+        count = min(matches, max(len(peaks), 2 * len(pool) // 3))
+        if len(pool) < max(_FEWEST_CONTROLS, min(len(peaks), matches) // 4):
+            pool = pool.take([])
+    return replace(pool.take(best_matches(peaks, pool, count)) if len(pool) else pool, dropped=())

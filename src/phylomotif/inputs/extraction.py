@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif import limits
-from phylomotif.alignment import Alignments, Dropped, Locus, Region
+from phylomotif.alignment import PAST_THE_END, Alignments, Dropped, Locus, Region
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals
 from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.insertions import Insertions
 from phylomotif.parallel import Progress
-
-PAST_THE_END = "past the end of its chromosome (are the peaks from another assembly?)"
 
 
 class _Parts(NamedTuple):

@@ -38,6 +38,15 @@ class Dataset(NamedTuple):
     control: Alignments | None  # with exactly the species of `alignments`
 
 
+class _Found(NamedTuple):
+    entries: Sequence[Entry]
+    path: Path | None = None
+    layout: Layout = Layout.UNKNOWN
+    dropped: Sequence[Dropped] = ()
+    dropped_species: Sequence[Dropped] = ()
+    saved_control: Sequence[Entry] = ()
+
+
 def read_alignments(
     source: Input | None = None,
     *,
@@ -81,10 +90,8 @@ def read_alignments(
         raise PhylomotifError("there are two inputs", _EITHER)
     elif given or not isinstance(source, Alignments):
         settings = Source(**given)
-        return _used(
-            filtered(_read(source, settings, known_species, progress), settings, known_species),
-            None,
-        )
+        regions = _gathered(_read(source, settings, known_species), settings, progress)
+        return _used(filtered(regions, settings, known_species), None)
     dataset = read_with_control(source, NO_CONTROL, known_species=known_species, progress=progress)
     return dataset.alignments
 
@@ -99,7 +106,9 @@ def read_with_control(
 ) -> Dataset:
     """The input and its control, from one pass over the genome if there is one.
 
-    Unless another is given, the control of a list of genes is the other genes' promoters.
+    Unless another is given, the control of peaks is matched regions of their genome, that of genes
+    the other genes' promoters, and that of a file from `extract` the one saved in it. There is
+    none if the input offers none, or too few.
     """
     return read_datasets(
         [source], control, known_species=known_species, seed=seed, progress=progress
@@ -136,16 +145,20 @@ def read_datasets(
             progress("Reading the alignments", 0, 0)
             if isinstance(source, Source) and source.path is None:
                 raise PhylomotifError("there is no input", _EITHER)
-            found = _read(source, settings, known_species, progress)
-            alignments, negatives = filtered(found, settings, known_species), None
+            found = _read(source, settings, known_species)
+            alignments = filtered(_gathered(found, settings, progress), settings, known_species)
+            negatives = None
+            if control is None and found.saved_control:
+                like = Source(reference=alignments.reference, rename=settings.rename)
+                saved = _Found(found.saved_control, found.path, Layout.ALIGNED)
+                negatives = _gathered_control(saved, like, progress)
         _used(alignments, settings.path or settings.regions_file)
         if control is not None and cut_control is None:
             like = Source(reference=alignments.reference, rename=settings.rename)
             layout = Layout.UNALIGNED if alignments.given_unaligned else Layout.UNKNOWN
             if (like, layout) not in controls:
-                controls[like, layout] = _read(
-                    control, like, alignments.species, progress, layout, is_control=True
-                )
+                found = _read(control, like, alignments.species, layout)
+                controls[like, layout] = _gathered_control(found, like, progress)
             negatives = controls[like, layout]
         if negatives is not None:
             negatives = negatives.keep_species(alignments.species, "not in the input")
@@ -155,8 +168,9 @@ def read_datasets(
                 masked &= ~negatives.known_bases.any(axis=1)
             negatives = negatives.drop(masked, "no known base in the reference")
             negatives = without_copies(negatives, alignments)
-            _used(negatives, next(iter(control_files(control)), None), "control region")
-        datasets.append(Dataset(alignments, negatives))
+            if control is not None:
+                _used(negatives, next(iter(control_files(control)), None), "control region")
+        datasets.append(Dataset(alignments, negatives or None))
     return datasets
 
 
@@ -213,46 +227,49 @@ def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | N
 
 
 def _read(
-    data: Input,
-    source: Source,
-    known_species: Sequence[str],
-    progress: Progress,
-    layout: Layout = Layout.UNKNOWN,
-    is_control: bool = False,
-) -> Alignments:
+    data: Input, source: Source, known_species: Sequence[str], layout: Layout = Layout.UNKNOWN
+) -> _Found:
     data = as_source(data)
-    path = data.path if isinstance(data, Source) else None
-    dropped: Sequence[Dropped] = ()
-    dropped_species: Sequence[Dropped] = ()
     if isinstance(data, Alignments):
-        entries, dropped, dropped_species = _entries(data), data.dropped, data.dropped_species
-        layout = Layout.ALIGNED
-    elif not isinstance(data, Source):
-        entries = memory_by_region(read_memory(data), source, known_species)
-    elif data.more_paths or (path and path.is_dir()):
+        return _Found(_entries(data), None, Layout.ALIGNED, data.dropped, data.dropped_species)
+    if not isinstance(data, Source):
+        return _Found(memory_by_region(read_memory(data), source, known_species), None, layout)
+    path = data.path
+    if data.more_paths or (path and path.is_dir()):
         with in_file(path):
             entries, dropped = read_files(data.files)
             entries = files_by_region(entries, source, known_species, bool(data.more_paths))
-    else:
-        entries = read_fasta(data.files[0], [*known_species, *source.named_species])
-    if is_control:  # it need not have every species that the input's options rename
-        found = {species for entry in entries for species in entry.rows}
-        source = replace(source, rename={k: v for k, v in source.rename.items() if k in found})
-        names = {source.rename.get(name, name) for name in found}
-        if not names & {UNNAMED, source.reference}:
-            raise PhylomotifError(
-                f"the control has no rows for the input's reference, {source.reference} "
-                f"(it has {list_species(names)})",
-                "Give regions of the same species. --reference names that of a plain FASTA.",
-                path,
-            )
-    with in_file(path):
-        alignments = gather(entries, source, layout, progress)
+        return _Found(entries, path, layout, dropped)
+    entries = read_fasta(data.files[0], [*known_species, *source.named_species])
+    regions = [entry for entry in entries if not entry.is_control]
+    if not regions:  # the control was cut out of its file, to be used by itself
+        return _Found(entries, path, layout)
+    return _Found(regions, path, layout, saved_control=[e for e in entries if e.is_control])
+
+
+def _gathered(found: _Found, source: Source, progress: Progress) -> Alignments:
+    with in_file(found.path):
+        alignments = gather(found.entries, source, found.layout, progress)
     return replace(
         alignments,
-        dropped=(*dropped, *alignments.dropped),
-        dropped_species=(*dropped_species, *alignments.dropped_species),
+        dropped=(*found.dropped, *alignments.dropped),
+        dropped_species=(*found.dropped_species, *alignments.dropped_species),
     )
+
+
+def _gathered_control(found: _Found, source: Source, progress: Progress) -> Alignments:
+    """A control need not have every species that the input's options rename."""
+    present = {species for entry in found.entries for species in entry.rows}
+    source = replace(source, rename={k: v for k, v in source.rename.items() if k in present})
+    names = {source.rename.get(name, name) for name in present}
+    if not names & {UNNAMED, source.reference}:
+        raise PhylomotifError(
+            f"the control has no rows for the input's reference, {source.reference} "
+            f"(it has {list_species(names)})",
+            "Give regions of the same species. --reference names that of a plain FASTA.",
+            found.path,
+        )
+    return _gathered(found, source, progress)
 
 
 def _entries(alignments: Alignments) -> list[Entry]:

@@ -14,6 +14,7 @@ from phylomotif.report.known import known_picture
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, Discovery, RegionRow
+from phylomotif.results.discovery_hints import hints
 
 
 def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> Page:
@@ -34,6 +35,7 @@ def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> 
         motifs=motifs,
         known=known,
         spacing=discovery.spacing,
+        hints=hints(discovery),
         regions=_account(discovery.regions),
         species=discovery.model.background.species,
         species_rows=discovery.species,

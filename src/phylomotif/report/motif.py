@@ -53,11 +53,11 @@ class MotifSection:
 
     @property
     def is_significant(self) -> bool:
-        return self.row.p_value < SIGNIFICANCE_LEVEL
+        return self.row.is_significant
 
     @property
     def flags(self) -> list[str]:
-        return [flag.strip() for flag in self.row.flags.split(",") if flag]
+        return self.row.cautions
 
 
 def motif_section(page: Page, discovery: Discovery, index: int) -> MotifSection:

@@ -32,8 +32,21 @@ class MotifRow(NamedTuple):
     log_likelihood_ratio: float  # exact, summed over the regions
     site_probability: float
     control_auroc: float | None  # how well the motif tells the regions from the control
-    flags: str  # comma-separated: "low-complexity", "repeat", "drifted"
+    flags: str  # comma-separated: "weak", "low-complexity", "repeat", "drifted"
     known: str  # the closest known motifs, as "name (identifier) 0.97; ..."
+    # Folders of release 0.1.0 lack these three.
+    region_share: float | None = None  # of the regions, those with a site
+    control_share: float | None = None
+    fold: float | None = None  # their ratio; a control with no site counts as having one
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value < SIGNIFICANCE_LEVEL
+
+    @property
+    def cautions(self) -> list[str]:
+        """The flags that do not follow from the p-value."""
+        return [flag for flag in map(str.strip, self.flags.split(",")) if flag not in ("", "weak")]
 
     @property
     def e_value(self) -> float:

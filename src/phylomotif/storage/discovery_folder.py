@@ -51,10 +51,11 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
         write_table(folder / "known.tsv", KnownMatch._fields, discovery.matches)
         write_meme(folder / "known.meme", discovery.matched, model.background.composition)
     if any(region.chrom for region in discovery.regions):
+        significant = {row.motif for row in discovery.motifs if row.is_significant}
         rows = (
             (*place[1:4], site.motif, round(1000 * site.posterior), place.chrom_strand)
             for site, place in zip(discovery.sites, discovery.placements, strict=True)
-            if place.chrom is not None
+            if place.chrom is not None and site.motif in significant
         )
         write_bed(folder / "sites.bed", sorted(rows))
 
@@ -62,7 +63,7 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
 def read_discovery(folder: Path) -> Discovery:
     discovery = Discovery(
         read_model(folder / "model.json"),
-        tuple(read_table(folder / "motifs.tsv", MotifRow)),
+        tuple(read_table(folder / "motifs.tsv", MotifRow, optional=MotifRow._field_defaults)),
         tuple(read_table(folder / "sites.tsv", Site)),
         tuple(read_table(folder / "sites.tsv", Placement)),
         tuple(read_table(folder / "aligned_sites.tsv", AlignedSite)),

@@ -42,6 +42,7 @@ _HOPELESS = 25.0  # a short run this far below a tenth of the best one's evidenc
 _SHARED_SITES = 0.2  # with more of its sites on an earlier motif's, a candidate has to start again
 _CLEAR = 50.0  # the evidence of a short run that is surely a motif
 _EXCESS_SEEDS = 16  # fitted against the control, where it has a clear motif of the regions too
+_WORD_COST = 4.0  # nats for a seed's layout, beside those for its letters
 _SPARE_ROUNDS = 3  # for those that yield only parts of earlier motifs
 _PART, _SPLIT_GAIN = 0.7, 1.2  # a part's share of sites on the whole's, and its gain in evidence
 
@@ -220,9 +221,11 @@ class _Rounds:
         return _by_standing(_without_mixtures(new))
 
     def _as_seeded(self, seed: Seed) -> Judged:
-        """The best guess, where every fit fades away."""
-        start, width = fitted(self._data, _seed_shape(seed), ANYWHERE, 1), self._settings.width
-        return judged(resized(start, False, width, 0) if width else start, self._control)
+        """The best guess, where every fit fades away: the word itself."""
+        shape = _seed_shape(seed)._replace(cost=float(seed.letters.sum() * np.log(4) + _WORD_COST))
+        start, width = fitted(self._data, shape, ANYWHERE, 0), self._settings.width
+        guess = resized(start, False, width, 0) if width else start._replace(is_held=True)
+        return judged(guess, self._control)
 
     def _take(self, one: Judged) -> None:
         """Keep it, unless an earlier motif has said as much."""

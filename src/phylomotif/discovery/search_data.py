@@ -71,6 +71,8 @@ class Shortlist(NamedTuple):
 class SearchData:
     def __init__(self, alignments: Alignments, settings: Settings) -> None:
         self.alignments, self.strands = alignments, 1 + settings.both_strands
+        with_summit = sum(region.summit is not None for region in alignments.regions)
+        self.has_summits = settings.centring and 2 * with_summit > len(alignments)
         species = np.clip(_BASES // alignments.column_count, _LEAST_SPECIES, _MOST_SPECIES)
         sequences = own_sequences(alignments, 1 if settings.model == "reference" else int(species))
         self.sequences, self.novel = sequences, NovelBases.of(sequences)
@@ -108,11 +110,6 @@ class SearchData:
         other = copy(self)
         other._set_usable(self.usable & ~erased)
         return other
-
-    @property
-    def has_summits(self) -> bool:
-        regions = self.alignments.regions
-        return 2 * sum(region.summit is not None for region in regions) > len(regions)
 
     def is_centred_like(self, other: Self) -> bool:
         """Whether a distance from the summit, or else from the middle, means the same in both."""

@@ -11,12 +11,13 @@ from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random
 
 from phylomotif.alphabet import GAP
 from phylomotif.commands.scan import scan
-from phylomotif.likelihood.scoring import window_scores
+from phylomotif.likelihood.scoring import background_log_likelihoods, window_scores
 from phylomotif.model.chain import reverse_complemented, stationary_joint
 from phylomotif.model.parameters import Model
+from phylomotif.scanning.convolution import score_chances
 from phylomotif.scanning.coverage import MOST_CLASSES, Coverage
 from phylomotif.scanning.draws import Sampler
-from phylomotif.scanning.null import Tail, estimate_null
+from phylomotif.scanning.null import Tail, estimate_nulls
 from phylomotif.scanning.proposals import lead_in
 from phylomotif.scanning.ranking import q_values
 from phylomotif.simulation.sampling import Departures, sample_alignments
@@ -78,7 +79,7 @@ def test_p_values_equal_exact_convolution(setting):
     motif = sharpened(random_motif(random, background, 16, 0))
     columns = np.array(list(product(range(4), repeat=len(background.species)))).T
     chances = twin.background_columns(background, columns)[0]
-    (tail,) = estimate_null(background, gapless(background), False, 1, motif).tails
+    (tail,) = estimate_nulls(background, gapless(background), False, 1, [motif])[0].tails
     density, lowest = np.ones(1), 0
     for table in motif.probabilities:
         steps = np.round(np.log(twin.prune(background, columns, table, 1)[0] / chances) / step)
@@ -93,6 +94,30 @@ def test_p_values_equal_exact_convolution(setting):
         assert estimate == pytest.approx(above[index], rel=0.12 if level >= 1e-6 else 0.3)
 
 
+@pytest.mark.parametrize(("flank_order", "order"), [(2, 0), (1, 2), (0, 1)])
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_one_species_has_the_scores_of_every_sequence(flank_order, order, is_alone):
+    """A window that is alone has missing bases on both sides."""
+    random = np.random.default_rng(13)
+    background = random_background(random, "reference", flank_order)
+    motif, before = sharpened(random_motif(random, background, 3, order)), lead_in(background)
+    known = np.full((1, before + 3 + flank_order, 1), not is_alone)
+    known[:, before : before + 3] = True
+    start, length = 0 if is_alone else before, known.sum()
+    spans = alignments_of(
+        background.species, np.array(list(product(range(4), repeat=length)))[:, None]
+    )
+    exact = window_scores(background, [motif], spans, False)[0, 0, spans.offsets[:-1] + start]
+    weights = np.exp(background_log_likelihoods(background, spans))
+    scores, chances = score_chances(background, motif, known)
+    assert chances.sum() == pytest.approx(1)
+    assert chances @ scores == pytest.approx(weights @ exact)
+    for score in np.quantile(exact, [0.1, 0.5, 0.9, 0.99, 1]):
+        above = chances[scores >= score - 0.03].sum()
+        assert weights[exact >= score].sum() <= above * (1 + 1e-9)
+        assert above <= weights[exact >= score - 0.06].sum() * (1 + 1e-9)
+
+
 def test_a_short_motif_has_the_p_value_of_each_word():
     random = np.random.default_rng(6)
     background = replace(
@@ -101,8 +126,8 @@ def test_a_short_motif_has_the_p_value_of_each_word():
     motif = sharpened(random_motif(random, background, 4, 0))
     words = np.array(list(product(range(4), repeat=4)))
     scores = np.sort(np.log(4 * motif.matrix)[np.arange(4), words].sum(axis=1))[::-1]
-    (tail,) = estimate_null(background, gapless(background), True, 1, motif).tails
-    assert tail.p_values(scores[:20].round(7)) == pytest.approx(np.arange(1, 21) / 256, rel=0.07)
+    (tail,) = estimate_nulls(background, gapless(background), True, 1, [motif])[0].tails
+    assert tail.p_values(scores[:20].round(7)) == pytest.approx(np.arange(1, 21) / 256, rel=1e-3)
 
 
 @pytest.mark.parametrize(("flank_order", "order"), [(2, 0), (1, 2)])
@@ -163,7 +188,7 @@ def test_many_species_with_gaps_of_their_own():
 
 def test_no_score_below_the_floor_passes():
     random = np.random.default_rng(9)
-    tail = Tail.of(random.normal(size=500).round(1), np.ones(500))
+    tail = Tail.of(random.normal(size=500).round(1), np.full(500, 1 / 500))
     scores = np.linspace(-5, 30, 5000)
     p_values = tail.p_values(scores)
     assert (np.diff(p_values) <= 0).all()

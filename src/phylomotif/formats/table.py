@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
@@ -17,6 +18,7 @@ _Row = TypeVar("_Row", bound=NamedTuple)
 # A spreadsheet would run such a cell as a formula, unless an apostrophe comes first.
 # A lone sign is a strand.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)", re.DOTALL)
+_BATCH = 512  # rows
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -24,7 +26,19 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[obje
     with create_text(path) as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(cell, columns))
-        writer.writerows(map(cell, row) for row in rows)
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _BATCH)):
+            writer.writerows(zip(*map(_cells, zip(*batch, strict=True)), strict=True))
+
+
+def _cells(column: Sequence[Any]) -> Iterable[object]:
+    """`cell` of each value, with no step for each that all of them can share."""
+    kinds = set(map(type, column))
+    if kinds <= {int, type(None)}:
+        return column
+    if kinds <= {str, type(None)}:
+        return map({text: cell(text) for text in set(column)}.get, column)
+    return map(_number if kinds == {float} else cell, column)
 
 
 def write_with_genes(
@@ -51,9 +65,12 @@ def cell(value: object) -> str:
         text = value.replace("\r", " ")  # csv would leave it unquoted, and it would end the line
         return f"'{text}" if _FORMULA.match(text) else text
     if isinstance(value, float | np.floating):
-        number = float(value) + 0.0  # no negative zero
-        return f"{number:.3f}" if abs(number) >= 1000 else f"{number:.6g}"
+        return _number(float(value))
     return "" if value is None else str(value)
+
+
+def _number(value: float) -> str:
+    return f"{value:.3f}" if abs(value) >= 1000 else f"{value + 0.0:.6g}"  # no negative zero
 
 
 def read_table(path: Path, row_type: type[_Row], optional: Collection[str] = ()) -> Iterator[_Row]:

@@ -70,14 +70,22 @@ def screen_windows(
 def sum_windows(
     starts: Ints,
     patterns: Ints,
-    motif: Floats,
+    motifs: Floats,
+    first: int,
+    width: int,
     background_patterns: Ints,
     background: Floats,
     sums: Floats,
 ) -> None:
-    """Add to [age, window] sums the motif's [age, pattern, position] logs, less the null's."""
-    for window, start in enumerate(starts):
-        for position in range(motif.shape[2]):
-            own, plain = patterns[start + position], background_patterns[start + position]
-            for age in range(len(motif)):
-                sums[age, window] += motif[age, own, position] - background[age, plain]
+    """Add to [age, window] sums a motif's logs, less the null's.
+
+    The motif has `width` of the positions of `motifs[age, pattern, position]`, from the `first` on.
+    """
+    for age in range(len(motifs)):
+        for window, start in enumerate(starts):
+            total = 0.0
+            for position in range(width):
+                column = np.uint64(start + position)
+                own = motifs[age, patterns[column], np.uint64(first + position)]
+                total += own - background[age, background_patterns[column]]
+            sums[age, window] += total

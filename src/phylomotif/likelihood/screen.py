@@ -5,7 +5,8 @@ column. What is left for each window is a sum of table entries; see kernels/scan
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from phylomotif.likelihood.tiles import Reading, Tile, lanes_a_search
 from phylomotif.model.parameters import Background, Motif
 
 _DECIMALS = 7  # of a score, so that equal windows tie whatever the order of their sums
+_REPEATS = 2  # a screen pays for its tables only if a pattern occurs so often, on average
 _KEPT_GROUPS = 50  # whose tables serve one tile after another; each takes about 1 MB
 
 
@@ -39,8 +41,8 @@ class _Search(NamedTuple):
 class _Tables(NamedTuple):
     """Of a group of searches that share the screen's lanes."""
 
-    logs: list[Floats]  # [search][age, pattern, column of the window] log L_motif
-    lanes: list[Floats]  # [pass][step, key, lane] the same for the screen, less the floors
+    logs: Floats  # [age, pattern, search, column of the window] log L_motif
+    lanes: list[Floats]  # [pass][step, key, lane] the same for the screen, if any, less the floors
     largest: float  # no sum over a window's lanes is larger in size
 
 
@@ -82,31 +84,38 @@ class Finder:
             if reading.is_complete and index < _KEPT_GROUPS:
                 self._kept[index] = tables
             passed = self._screen(tile, reading, tables)
-            for search, logs, starts in zip(group, tables.logs, passed, strict=True):
-                parts[search.number].append(_scored(tile, reading, search, logs, starts))
+            for place, (search, starts) in enumerate(zip(group, passed, strict=True)):
+                age_logs = partial(_age_logs, tile, reading, tables.logs, place)
+                parts[search.number].append(_scored(tile, search, age_logs, starts))
         return [Found(*map(np.concatenate, zip(*strands, strict=True))) for strands in parts]
 
     def _tables(self, reading: Reading, group: list[_Search]) -> _Tables:
         width = group[0].motif.width
-        cells, logs = every_cell(reading.words, width), []
-        for _, motif, is_reverse, *_ in group:
-            probabilities, rates = motif.probabilities, motif.rates
-            if is_reverse:  # with contexts, it is the columns that are complemented
-                rates = rates[::-1]
-                probabilities = probabilities[::-1] if motif.order else motif.turned().probabilities
-            flat = log_likelihoods(cells, self._pruner.process(probabilities, rates).model)
-            logs.append(flat.reshape(len(flat), -1, width))
+        # With contexts it is the columns that are complemented, and not the motif.
+        motifs = [
+            s.motif.turned() if s.is_reverse and not s.motif.order else s.motif for s in group
+        ]
+        step = -1 if group[0].is_reverse and motifs[0].order else 1
+        probabilities = np.concatenate([motif.probabilities[::step] for motif in motifs])
+        rates = np.concatenate([motif.rates[::step] for motif in motifs])
+        process = self._pruner.process(probabilities, rates)
+        logs = log_likelihoods(every_cell(reading.words, len(rates)), process.model)
+        logs = logs.reshape(len(logs), -1, len(group), width)
+        if not reading.is_complete and _REPEATS * len(reading.words) > len(reading.patterns):
+            return _Tables(logs, [], 0.0)
         floors = np.array([search.floor for search in group])
         lanes = [
-            _lanes([one[first : first + AGES] for one in logs], floors, self._slot, reading.stride)
-            for first in range(0, len(logs[0]), AGES)
+            _lanes(logs[first : first + AGES], floors, self._slot, reading.stride)
+            for first in range(0, len(logs), AGES)
         ]
         largest = np.abs(floors[np.isfinite(floors)]).max(initial=0)
-        return _Tables(logs, lanes, largest - width * min(one.min() for one in logs))
+        return _Tables(logs, lanes, largest - width * logs.min())
 
-    def _screen(self, tile: Tile, reading: Reading, tables: _Tables) -> Iterator[Ints]:
+    def _screen(self, tile: Tile, reading: Reading, tables: _Tables) -> list[Ints]:
         """For each search some valid windows, among them all that reach its floor."""
-        width, columns = tables.logs[0].shape[2], len(reading.patterns)
+        (searches, width), columns = tables.logs.shape[2:], len(reading.patterns)
+        if not tables.lanes:
+            return [np.flatnonzero(tile.is_valid(np.arange(columns), width))] * searches
         # No partial sum is larger than this, and none is the result of more additions.
         magnitude = tables.largest + width * tile.largest
         slack = np.float32(2 * (width + BLOCK) * magnitude) * np.finfo(np.float32).eps
@@ -117,32 +126,39 @@ class Finder:
         starts = np.flatnonzero(masks != 0)
         starts = starts[tile.is_valid(starts, width)]
         bits = masks[starts]
-        for search in range(len(tables.logs)):
-            yield starts[bits & (2**self._slot - 1 << self._slot * search) != 0]
+        return [starts[bits & (2**self._slot - 1 << self._slot * n) != 0] for n in range(searches)]
 
 
-def _scored(tile: Tile, reading: Reading, search: _Search, logs: Floats, starts: Ints) -> Found:
+def _age_logs(tile: Tile, reading: Reading, logs: Floats, place: int, starts: Ints) -> Floats:
+    """[age, window] log ratios for the search at this place in its group."""
+    ages, kinds, _, width = logs.shape
+    sums = np.repeat(tile.restarts[None, starts + width], ages, axis=0)
+    own = reading.patterns, logs.reshape(ages, kinds, -1), place * width, width
+    sum_windows(starts, *own, tile.background_patterns, tile.background_logs, sums)
+    return sums
+
+
+def _scored(tile: Tile, search: _Search, age_logs: Callable[[Ints], Floats], starts: Ints) -> Found:
     spelled = starts[:0] if search.word is None else tile.spelling(search.word)
     starts = np.union1d(starts, spelled) if len(spelled) else starts
-    sums = np.repeat(tile.restarts[None, starts + search.motif.width], len(logs), axis=0)
-    sum_windows(
-        starts, reading.patterns, logs, tile.background_patterns, tile.background_logs, sums
-    )
+    sums = age_logs(starts)
     scores = log_sum_exp(sums + search.motif.log_age_weights[:, None], 0).round(_DECIMALS)
-    is_word = np.isin(starts, spelled)
+    is_word = np.zeros(len(starts), bool)
+    is_word[starts.searchsorted(spelled)] = True
     found = starts, np.full(len(starts), search.is_reverse), scores, sums.T, is_word
-    return Found._make(part[(scores >= search.floor) | is_word] for part in found)
+    kept = (scores >= search.floor) | is_word
+    return Found._make(part[kept] for part in found)
 
 
-def _lanes(logs: list[Floats], floors: Floats, slot: int, stride: int) -> Floats:
+def _lanes(logs: Floats, floors: Floats, slot: int, stride: int) -> Floats:
     """[step, key, lane] sums over `stride` positions, less the floors. A spare lane is -inf."""
-    ages, kinds, width = logs[0].shape
+    ages, kinds, _, width = logs.shape
     steps = -(-width // stride)
     single = aligned_zeros((steps * stride, kinds, LANES), np.float32)
     single[0] = -np.inf
-    for first, table, floor in zip(range(0, LANES, slot), logs, floors, strict=False):
-        single[:width, :, first : first + ages] = table.T
-        single[0, :, first : first + ages] -= floor
+    used = single.reshape(len(single), kinds, -1, slot)[:width, :, : len(floors), :ages]
+    used[:] = logs.transpose(3, 1, 2, 0)
+    used[0] -= floors[:, None]
     sums = single[::stride]
     for later in range(1, stride):
         longer = aligned_zeros((steps, sums.shape[1], kinds, LANES), np.float32)

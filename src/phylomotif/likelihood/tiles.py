@@ -1,6 +1,7 @@
 """A run of columns made ready for scanning: all that does not depend on a motif."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -103,15 +104,22 @@ class Tile:
 
     def spelling(self, word: Bools) -> Ints:
         """The valid windows whose reference has only bases that [position, base] allows."""
-        first = int(word.all(axis=1).argmin())  # a byte a column, so eight are compared at once
-        barred = np.packbits(~word[first : first + 8], axis=1, bitorder="little").tobytes()
-        bits = np.pad(np.uint8(1) << self.codes[0], (0, len(word) + 8))
-        eights = np.ndarray(self.codes.shape[1], "<u8", bits, offset=first, strides=(1,))
-        starts = np.flatnonzero(eights & np.uint64(int.from_bytes(barred, "little")) == 0)
+        first = int(word.all(axis=1).argmin())
+        barred = np.packbits(~word[first : first + 8], bitorder="little").tobytes()
+        eights = self._eights[first:]
+        starts = np.flatnonzero(eights & np.uint32(int.from_bytes(barred, "little")) == 0)
         starts = starts[self.is_valid(starts, len(word))]
         positions = np.arange(len(word))
         spelling: Ints = starts[word[positions, self.codes[0, starts[:, None] + positions]].all(1)]
         return spelling
+
+    @cached_property
+    def _eights(self) -> Ints:
+        """[column] the reference's next eight bases, as four bits each with one of them set."""
+        bits: Ints = np.pad((np.uint8(1) << self.codes[0]) & 15, (0, 7)).astype(np.uint32)
+        for columns in (1, 2, 4):
+            bits = bits[:-columns] | bits[columns:] << 4 * columns
+        return bits
 
     def reading(self, order: int, backwards: bool) -> Reading:
         """`backwards`, a column is complemented and has its context on the right."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
-from phylomotif.kernels.null import CHOICES, Processes, draw_spans
-from phylomotif.kernels.pruning import Cells, Evolution
+from phylomotif.kernels.null import Processes, draw_spans
+from phylomotif.kernels.pruning import RUN, Cells, Evolution
 from phylomotif.likelihood.pruning import Pruner, log_likelihoods
 from phylomotif.model.chain import reverse_complemented
 from phylomotif.model.parameters import Background, Motif
@@ -21,7 +21,7 @@ from phylomotif.scanning.proposals import (
 )
 
 _PILOT_DRAWS = 200
-_BATCH_CHANCES = 300_000
+_BATCH_BASES, _BATCH_COLUMNS = 500_000, 10_000  # so that a batch stays in the cache
 
 
 class Draws(NamedTuple):
@@ -51,6 +51,7 @@ class Sampler:
         self._background, self._motif = background, motif
         self._pruner = Pruner(background, whole_columns=True)
         self._walks = walks_of(self._pruner, len(background.species))
+        self._by_column = self._prepared(BY_COLUMN)
 
     def batches(self, known: Bools, count: int, random: np.random.Generator) -> Iterator[Draws]:
         """So many spans in all, each with the gaps of one of `known[span, column, row]`."""
@@ -60,73 +61,86 @@ class Sampler:
             mixture = Mixture.tempered(np.hstack([draws.scores for draws in pilot]).std())
         return self._batches(known, count, mixture, random)
 
+    def _prepared(self, mixture: Mixture) -> tuple[Processes, "_Ratios"]:
+        processes = processes_of(self._background, self._motif, self._pruner, mixture)
+        return processes, _Ratios(self._pruner, processes)
+
     def _batches(
         self, known: Bools, count: int, mixture: Mixture, random: np.random.Generator
     ) -> Iterator[Draws]:
-        processes = processes_of(self._background, self._motif, self._pruner, mixture)
+        processes, ratios = self._by_column if mixture is BY_COLUMN else self._prepared(mixture)
         age_weights, (_, columns, rows) = self._motif.age_weights, known.shape
         age_shares = (age_weights + 1 / len(age_weights)) / 2
         turns = np.resize(mixture.turns, count)
         proposals, uses = np.unique(turns, return_counts=True)
-        chances = CHOICES + len(self._walks.nodes)
-        for some in np.array_split(turns, count * columns * chances // _BATCH_CHANCES + 1):
+        size = min(_BATCH_BASES // rows, _BATCH_COLUMNS)
+        for some in np.array_split(turns, min(count * columns // size + 1, count)):
             spans = random.integers(len(known), size=len(some))
             choices = np.array(
                 [spans, random.choice(len(age_shares), len(some), p=age_shares), some]
             )
-            uniform = random.random((columns, len(some), chances), np.float32)
             words = np.empty((columns, len(some), rows), np.uint16)
-            draw_spans(processes, self._walks, known, choices, uniform, words)
+            draw_spans(processes, self._walks, known, choices, random, words)
 
-            ratios = _Ratios(self._pruner, processes, words[processes.window[0] :])
+            logs = ratios.column_logs(words[processes.window[0] :])
             with np.errstate(over="ignore"):  # such a draw has weight 0
-                mixed = np.einsum("p,a,pad->d", uses, age_shares, list(map(ratios.of, proposals)))
-            logs = ratios.column_logs(-1).sum(axis=1) + self._motif.log_age_weights[:, None]
-            yield Draws(log_sum_exp(logs, 0), count / mixed, words & 7)
+                each = [_mixed(logs[ratios.kinds[one]], mixture.thetas[one]) for one in proposals]
+                mixed = np.einsum("p,a,pad->d", uses, age_shares, each)
+            by_age = logs[ratios.kinds[-1]].sum(axis=1) + self._motif.log_age_weights[:, None]
+            yield Draws(log_sum_exp(by_age, 0), count / mixed, words & 7)
+
+
+def _mixed(logs: Floats, theta: float) -> Floats:
+    """[age, draw] Π (1 − θ + θ × the column's ratio), from [age, column, draw] log ratios."""
+    if theta in (0, 1):
+        ratios: Floats = np.exp(theta * logs.sum(axis=1))
+    else:
+        ratios = (1 - theta + theta * np.exp(logs)).prod(axis=1)
+    return ratios
 
 
 class _Ratios:
-    """Of each proposal to the background, for [column, draw, row] words from the window on."""
+    """Of each kind of special process to the background. Proposals of one β are of one kind.
 
-    def __init__(self, pruner: Pruner, processes: Processes, words: Ints) -> None:
-        self._processes, self._words = processes, words
-        positions, tables = len(processes.tables), processes.tables.T
-        self._model = Evolution.blank(positions, len(tables), pruner.nodes, pruner.clades)
-        self._model.tables[:, :positions] = tables
-        self._model.gammas[:, :positions] = processes.gammas.T
-        self._background = self._logs(words, np.zeros(len(words), np.int64), processes.categories)
-        self._by_process: dict[int, Floats] = {}
+    All that a column is weighed by lies in one run of positions, so it is pruned only once: the
+    background's rate categories, and then each kind's position or, after the window, categories.
+    """
 
-    def of(self, proposal: int) -> Floats:
-        """[age, draw] Π (1 − θ + θ × the column's ratio)."""
-        theta, logs = self._processes.thetas[proposal], self.column_logs(proposal)
-        if theta in (0, 1):
-            ratios: Floats = np.exp(theta * logs.sum(axis=1))
-        else:
-            ratios = (1 - theta + theta * np.exp(logs)).prod(axis=1)
-        return ratios
+    def __init__(self, pruner: Pruner, processes: Processes) -> None:
+        special, self.kinds = np.unique(processes.special, axis=0, return_inverse=True)
+        start, end = processes.window
+        self._width, categories = end - start, np.arange(processes.categories)
+        self._log_weights = np.log(processes.weights[categories])[:, None, None, None]
+        runs = [np.append(categories, firsts) for firsts in special.T[: self._width]]
+        runs += [np.append(0, firsts)[:, None] + categories for firsts in special.T[self._width :]]
+        self._lengths = [run.size for run in runs]
+        runs = [np.resize(run, -(-run.size // RUN) * RUN) for run in runs]  # aligned for vectors
+        self._firsts = np.cumsum([0, *map(len, runs)]).astype(np.uint32)
+        positions = np.concatenate(runs)
+        count, words = len(positions), processes.tables.shape[1]
+        self._model = Evolution.blank(count, words, pruner.nodes, pruner.clades)
+        self._model.tables[:, :count] = processes.tables[positions].T
+        self._model.gammas[:, :count] = processes.gammas[positions].T
 
-    def column_logs(self, proposal: int) -> Floats:
-        """[age, column, draw] log ratios to the background. Proposals of one β share them."""
-        positions, (start, end) = self._processes.special[proposal], self._processes.window
-        if positions[0] not in self._by_process:
-            inside, after = slice(end - start), slice(end - start, None)
-            logs = self._by_process[positions[0]] = np.empty_like(self._background)
-            site = self._logs(self._words[inside], positions[inside], 1)
-            restarted = self._logs(self._words[after], positions[after], self._processes.categories)
-            logs[:, inside] = site - self._background[:, inside]
-            logs[:, after] = restarted[-1] - self._background[-1, after]
-        return self._by_process[positions[0]]
+    def column_logs(self, words: Ints) -> Floats:
+        """[kind, age, column, draw] log ratios of [column, draw, row] words from the window on."""
+        width, categories = self._width, len(self._log_weights)
+        inside = self._logs(words[:width], 0)
+        logs = np.empty((len(inside) - categories, inside.shape[1], *words.shape[:2]))
+        logs[:, :, :width] = inside[categories:] - self._over_rates(inside[:categories])
+        if len(words) > width:  # there the whole tree counts, whatever the age
+            after = self._logs(words[width:], width)[:, -1]
+            after = self._over_rates(after.reshape(-1, categories, *after.shape[1:]).swapaxes(0, 1))
+            logs[:, :, width:] = after[1:, None] - after[0]
+        return logs
 
-    def _logs(self, words: Ints, positions: Ints, categories: int) -> Floats:
-        """[age, column, draw] log likelihoods, under the process at each column's position."""
-        columns, draws, rows = words.shape
-        patterns = np.arange(columns * draws, dtype=np.uint32)
-        firsts = positions.astype(np.uint32).repeat(draws)
-        cells = Cells(words.reshape(-1, rows), patterns, firsts, categories)
-        logs, weights = log_likelihoods(cells, self._model), self._processes.weights
-        logs = logs.reshape(len(logs), columns, draws, categories)
-        if categories == 1:
-            return logs[..., 0]
-        logs = np.ascontiguousarray(np.moveaxis(logs + np.log(weights[:categories]), -1, 0))
-        return log_sum_exp(logs, 0)
+    def _over_rates(self, logs: Floats) -> Floats:
+        return log_sum_exp(np.add(logs, self._log_weights, order="C"), 0)
+
+    def _logs(self, words: Ints, column: int) -> Floats:
+        """[position in the run, age, column, draw] log likelihoods, from this column on."""
+        (columns, draws, rows), firsts = words.shape, self._firsts[column:]
+        patterns, length = np.arange(columns * draws, dtype=np.uint32), self._lengths[column]
+        cells = Cells(words.reshape(-1, rows), patterns, firsts[:columns].repeat(draws), length)
+        logs = log_likelihoods(cells, self._model).reshape(-1, columns, draws, length)
+        return np.moveaxis(logs, -1, 0)

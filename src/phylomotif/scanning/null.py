@@ -1,9 +1,12 @@
 """P-values: how often a window of background, with gaps like this one's, scores at least as high.
 
-It is estimated for each motif and class of gaps by importance sampling (scanning/proposals.py).
+For one species it is computed (scanning/convolution.py). For more it is estimated, for each motif
+and class of gaps, by importance sampling (scanning/proposals.py).
 The strands are pooled, so equal scores have equal p-values on both.
 """
 
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +14,8 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, Ints
 from phylomotif.model.parameters import Background, Motif
-from phylomotif.scanning.coverage import Coverage, class_numbers
+from phylomotif.scanning.convolution import score_chances
+from phylomotif.scanning.coverage import Coverage, GapClass, class_numbers
 from phylomotif.scanning.draws import Sampler, other_strand
 from phylomotif.scanning.proposals import lead_in
 
@@ -29,10 +33,10 @@ class Tail(NamedTuple):
     logs: Floats
 
     @classmethod
-    def of(cls, scores: Floats, weights: Floats) -> "Tail":
+    def of(cls, scores: Floats, chances: Floats, trusted: int = _TRUSTED_DRAWS) -> "Tail":
         order = np.argsort(scores)
-        scores, above = scores[order], np.cumsum(weights[order][::-1])[::-1] / len(scores)
-        usable = (np.arange(len(scores)) <= len(scores) - _TRUSTED_DRAWS) & (above > LEAST_P_VALUE)
+        scores, above = scores[order], np.cumsum(chances[order][::-1])[::-1]
+        usable = (np.arange(len(scores)) <= len(scores) - trusted) & (above > LEAST_P_VALUE)
         usable[1:] &= scores[1:] > scores[:-1] + _TIE
         scores, logs = scores[usable], np.minimum(np.log(above[usable]), 0.0)
         logs[0] = 0.0
@@ -67,19 +71,36 @@ class Null(NamedTuple):
         return min(tail.floor(p_value) for tail in self.tails)
 
 
-def estimate_null(
-    background: Background, sample: Alignments, both_strands: bool, seed: int, motif: Motif
-) -> Null:
+def estimate_nulls(
+    background: Background,
+    sample: Alignments,
+    both_strands: bool,
+    seed: int,
+    motifs: Sequence[Motif],
+) -> list[Null]:
     """The `sample`, with the background's species, gives the patterns of gaps and nothing else."""
-    samplers = [Sampler(background, motif), Sampler(*other_strand(background, motif))][
-        : 1 + both_strands
-    ]
-    edges, classes = Coverage(background).classes(
-        sample, motif.width, lead_in(background), background.order
-    )
-    tails = []
+
+    @cache
+    def classes_of(width: int) -> tuple[Ints, list[GapClass]]:
+        return Coverage(background).classes(sample, width, lead_in(background), background.order)
+
+    nulls = []
+    for motif in motifs:
+        strands = [(background, motif), other_strand(background, motif)][: 1 + both_strands]
+        edges, classes = classes_of(motif.width)
+        if len(background.species) == 1:
+            parts = (score_chances(*strand, classes[0].known) for strand in strands)
+            scores, chances = map(np.concatenate, zip(*parts, strict=True))
+            nulls.append(Null(edges, (Tail.of(scores, chances / len(strands), trusted=1),)))
+        else:
+            samplers = [Sampler(*strand) for strand in strands]
+            nulls.append(Null(edges, tuple(_drawn_tails(samplers, classes, seed))))
+    return nulls
+
+
+def _drawn_tails(samplers: list[Sampler], classes: list[GapClass], seed: int) -> Iterator[Tail]:
     for gaps, random in zip(classes, np.random.default_rng(seed).spawn(len(classes)), strict=True):
         count = max(round(_DRAWS * gaps.share**0.5), _LEAST_DRAWS) // len(samplers)
         parts = [draws[:2] for one in samplers for draws in one.batches(gaps.known, count, random)]
-        tails.append(Tail.of(*map(np.concatenate, zip(*parts, strict=True))))
-    return Null(edges, tuple(tails))
+        scores, weights = map(np.concatenate, zip(*parts, strict=True))
+        yield Tail.of(scores, weights / len(weights))

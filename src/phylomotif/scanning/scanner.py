@@ -22,7 +22,9 @@ from phylomotif.parallel import Progress, Workers
 from phylomotif.results.hits import USUAL_P_VALUE
 from phylomotif.scanning.consensus import short_consensus
 from phylomotif.scanning.coverage import Coverage
-from phylomotif.scanning.null import Null, estimate_null
+from phylomotif.scanning.null import Null, estimate_nulls
+
+_TOGETHER = 64  # motifs of one species that are calibrated in one task
 
 Records = NDArray[np.void]
 """Hits of one motif, with the fields of `record_type`."""
@@ -70,12 +72,20 @@ class Scanner:
     ) -> Self:
         """The `sample` of the input shows which gaps its windows have."""
         sample = sample.arranged(model.background.species)
-        task = partial(estimate_null, model.background, sample, model.both_strands, seed)
-        nulls: list[Null] = []
-        progress("Calibrating p-values", 0, len(model.motifs))
-        for null in workers.map(task, model.motifs):
-            nulls.append(null)
-            progress("Calibrating p-values", len(nulls), len(model.motifs))
+        task = partial(estimate_nulls, model.background, sample, model.both_strands, seed)
+        # Motifs of one width share their classes of gaps. With several species those cost little
+        # beside the draws, and small tasks keep all workers busy.
+        order = np.argsort([motif.width for motif in model.motifs], kind="stable")
+        step = _TOGETHER if len(model.background.species) == 1 else 1
+        tasks = (
+            [model.motifs[n] for n in order[at : at + step]] for at in range(0, len(order), step)
+        )
+        done: list[Null] = []
+        progress("Calibrating p-values", 0, len(order))
+        for batch in workers.map(task, tasks):
+            done += batch
+            progress("Calibrating p-values", len(done), len(order))
+        nulls = [done[place] for place in order.argsort()]
         words = tuple(
             None if p_value else short_consensus(motif.matrix, model.background.composition)
             for motif in model.motifs

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 import pytest
 import twin
-from scipy.stats import false_discovery_control
+from scipy.stats import binom, false_discovery_control
 from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random_motif
 
 from phylomotif.alphabet import GAP
 from phylomotif.commands.scan import scan
 from phylomotif.likelihood.scoring import background_log_likelihoods, window_scores
 from phylomotif.model.chain import reverse_complemented, stationary_joint
-from phylomotif.model.parameters import Model
+from phylomotif.model.parameters import Model, Motif
 from phylomotif.scanning.convolution import score_chances
 from phylomotif.scanning.coverage import MOST_CLASSES, Coverage
 from phylomotif.scanning.draws import Sampler
@@ -116,6 +116,19 @@ def test_one_species_has_the_scores_of_every_sequence(flank_order, order, is_alo
         above = chances[scores >= score - 0.03].sum()
         assert weights[exact >= score].sum() <= above * (1 + 1e-9)
         assert above <= weights[exact >= score - 0.06].sum() * (1 + 1e-9)
+
+
+def test_a_matrix_with_zeros_has_the_p_value_of_each_count_of_mismatches():
+    random = np.random.default_rng(14)
+    background = replace(
+        random_background(random, "reference", 0), probabilities=np.full((1, 4), 0.25)
+    )
+    motif = Motif.from_matrix(np.tile([0.9, 0.1, 0, 0], (30, 1)))
+    (tail,) = estimate_nulls(background, gapless(background), False, 1, [motif])[0].tails
+    mismatches = np.arange(31)
+    scores = (30 - mismatches) * np.log(3.6) + mismatches * np.log(0.4)
+    exact = 0.5**30 * binom.cdf(mismatches, 30, 0.5)
+    assert np.log(tail.p_values(scores[:12])) == pytest.approx(np.log(exact[:12]), abs=1e-3)
 
 
 def test_a_short_motif_has_the_p_value_of_each_word():

@@ -1,4 +1,4 @@
-"""Find the few windows that can score above a floor, and then add up their exact logs.
+"""Find the few windows that can score above a floor.
 
 A window's ratio is a weighted mean over ages, so it is no larger than that of its best age. The
 screen sums each age's log ratio in single precision. The lanes of one vector hold up to four
@@ -64,28 +64,3 @@ def screen_windows(
             masks[first + one] |= not_negative(b)
             masks[first + two] |= not_negative(c)
             masks[first + three] |= not_negative(d)
-
-
-@kernel
-def sum_windows(
-    starts: Ints,
-    patterns: Ints,
-    motifs: Floats,
-    first: int,
-    width: int,
-    background_patterns: Ints,
-    background: Floats,
-    sums: Floats,
-) -> None:
-    """Add to [age, window] sums a motif's logs, less the null's.
-
-    The motif has `width` of the positions of `motifs[age, pattern, position]`, from the `first` on.
-    """
-    for age in range(len(motifs)):
-        for window, start in enumerate(starts):
-            total = 0.0
-            for position in range(width):
-                column = np.uint64(start + position)
-                own = motifs[age, patterns[column], np.uint64(first + position)]
-                total += own - background[age, background_patterns[column]]
-            sums[age, window] += total

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
-from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows, sum_windows
+from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows
+from phylomotif.kernels.shortlist import Entries, sum_entries
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
 from phylomotif.likelihood.tiles import Reading, Tile, lanes_a_search
 from phylomotif.model.parameters import Background, Motif
@@ -131,10 +132,21 @@ class Finder:
 
 def _age_logs(tile: Tile, reading: Reading, logs: Floats, place: int, starts: Ints) -> Floats:
     """[age, window] log ratios for the search at this place in its group."""
-    ages, kinds, _, width = logs.shape
-    sums = np.repeat(tile.restarts[None, starts + width], ages, axis=0)
-    own = reading.patterns, logs.reshape(ages, kinds, -1), place * width, width
-    sum_windows(starts, *own, tile.background_patterns, tile.background_logs, sums)
+    ages, _, searches, width = logs.shape
+    columns = starts[:, None] + np.arange(width)
+    cells = reading.patterns.take(columns) * np.uint32(searches * width)
+    cells += np.arange(place * width, (place + 1) * width, dtype=np.uint32)
+    sums = _summed(logs.reshape(ages, -1), cells)
+    sums -= _summed(tile.background_logs, tile.background_patterns.take(columns))
+    sums += tile.restarts[starts + width]
+    return sums
+
+
+def _summed(logs: Floats, cells: Ints) -> Floats:
+    """[age, window] sums of [age, cell] logs over each window's [window, column] cells."""
+    firsts = np.arange(0, cells.size + 1, cells.shape[1], dtype=np.uint32)
+    sums = np.empty((len(logs), len(cells)))
+    sum_entries(Entries(firsts, cells.ravel(), np.ones(cells.size, np.float32)), logs, sums)
     return sums
 
 

@@ -15,9 +15,8 @@ from phylomotif.model.chain import missing_context_weights, raised
 from phylomotif.model.parameters import Background, Motif
 from phylomotif.scanning.proposals import lead_in
 
-_BINS = 2048
-_WIDEST_BIN = 0.05  # nats; wide motifs get more bins
-_DEEPEST = 20.0  # nats below a column's best; worse bases share a bin, so that zeros cost no bins
+_BINS, _MOST_BINS = 2048, 16_384
+_WIDEST_BIN = 0.05  # nats; a wide range of scores gets more bins
 _LEAST = 1e-30
 
 
@@ -38,8 +37,9 @@ def score_chances(background: Background, motif: Motif, known: Bools) -> tuple[F
     chances = np.dstack([shares * plain, np.repeat(1 - shares, len(plain), axis=1)])
 
     best = logs.max(axis=(1, 2), keepdims=True, where=chances > 0, initial=-np.inf)
-    deficits = np.where(chances > 0, np.minimum(best - logs, _DEEPEST), 0)
-    size = np.clip(deficits.max(axis=(1, 2)).sum() / _BINS, 1e-6, _WIDEST_BIN)
+    deficits = np.where(chances > 0, best - logs, 0)
+    span = deficits.max(axis=(1, 2)).sum()
+    size = max(min(span / _BINS, _WIDEST_BIN), span / _MOST_BINS, 1e-6)
     shifts = np.rint(deficits / size).astype(np.int64)
     ends = np.cumsum(np.append(1, shifts.max(axis=(1, 2))))
     work, totals = np.empty((2, len(plain), 2, ends[-1])), np.zeros((2, ends[-1]))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.alphabet import MISSING
+from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.model.parameters import Background
 
@@ -43,9 +43,8 @@ class Coverage:
         self, sample: Alignments, width: int, before: int, after: int
     ) -> tuple[Ints, list[GapClass]]:
         """The sizes at which each next class begins, and the classes."""
-        known, starts = _windows(sample, width, before, after)
-        inside = starts[:, None] + np.arange(width)
-        sizes = self.sizes(known[inside].sum(axis=1, dtype=np.uint8), width)
+        known = _windows(sample, width, before, after)
+        sizes = self.sizes(known[:, before : before + width].sum(axis=1, dtype=np.uint8), width)
         distinct = np.unique(sizes)
         is_first = np.ones(len(distinct), bool)
         if len(distinct) > MOST_CLASSES:  # the first species matter most, so small sizes go finer
@@ -55,9 +54,9 @@ class Coverage:
         numbers = class_numbers(edges, sizes)
         classes = []
         for number in range(len(edges) + 1):
-            members = starts[numbers == number]
-            spans = _evenly_spaced(members, _SPANS)[:, None] + np.arange(-before, width + after)
-            classes.append(GapClass(len(members) / len(starts), known[spans]))
+            members = np.flatnonzero(numbers == number)
+            spans = known[_evenly_spaced(members, _SPANS)]
+            classes.append(GapClass(len(members) / len(known), spans))
         return edges, classes
 
 
@@ -65,15 +64,23 @@ def class_numbers(edges: Ints, sizes: Ints) -> Ints:
     return np.searchsorted(edges, sizes, side="right")
 
 
-def _windows(sample: Alignments, width: int, before: int, after: int) -> tuple[Bools, Ints]:
-    """[column, row] which bases are known, with nothing about each region, and some windows."""
-    gap = max(before, after, 1)
-    known = np.insert(sample.codes().T != MISSING, np.repeat(sample.offsets, gap), False, axis=0)
-    counts = np.cumsum(known[:, 0])
-    starts = np.flatnonzero(counts[width:] - counts[:-width] == width) + 1
+def _windows(sample: Alignments, width: int, before: int, after: int) -> Bools:
+    """[span, column, row] the known bases in and about some windows, within their regions."""
+    offsets = sample.offsets
+    counts = np.append(0, np.cumsum(encode(sample.letters[0]) != MISSING))
+    is_valid = counts[width:] - counts[:-width] == width
+    crossing = (offsets[:, None] - np.arange(1, width)).ravel()
+    is_valid[crossing[(crossing >= 0) & (crossing < len(is_valid))]] = False
+    starts = _evenly_spaced(np.flatnonzero(is_valid), _WINDOWS)[:, None]
     if not len(starts):  # a long window may still fit somewhere outside the sample
-        return np.ones((before + width + after, known.shape[1]), bool), np.array([before])
-    return known, _evenly_spaced(starts, _WINDOWS)
+        return np.ones((1, before + width + after, len(sample.species)), bool)
+    columns, ends = (
+        starts + np.arange(-before, width + after),
+        offsets.searchsorted(starts, "right"),
+    )
+    known: Bools = encode(sample.letters.T.take(columns, 0, mode="clip")) != MISSING
+    known[(columns < offsets[ends - 1]) | (columns >= offsets[ends])] = False
+    return known
 
 
 def _evenly_spaced(values: Ints, count: int) -> Ints:

@@ -20,7 +20,8 @@ from phylomotif.scanning.draws import Sampler, other_strand
 from phylomotif.scanning.proposals import lead_in
 
 LEAST_P_VALUE = 1e-300
-_DRAWS, _LEAST_DRAWS = 16_000, 1_500  # for a class that has all windows, and for a rare one
+_DRAWS, _LEAST_DRAWS = 16_000, 1_000  # for a class that has all windows, and for a rare one
+_SHARED_DRAWS = 24_000  # for all classes, before the rare ones are made up to the least
 _TRUSTED_DRAWS = 10  # the tail is continued by a bound where fewer draws than this score higher
 _TIE = 1e-6
 _STEP, _JUMP = 0.1, 0.03  # the log p-values that are kept lie this far apart, or at such a jump
@@ -99,8 +100,11 @@ def estimate_nulls(
 
 
 def _drawn_tails(samplers: list[Sampler], classes: list[GapClass], seed: int) -> Iterator[Tail]:
-    for gaps, random in zip(classes, np.random.default_rng(seed).spawn(len(classes)), strict=True):
-        count = max(round(_DRAWS * gaps.share**0.5), _LEAST_DRAWS) // len(samplers)
+    roots = np.sqrt([gaps.share for gaps in classes])
+    counts = np.maximum(roots * min(_DRAWS, _SHARED_DRAWS / roots.sum()), _LEAST_DRAWS)
+    randoms = np.random.default_rng(seed).spawn(len(classes))
+    for gaps, both, random in zip(classes, counts, randoms, strict=True):
+        count = round(both) // len(samplers)
         parts = [draws[:2] for one in samplers for draws in one.batches(gaps.known, count, random)]
         scores, weights = map(np.concatenate, zip(*parts, strict=True))
         yield Tail.of(scores, weights / len(weights))

@@ -16,62 +16,134 @@ from unittest import mock
 
 import numpy as np
 from processes import SHARED
+from scipy.optimize import brentq
 from sklearn.metrics import roc_auc_score
 
+from phylomotif.arrays import normalised
 from phylomotif.discovery.discover import discover_motifs
+from phylomotif.discovery.local_background import composition_of, conservation
+from phylomotif.discovery.relatives import own_sequences
 from phylomotif.inputs.reading import read_alignments
+from phylomotif.insertions import Insertions
 from phylomotif.likelihood.scoring import region_log_ratios
+from phylomotif.model.matrices import KnownMotif, information
 from phylomotif.model.settings import Settings
+from phylomotif.simulation.recipe import Recipe, simulate
 from phylomotif.simulation.shuffling import shuffle_columns
 
-PLAIN_BACKGROUND = {
-    "search_data.rate_logs": lambda columns: columns.background_logs.columns,
-    "search_data.transition_gains": lambda columns: 0.0,
-    "search_data.sequence_gains": lambda columns: 0.0,
-}
+
+def without_insertions(alignments, species):
+    return own_sequences(replace(alignments, insertions=Insertions.none()), species)
+
+
+def unweighted(sequences, novel):
+    return conservation(sequences, novel)._replace(site_weights=np.ones(len(novel.indices)))
+
+
 ABLATION = {  # settings, and what to replace in phylomotif.discovery
     "default": ({}, {}),
     "--model reference": ({"model": "reference"}, {}),
-    "--model independent": ({"model": "independent"}, {}),
-    "--model tree": ({"model": "tree"}, {}),
-    "--anywhere": ({"centring": False}, {}),
-    "--width 20": ({"width": 20}, {}),
-    "no adapting background": ({}, PLAIN_BACKGROUND),
-    "ranked by evidence": ({}, {"ranking._standing": lambda candidate: candidate.evidence}),
-    "--restarts 5 --motifs 1": ({"restarts": 5, "motifs": 1}, {}),
+    "only the reference's columns": ({}, {"search_data.own_sequences": without_insertions}),
+    "sites anywhere, conserved or not": ({}, {"search_data.conservation": unweighted}),
+    "no stretched branches": ({}, {"search_data._STRETCH": 0.0}),
+    "no local background": (
+        {},
+        {"search_data.predicted": lambda novel, _: composition_of(novel)[novel.bases & 3]},
+    ),
+    "no palindromes": ({}, {"motif_prior._PALINDROMES": 1e-200}),
+    "ranked by evidence": ({}, {"ranking._COVERAGE": 0.0, "ranking._oddness": lambda _: 0.0}),
 }
-NULL_RUNS = 40
+WITHOUT_SUMMITS = ("enterobacteria", "fly", "yeast-promoters", "yeast-wide")
+CENTRED = ("yeast-20", "yeast-all", "chipseq-20", "chipseq-all")
+SUBSETS = {"enterobacteria": (9, 6), "fly": (7, 5), "yeast-promoters": (19, 12)}  # least, drawn
+DRAWS, NULL_RUNS = 3, 40
 
 
-def ablated(variant, alignments):
+def first_motif(variant, alignments):
     settings, replaced = ABLATION[variant]
     with ExitStack() as stack:
-        for name, function in replaced.items():
-            stack.enter_context(mock.patch(f"phylomotif.discovery.{name}", function))
-        return [m.matrix for m in discover_motifs(alignments, Settings(**settings)).model.motifs]
+        for name, value in replaced.items():
+            stack.enter_context(mock.patch(f"phylomotif.discovery.{name}", value))
+        found = discover_motifs(alignments, Settings(**settings))
+    return found.model.motifs[0].matrix, found.motifs[0].p_value
+
+
+def suites(shared, names):
+    """The cases and the measure are those of the shared benchmark."""
+    bench = runpy.run_path(str(shared / "bench/recovery.py"))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "case.fa")
+
+        def read(case):
+            path.write_text(case.fasta)
+            return case.known, read_alignments(path)
+
+        return {
+            name: list(map(read, bench["suite_cases"](name, shared / "data"))) for name in names
+        }
+
+
+def count(shared, pool, variants, cases):
+    bench = runpy.run_path(str(shared / "bench/recovery.py"))
+    titles = [f"{name}, {len(some)}" for name, some in cases.items()]
+    print(f"{'known motif first (and significant)':<36}", *(f"{t:>20}" for t in titles), "   all")
+    for variant in variants:
+        counts = []
+        for some in cases.values():
+            found = pool.map(partial(first_motif, variant), [regions for _, regions in some])
+            right = [
+                p_value
+                for (matrix, p_value), (truth, _) in zip(found, some, strict=True)
+                if bench["similarity"](matrix, truth) >= bench["MATCH"]
+            ]
+            counts.append((len(right), sum(p_value < 0.05 for p_value in right)))
+        cells = (f"{f'{first} ({called})':>20}" for first, called in counts)
+        print(f"{variant:<36}", *cells, f"{sum(first for first, _ in counts):>6}", flush=True)
 
 
 def recovery(shared, pool, variants):
-    """The cases and the measure are those of the shared benchmark."""
-    bench = runpy.run_path(str(shared / "bench/recovery.py"))
-    known = bench["read_jaspar"](shared / "data/jaspar/yeast.jaspar")
-    cases = {True: [], False: []}
-    with TemporaryDirectory() as folder:
-        for few, factor in ((few, factor) for few in cases for factor in known):
-            for text in bench["cases"](shared / "data/yeast/alignments", factor, few):
-                Path(folder, "case.fa").write_text(text)
-                cases[few].append((known[factor], read_alignments(Path(folder, "case.fa"))))
-    print(f"{'known motif first (in the top 3)':<34}{'of 69':>10}{'of 23':>10}")
-    for variant in variants:
-        cells = []
-        for some in cases.values():
-            found = pool.map(partial(ablated, variant), [alignments for _, alignments in some])
-            matches = [
-                [bench["similarity"](matrix, truth) >= bench["MATCH"] for matrix in matrices]
-                for matrices, (truth, _) in zip(found, some, strict=True)
-            ]
-            cells.append(f"{sum(m[0] for m in matches)} ({sum(map(any, matches))})")
-        print(f"{variant:<34}{cells[0]:>10}{cells[1]:>10}", flush=True)
+    count(shared, pool, variants, suites(shared, WITHOUT_SUMMITS))
+
+
+def peaks(shared, pool, variants):
+    count(shared, pool, variants[:2], suites(shared, CENTRED))
+
+
+def subsets(shared, pool, variants):
+    """Random subsets of the larger cases, on which nothing was tuned."""
+    random = np.random.default_rng(2027)
+    cases = {
+        name: [
+            (truth, regions.take(np.sort(random.permutation(len(regions))[: SUBSETS[name][1]])))
+            for truth, regions in some
+            if len(regions) >= SUBSETS[name][0]
+            for _ in range(DRAWS)
+        ]
+        for name, some in suites(shared, SUBSETS).items()
+    }
+    count(shared, pool, variants[:2], cases)
+
+
+def shortfall(seed):
+    """Of the fit to a motif of 3 bits, against one that starts from the truth, in nats."""
+    sharp = np.random.default_rng(seed).dirichlet(np.ones(4), 10)
+    power = brentq(lambda power: information(normalised(sharp**power)).sum() - 3, 0.1, 5)
+    matrix = normalised(sharp**power)
+    recipe = Recipe(
+        motif=matrix, leaves=5, gamma=0.2, positives=750, negatives=1, length=300,
+        both_strands=True, seed=seed,
+    )  # fmt: skip
+    regions = simulate(recipe).positives
+    found, true = (
+        discover_motifs(regions, Settings(), starts=starts).motifs[0].log_likelihood_ratio
+        for starts in ([], [KnownMotif("truth", "", matrix)])
+    )
+    return true - found
+
+
+def diffuse(shared, pool, variants):
+    shortfalls = np.array(list(pool.map(shortfall, range(101, 111))))
+    print(f"3 bits: within 2 nats in {(shortfalls < 2).sum()} of 10; short by", shortfalls.round(1))
 
 
 def yeast_sets(shared):
@@ -110,9 +182,8 @@ def held_out_auroc(settings, negatives, training, test):
     placed = [model, replace(model, motifs=(model.motifs[0].placed_anywhere(),))]
     labels = [1] * len(test) + [0] * len(negatives)
     scores = [[region_log_ratios(one, data) for data in (test, negatives)] for one in placed]
-    return [roc_auc_score(labels, np.concatenate(parts)) for parts in scores], model.motifs[
-        0
-    ].matrix
+    aurocs = [roc_auc_score(labels, np.concatenate(parts)) for parts in scores]
+    return aurocs, model.motifs[0].matrix
 
 
 def halves(alignments):
@@ -149,7 +220,10 @@ def synthetic(shared, pool, variants):
         print(f"{name:<24}{bench['similarity'](matrix, truth):>11.3f}{auroc:>12.3f}", flush=True)
 
 
-PARTS = {part.__name__: part for part in (recovery, false_alarms, classification, synthetic)}
+PARTS = {
+    part.__name__: part
+    for part in (recovery, peaks, subsets, diffuse, false_alarms, classification, synthetic)
+}
 
 
 def main() -> None:
@@ -157,8 +231,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
     parser.add_argument("--variant", action="append", choices=ABLATION, help="rows of the ablation")
     parser.add_argument("--shared", type=Path, default=SHARED)
+    parser.add_argument("--jobs", type=int, help="cases at a time; by default one a core")
     options = parser.parse_args()
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(options.jobs) as pool:
         for part in options.parts:
             PARTS[part](options.shared, pool, options.variant or list(ABLATION))
             print()

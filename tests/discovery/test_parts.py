@@ -10,7 +10,7 @@ from phylomotif.alphabet import reverse_complement
 from phylomotif.discovery import base_classes, motif_prior, search_data, seeds
 from phylomotif.discovery.candidates import weighed
 from phylomotif.discovery.local_background import NovelBases, conservation, predicted
-from phylomotif.discovery.motif_prior import TYPES, Shape, best_run, nearest_types, shape_of
+from phylomotif.discovery.motif_prior import TYPES, best_run, shape_near, shape_of
 from phylomotif.discovery.relatives import own_sequences
 from phylomotif.discovery.search_data import SHARES, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, fitted_placing
@@ -81,7 +81,7 @@ def test_the_sum_over_families_is_that_over_all_sets_of_sites(monkeypatch):
     monkeypatch.setattr(search_data, "_LEAST_SCORE", -200.0)
     data, rates, width = SearchData(aligned(ROWS), Settings()), SiteRates(0.7, 0.9), 4
     matrix = 0.1 + 0.6 * np.eye(4)[[3, 2, 1, 0]]
-    shape = Shape(nearest_types(matrix, 5), False, 0.0)
+    shape = shape_near(matrix, 5)
     shortlist = data.shortlist(shape.types)
     found = weighed(data, shape, ANYWHERE, shortlist, rates)
 
@@ -119,7 +119,7 @@ def test_the_sum_over_families_is_that_over_all_sets_of_sites(monkeypatch):
     by_share = np.exp(counting.share_logs) * (1 + np.outer(SHARES, if_bound - 1)).prod(axis=1)
     share = by_share @ SHARES / by_share.sum()
     bound = share * if_bound / (share * if_bound + 1 - share)
-    assert found.evidence == pytest.approx(np.log(by_share.sum()), abs=1e-4)
+    assert found.evidence == pytest.approx(np.log(by_share.sum()) - shape.cost, abs=1e-4)
     np.testing.assert_allclose(found.family_sites, sites * bound[families.regions], atol=1e-5)
 
 
@@ -127,7 +127,7 @@ def test_without_a_motif_the_ratio_of_a_region_is_about_one_on_average():
     tree = parse_tree("(((a:0.1,b:0.1):0.1,c:0.2):0.1,d:0.25);")
     regions = simulate(Recipe(tree=tree, positives=1, negatives=1500, length=100)).negatives
     data = SearchData(regions, Settings())
-    shape = Shape(nearest_types(0.1 + 0.6 * np.eye(4)[[3, 2, 0, 1, 3]], 50), False, 0.0)
+    shape = shape_near(0.1 + 0.6 * np.eye(4)[[3, 2, 0, 1, 3]], 50)
     logs = weighed(data, shape, ANYWHERE, data.shortlist(shape.types, depth=50)).region_logs
     assert 0.7 < np.exp(logs).mean() < 1.1
 

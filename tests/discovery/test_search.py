@@ -9,7 +9,7 @@ from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.discovery import search
 from phylomotif.discovery.discover import discover_motifs
-from phylomotif.discovery.duplicates import copied_columns, overlapped_columns
+from phylomotif.discovery.duplicates import copied_columns, overlapped_columns, repeated_columns
 from phylomotif.discovery.labels import flags
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.newick import parse_tree
@@ -327,3 +327,20 @@ def test_a_start_that_has_drifted_loses_its_name():
     start = KnownMotif("M1", "other", matrix_of("TGCCNNNNN") * 0.5 + 0.125)
     (row,) = discover_motifs(regions(60, WORD), Settings(), starts=[start]).motifs
     assert (row.motif, row.flags) == ("motif1", "drifted")
+
+
+def test_as_many_motifs_as_asked_for_and_none_of_them_empty():
+    rows = found(regions(40, WORD), motifs=10).motifs
+    assert len(rows) == 10
+    assert all(row.consensus.count("N") < row.width for row in rows)
+
+
+def test_padding_makes_no_copy_of_a_shared_word():
+    padded = {"one": "GGATC" + OTHER * 2 + "N" * 40, "two": "CCTAG" + OTHER * 2 + "N" * 40}
+    assert not repeated_columns(read_alignments(padded)).any()
+
+
+def test_overlapping_regions_are_no_diffuse_motif():
+    genome = "".join(np.random.default_rng(1).choice(list("ACGT"), 4_000))
+    windows = {str(start): genome[start : start + 150] for start in range(0, 3_800, 10)}
+    assert found(read_alignments(windows)).motifs[0].p_value > 0.05

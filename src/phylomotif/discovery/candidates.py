@@ -12,8 +12,8 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints, normalised
 from phylomotif.discovery.base_classes import UNKNOWN
 from phylomotif.discovery.motif_prior import TYPES, WIDEST, Shape, best_run, shape_of
-from phylomotif.discovery.search_data import SearchData, Shortlist, SiteRates
-from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing, fitted_placing
+from phylomotif.discovery.search_data import FamilyList, SearchData, SiteRates
+from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior, fitted_placing
 from phylomotif.kernels.families import count_classes, weigh_families
 from phylomotif.model.matrices import information
 from phylomotif.model.parameters import Motif
@@ -24,6 +24,7 @@ _EDGE, _EDGE_BITS = 5, 0.12
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _DEEP = 10.0  # a shortlist that holds most of a diffuse motif's sites
+_LEAST_BITS = 5.0
 _ERASED = 0.25  # posterior
 _USUAL_RATES = SiteRates()
 _FURTHER_RATES = (0.001, 0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
@@ -34,8 +35,8 @@ _RATE_MARGIN = 2.0  # nats by which a rate has to beat none
 class Candidate(NamedTuple):
     data: SearchData
     shape: Shape
-    placing: Placing
-    shortlist: Shortlist
+    placing: PositionalPrior
+    shortlist: FamilyList
     sites: Floats  # [member] posteriors
     region_logs: Floats  # [region] the log ratio if it is bound
     share: float  # of regions that are bound
@@ -104,8 +105,8 @@ class Candidate(NamedTuple):
 def weighed(
     data: SearchData,
     shape: Shape,
-    placing: Placing,
-    shortlist: Shortlist,
+    placing: PositionalPrior,
+    shortlist: FamilyList,
     rates: SiteRates = _USUAL_RATES,
 ) -> Candidate:
     """One E-step."""
@@ -125,12 +126,14 @@ def of_matrix(data: SearchData, matrix: Floats, depth: float = _DEEP) -> Candida
     return weighed(data, Shape(types, False, 0.0), ANYWHERE, data.shortlist(types, depth))
 
 
-def fitted(data: SearchData, shape: Shape, placing: Placing, iterations: int) -> Candidate:
+def fitted(data: SearchData, shape: Shape, placing: PositionalPrior, iterations: int) -> Candidate:
     """At the same width, on one shortlist."""
     best = weighed(data, shape, placing, data.shortlist(shape.types))
     for iteration in range(iterations):
         before = best.evidence
         shape = shape_of(best.counts() @ data.ratios.logs, shape.is_palindrome)
+        if _is_empty(shape):
+            break
         if placing.is_centred and iteration % 2 == 0:
             placing = _placing_of(best, placing)
         best = weighed(data, shape, placing, best.shortlist)
@@ -145,7 +148,9 @@ def resized(start: Candidate, is_palindrome: bool, width: int | None, iterations
     logs = start.counts(margin) @ start.data.ratios.logs
     run, _ = best_run(logs - _least_worth(start), is_palindrome, width)
     placing = start.placing.moved((run.start + run.stop - len(logs)) / 2)
-    return fitted(start.data, shape_of(logs[run], is_palindrome), placing, iterations)
+    found = fitted(start.data, shape_of(logs[run], is_palindrome), placing, iterations)
+    may_stay = start.width == width or (width is None and start.width >= NARROWEST)
+    return start if may_stay and _is_empty(found.shape) else found
 
 
 def converged(
@@ -197,7 +202,8 @@ def observed_matrix(candidate: Candidate, with_edges: bool) -> tuple[Floats, int
     types = np.pad(candidate.shape.types, ((margin, margin), (0, 0)))
     types[types.sum(axis=1) == 0, 0] = 1
     draws = (candidate.counts(margin) * (types @ candidate.data.ratios.draws.T))[:, :UNKNOWN]
-    matrix = normalised(draws.reshape(len(draws), -1, 4).sum(axis=1) + candidate.data.composition)
+    expected = types @ candidate.data.types  # one pseudocount, which is all that a guess may have
+    matrix = normalised(draws.reshape(len(draws), -1, 4).sum(axis=1) + expected)
     spare = information(matrix) - _EDGE_BITS
     outwards = spare[:margin][::-1], spare[len(spare) - margin :]
     left, right = (int(np.cumsum(np.append(0, side)).argmax()) for side in outwards)
@@ -215,12 +221,17 @@ def _at_best_width(start: Candidate, is_palindrome: bool, width: int | None) -> 
     return best
 
 
+def _is_empty(shape: Shape) -> bool:
+    """Where there is no motif the fit ends flat. The last guess before that says more."""
+    return bool(information(shape.types @ TYPES).sum() < _LEAST_BITS)
+
+
 def _least_worth(candidate: Candidate) -> float:
     """Of a position. With many sites the evidence alone would take in any slight bias."""
     return max(_FLAT * float(candidate.family_sites.sum()) - _DOUBT, 0.0)
 
 
-def _placing_of(candidate: Candidate, start: Placing) -> Placing:
+def _placing_of(candidate: Candidate, start: PositionalPrior) -> PositionalPrior:
     bins, lengths = candidate.shortlist.placement.bins, candidate.data.alignments.lengths
     return fitted_placing(bins, candidate.reference_sites, float(lengths.mean()), start)
 

@@ -10,6 +10,7 @@ from scipy.special import rel_entr
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
 from phylomotif.discovery.candidates import Candidate, of_matrix
+from phylomotif.discovery.duplicates import repeated_columns
 from phylomotif.discovery.motif_prior import NARROWEST
 from phylomotif.discovery.search_data import SearchData
 from phylomotif.discovery.word_excess import best_products, excess_counts, extended
@@ -41,14 +42,16 @@ def diffuse_candidate(
     workers: Workers,
 ) -> Candidate:
     """`data` and `fitter` hold a sample of everything, or all of it."""
-    composition = data.composition
+    composition, fitter = data.composition, _without_copies(fitter, data)
     excess = excess_counts(everything.arranged(data.alignments.species), settings.both_strands)
     starts = best_products(excess, composition, _STARTS, settings.seed)
     if _is_far_larger(everything, data):  # then the counts know better than a sample does
         motif, log_ratio = _of(fitter, extended(excess, composition, starts[0], _EXTENSION)), 0.0
         if _shuffled_ratio(fitter, _after(_FIRST_ITERATIONS, fitter, motif).motif) < 0:
             motif, log_ratio = _over_parts(everything, fitter, motif, settings.seed)
-        return _judged(data, fitter, _trimmed(motif, composition, settings.width), log_ratio)
+        trimmed = _trimmed(motif, composition, settings.width)
+        cut = max(motif.width - trimmed.width, 0)  # these positions had their share in the ratio
+        return _judged(data, fitter, trimmed, log_ratio - _POSITION_COST * cut)
     motifs = (_of(fitter, start) for start in starts)
     fits = workers.map(partial(_after, _FIRST_ITERATIONS, fitter), motifs)
     fit = max(fits, key=lambda one: one.objective)
@@ -63,11 +66,15 @@ def diffuse_candidate(
 def refined_diffuse(
     everything: Alignments, data: SearchData, fitter: MotifFitter, matrix: Floats, seed: int
 ) -> Candidate:
-    motif = _of(fitter, matrix)
+    fitter, motif = _without_copies(fitter, data), _of(fitter, matrix)
     if _is_far_larger(everything, data):
         return _judged(data, fitter, *_over_parts(everything, fitter, motif, seed))
     fit = _after(_ITERATIONS, fitter, motif)
     return _judged(data, fitter, fit.motif, _log_ratio(fit))
+
+
+def _without_copies(fitter: MotifFitter, data: SearchData) -> MotifFitter:
+    return MotifFitter(fitter.columns.without(~data.usable[: data.alignments.column_count]))
 
 
 def _is_far_larger(everything: Alignments, data: SearchData) -> bool:
@@ -87,6 +94,7 @@ def _over_parts(
     for step in range(_STEPS):
         regions = sample(everything.take(parts[step % len(parts)]), size, seed)[0]
         columns = Columns(regions, first.background, first.strands == 2)
+        columns = columns.without(repeated_columns(regions))
         motif, log_ratios[step % len(parts)] = stepped(
             AllWindows(columns, motif.width, True), motif
         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Floats, Ints, normalised
+from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.levels import level_posteriors, run_evidences
 
 NARROWEST, WIDEST = 6, 30
@@ -126,7 +126,6 @@ def _run_evidences(logs: Floats, ends: Floats) -> Floats:
     return evidences
 
 
-def nearest_types(matrix: Floats, sites: float) -> Floats:
-    """[position, type] the posterior after so many sites with these [position, base] shares."""
-    ratios, _ = _scaled(sites * matrix @ np.log(TYPES).T)
-    return normalised(ratios * _BY_LEVEL.sum(axis=1)).astype(np.float32)
+def shape_near(matrix: Floats, sites: float) -> Shape:
+    """After so many sites with these [position, base] shares."""
+    return shape_of(sites * matrix @ np.log(TYPES).T)

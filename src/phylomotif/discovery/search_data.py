@@ -18,7 +18,7 @@ from phylomotif.discovery.local_background import (
 )
 from phylomotif.discovery.motif_prior import TYPES
 from phylomotif.discovery.relatives import Sequences, own_sequences
-from phylomotif.fitting.centring import Placing
+from phylomotif.fitting.centring import PositionalPrior
 from phylomotif.kernels.families import (
     WORD,
     Bases,
@@ -27,7 +27,7 @@ from phylomotif.kernels.families import (
     fill_families,
     score_novel,
 )
-from phylomotif.likelihood.placement import Placement, distance_bins, summits
+from phylomotif.likelihood.placement import WindowPriors, distance_bins, summits
 from phylomotif.limits import MOTIF_WIDTH
 from phylomotif.model.settings import Settings
 
@@ -37,9 +37,9 @@ _LOSSES = 1.3  # the rate at which a site is lost, against that at which a base 
 KEPT = 0.75
 """About the share of sites that the other species keep."""
 _CONSENSUS = np.abs(TYPES - 0.88).argmin(axis=0)  # [base] the type of a word's letter
-# Where regions are few, a tree that is too long finds more motifs (Nettling et al. 2017). It would
-# also call chance significant, so the evidence that is reported comes from the true lengths.
-_STRETCH, _FEW_REGIONS = 0.6, 30
+# In few and long regions, a tree that is too long finds more motifs (Nettling et al. 2017). It
+# would also call chance significant, so the evidence that is reported comes from the true lengths.
+_STRETCH, _FEW_REGIONS, _LONG_REGIONS = 0.6, 30, 300
 SHARES = 1 / (1 + np.exp(-np.linspace(-5.5, 3.7, 24)))
 """The values that the share of bound regions can take."""
 # The assayed factor binds most regions, and a bystander any share.
@@ -56,13 +56,13 @@ class SiteRates(NamedTuple):
     moved: float = 0.3  # the sites that another species expects, if none of its region is aligned
 
 
-class Shortlist(NamedTuple):
+class FamilyList(NamedTuple):
     families: Families
-    placement: Placement  # of the families in the reference
+    placement: WindowPriors  # of the families in the reference
     moved_priors: Floats  # [family] of the others
     depth: float
 
-    def priors(self, placing: Placing, rates: SiteRates) -> Floats:
+    def priors(self, placing: PositionalPrior, rates: SiteRates) -> Floats:
         """[family] the prior odds of a site, if its region is bound."""
         own = self.placement.priors(placing.weights, placing.offset)
         return rates.further * own + rates.moved * self.moved_priors
@@ -87,6 +87,7 @@ class SearchData:
         excesses[indices] /= self.composition[self.novel.bases & 3]
         excesses = np.where(bases == bases[sequences.origins], excesses[sequences.origins], 1)
         stretch = _STRETCH * min(_FEW_REGIONS / len(alignments), 1)
+        stretch *= min(float(alignments.lengths.mean()) / _LONG_REGIONS, 1) ** 2
         classes, self.true_classes = (
             classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
             for factor in (1 + stretch, 1)
@@ -123,7 +124,7 @@ class SearchData:
         other._set_types(matrix)
         return other
 
-    def shortlist(self, types: Floats, depth: float = 1.0) -> Shortlist:
+    def shortlist(self, types: Floats, depth: float = 1.0) -> FamilyList:
         """The families whose novel window alone is likely enough under [position, type] shares.
 
         A greater `depth` lists so many times more.
@@ -146,12 +147,12 @@ class SearchData:
         fill_families(self.bases, UNKNOWN, families)
         distances = (self._distances[novel] + width / 2 - half - 0.5) * (1 - 2 * strands)
         bounds = np.searchsorted(novel, self.region_bounds)
-        placement = Placement(
+        placement = WindowPriors(
             distance_bins(distances), self._own_priors[novel], bounds, self._placement
         )
-        return Shortlist(families, placement, self._moved_priors[novel], depth)
+        return FamilyList(families, placement, self._moved_priors[novel], depth)
 
-    def at_true_lengths(self, shortlist: Shortlist) -> Shortlist:
+    def at_true_lengths(self, shortlist: FamilyList) -> FamilyList:
         """The same families, on branches that are not stretched."""
         families = shortlist.families
         families = families._replace(classes=np.empty_like(families.classes))
@@ -200,7 +201,7 @@ class SearchData:
         self._prior_logs[:, :strands] = np.log(np.maximum(weights / mean, 1e-300))[:, None]
 
         self._distances = indices + 0.5 - summits(self.alignments)[self.regions]
-        self._placement = Placement(
+        self._placement = WindowPriors(
             distance_bins(np.outer(self._distances, [1.0, -1.0][:strands]).ravel()),
             np.repeat(self._own_priors, strands),
             strands * self.region_bounds,

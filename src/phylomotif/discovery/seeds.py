@@ -13,7 +13,7 @@ import numpy as np
 from phylomotif.alphabet import BASES, reverse_complement
 from phylomotif.arrays import Floats, Ints
 from phylomotif.discovery.search_data import KEPT, SearchData
-from phylomotif.fitting.centring import ANYWHERE, CENTRED, Placing
+from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior
 from phylomotif.kernels.words import score_words
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Workers
@@ -35,7 +35,7 @@ _EXPLAINED = 0.6  # the mean probability of a word's letters in a motif that it 
 class Seed(NamedTuple):
     score: float
     word: str  # with N in the spacer
-    placing: Placing
+    placing: PositionalPrior
 
     @property
     def letters(self) -> Floats:
@@ -94,7 +94,7 @@ def best_seeds(
 
 
 def _word_scorer(
-    data: SearchData, placings: list[Placing], shares: Floats
+    data: SearchData, placings: list[PositionalPrior], shares: Floats
 ) -> Callable[[_Layout], Floats]:
     """A function that gives the log ratios [placing, share, word] of all words of a layout."""
     bases = np.where(data.usable[data.novel.indices], data.novel.bases.astype(np.int32), _UNUSABLE)

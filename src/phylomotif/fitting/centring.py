@@ -16,7 +16,7 @@ _PSEUDOCOUNTS = np.full(len(POSITIONAL_SDS), 0.5)
 _ITERATIONS = 3
 
 
-class Placing(NamedTuple):
+class PositionalPrior(NamedTuple):
     weights: Floats  # [component] see Motif.positional_weights
     offset: float
     cost: float  # what it costs to find these two, in nats
@@ -25,18 +25,20 @@ class Placing(NamedTuple):
     def is_centred(self) -> bool:
         return bool(self.weights[0] < 1)
 
-    def moved(self, positions: float) -> "Placing":
+    def moved(self, positions: float) -> "PositionalPrior":
         """For the motif whose centre lies so much further along."""
         offset = float(np.clip(self.offset + positions, _OFFSETS[0], _OFFSETS[-1]))
         return self._replace(offset=offset) if self.is_centred else self
 
 
-ANYWHERE = Placing(np.eye(len(POSITIONAL_SDS))[0], 0.0, 0.0)
-CENTRED = Placing(np.array([0.3, 0.1, 0.2, 0.3, 0.1]), 0.0, 0.0)
+ANYWHERE = PositionalPrior(np.eye(len(POSITIONAL_SDS))[0], 0.0, 0.0)
+CENTRED = PositionalPrior(np.array([0.3, 0.1, 0.2, 0.3, 0.1]), 0.0, 0.0)
 """Where a fit starts."""
 
 
-def fitted_placing(bins: Ints, sites: Floats, length: float, start: Placing) -> Placing:
+def fitted_placing(
+    bins: Ints, sites: Floats, length: float, start: PositionalPrior
+) -> PositionalPrior:
     """From the distances and posteriors of windows, in regions of about this length."""
     counts = np.bincount(bins, sites, len(DISTANCES))
     seen = np.flatnonzero(counts > 0.01)
@@ -50,4 +52,4 @@ def fitted_placing(bins: Ints, sites: Floats, length: float, start: Placing) -> 
         weights = normalised(shares + _PSEUDOCOUNTS / 2)
     cost = shares @ np.log(weights) - log_marginal(shares, _PSEUDOCOUNTS)
     cost += max(logs[best] - log_sum_exp(logs + _OFFSET_LOGS), 0.0)
-    return Placing(weights, float(_OFFSETS[best]), float(cost))
+    return PositionalPrior(weights, float(_OFFSETS[best]), float(cost))

@@ -68,6 +68,8 @@ def mark_copies(
                             break
                         is_same = bases[other] ^ flip == bases[at]
                         score += 1.0 if is_same else -mismatch
+                        if bases[at] == MISSING and mismatch < np.inf:
+                            break  # padding is alike everywhere, and is no sign of a copy
                         if score > total:
                             total, left, right = score, min(left, at), max(right, at)
                         at += step

@@ -36,11 +36,11 @@ def heights(offsets: float | Floats) -> Floats:
     return values
 
 
-class Placement:
+class WindowPriors:
     """The priors of windows that are in the order of their regions."""
 
     def __init__(
-        self, bins: Ints, flat: Floats, bounds: Ints, among: "Placement | None" = None
+        self, bins: Ints, flat: Floats, bounds: Ints, among: "WindowPriors | None" = None
     ) -> None:
         """`flat` weighs them apart from the summit. If these are not all, `among` has them."""
         self.bins, self._flat, self._bounds = bins, flat, bounds.astype(np.uint32)

@@ -13,7 +13,7 @@ from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.background import pattern_logs
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.patterns import Patterns
-from phylomotif.likelihood.placement import Placement, distance_bins, summits
+from phylomotif.likelihood.placement import WindowPriors, distance_bins, summits
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.site_sets import (
     of_one_species,
@@ -80,7 +80,7 @@ def weigh_windows(
     centres = np.arange(scores.shape[1]) + motif.width / 2
     distances = centres - np.repeat(summits(alignments), alignments.lengths)
     bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
-    placement = Placement(bins, is_valid.astype(float), bounds)
+    placement = WindowPriors(bins, is_valid.astype(float), bounds)
     priors = placement.priors(motif.positional_weights, motif.summit_offset)
     if motif.further_sites:
         odds = motif.further_sites * priors.reshape(-1, strands).T

@@ -15,7 +15,10 @@ def set_logs(logs: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]
     """From [strand, column] log odds of sites: the log weight of the sets before each column, and
     that of each region's sets that are not empty."""
     before, totals = np.empty(logs.shape[1]), np.empty(len(offsets) - 1)
-    sum_site_sets(np.logaddexp.reduce(logs), offsets.copy(), spacing, before, totals)
+    peaks = np.maximum(logs.max(axis=0), -1e300)  # finite, also where no window is valid
+    with np.errstate(divide="ignore"):
+        either = peaks + np.log(np.exp(logs - peaks).sum(axis=0))
+    sum_site_sets(either, offsets.copy(), spacing, before, totals)
     return before, totals
 
 

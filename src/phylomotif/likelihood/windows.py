@@ -20,7 +20,7 @@ from phylomotif.kernels.shortlist import Entries, list_cells, scatter_entries, s
 from phylomotif.kernels.zoops import Posterior, Regions, weigh
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.patterns import Patterns
-from phylomotif.likelihood.placement import Placement, distance_bins
+from phylomotif.likelihood.placement import WindowPriors, distance_bins
 from phylomotif.likelihood.pruning import every_cell, expected_events, log_likelihoods
 from phylomotif.model.parameters import Motif
 
@@ -37,7 +37,7 @@ class Windows(ABC):
 
     @property
     @abstractmethod
-    def placement(self) -> Placement: ...
+    def placement(self) -> WindowPriors: ...
 
     @property
     @abstractmethod
@@ -122,9 +122,9 @@ class AllWindows(Windows):
         return Regions(self._bounds, self._is_open, offsets)
 
     @cached_property
-    def placement(self) -> Placement:
+    def placement(self) -> WindowPriors:
         bins = distance_bins(self.columns.stream.distances - (self.width - 1) / 2)
-        return Placement(bins, self._flat, self._bounds)
+        return WindowPriors(bins, self._flat, self._bounds)
 
     def _patterns(self, order: int) -> Patterns:
         return self.columns.patterns(order, self._phrased)
@@ -185,8 +185,8 @@ class Shortlist(Windows):
         return Regions(self._bounds, self._is_open, offsets)
 
     @cached_property
-    def placement(self) -> Placement:
-        return Placement(self._among.bins[self.steps], self._flat, self._bounds, self._among)
+    def placement(self) -> WindowPriors:
+        return WindowPriors(self._among.bins[self.steps], self._flat, self._bounds, self._among)
 
     def workspace(self, motif: Motif, process: Process) -> tuple[Listing, Expectation]:
         """What a kernel reads and fills in E-steps of this motif, and of those fitted from it."""

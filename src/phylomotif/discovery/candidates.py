@@ -11,7 +11,7 @@ import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints, normalised
 from phylomotif.discovery.base_classes import UNKNOWN
-from phylomotif.discovery.motif_prior import TYPES, WIDEST, Shape, best_run, shape_of
+from phylomotif.discovery.motif_prior import NARROWEST, TYPES, WIDEST, Shape, best_run, shape_of
 from phylomotif.discovery.search_data import FamilyList, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior, fitted_placing
 from phylomotif.kernels.families import count_classes, weigh_families
@@ -132,7 +132,7 @@ def fitted(data: SearchData, shape: Shape, placing: PositionalPrior, iterations:
     for iteration in range(iterations):
         before = best.evidence
         shape = shape_of(best.counts() @ data.ratios.logs, shape.is_palindrome)
-        if _is_empty(shape):
+        if _has_faded(shape, best.shape):
             break
         if placing.is_centred and iteration % 2 == 0:
             placing = _placing_of(best, placing)
@@ -150,7 +150,7 @@ def resized(start: Candidate, is_palindrome: bool, width: int | None, iterations
     placing = start.placing.moved((run.start + run.stop - len(logs)) / 2)
     found = fitted(start.data, shape_of(logs[run], is_palindrome), placing, iterations)
     may_stay = start.width == width or (width is None and start.width >= NARROWEST)
-    return start if may_stay and _is_empty(found.shape) else found
+    return start if may_stay and _has_faded(found.shape, start.shape) else found
 
 
 def converged(
@@ -221,9 +221,10 @@ def _at_best_width(start: Candidate, is_palindrome: bool, width: int | None) -> 
     return best
 
 
-def _is_empty(shape: Shape) -> bool:
+def _has_faded(shape: Shape, earlier: Shape) -> bool:
     """Where there is no motif the fit ends flat. The last guess before that says more."""
-    return bool(information(shape.types @ TYPES).sum() < _LEAST_BITS)
+    now, before = (float(information(one.types @ TYPES).sum()) for one in (shape, earlier))
+    return now < min(before, _LEAST_BITS)
 
 
 def _least_worth(candidate: Candidate) -> float:

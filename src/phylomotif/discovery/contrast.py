@@ -72,7 +72,7 @@ def _side_by_side(candidate: Candidate, control: SearchData) -> tuple[Candidate,
     if placing.is_centred and not data.is_centred_like(control):
         candidate = weighed(data, shape, ANYWHERE, shortlist)
     control = control.with_types(data.types[1:]) if candidate.is_as_given else control
-    others = control.shortlist(shape.types, shortlist.depth)
+    others = control.at_true_lengths(control.shortlist(shape.types, shortlist.depth))
     return candidate, weighed(control, shape, candidate.placing, others)
 
 

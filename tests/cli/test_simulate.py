@@ -26,7 +26,8 @@ def test_the_default_is_the_trees_papers_recipe(run, tmp_path):
 def test_the_examples_peaks_and_maf_hold_its_positives(run, tmp_path):
     run("simulate", "--example", "-o", tmp_path)
     peaks, maf, cut = tmp_path / "peaks.narrowPeak", tmp_path / "genome.maf", tmp_path / "cut.fa"
-    run("extract", "--peaks", peaks, "--maf", maf, "--reference", "speciesA", "-o", cut)
+    source = ("--peaks", peaks, "--maf", maf, "--reference", "speciesA")
+    run("extract", *source, "--control", "none", "-o", cut)
     assert cut.read_bytes() == (tmp_path / "positives.fa").read_bytes()
 
 

@@ -1,5 +1,6 @@
 import inspect
 import json
+import re
 import subprocess
 import sys
 from dataclasses import FrozenInstanceError, fields, replace
@@ -62,6 +63,8 @@ def test_alignments_in_memory_give_the_commands_result_in_silence(data, run, tmp
     pm.save(pm.discover(regions, motifs=1, centring=False), tmp_path / "api", report=False)
     assert capfd.readouterr() == ("", "")
     pm.save(data, tmp_path / "data")
+    path = tmp_path / "data/positives.fa"  # a dictionary has no peak strengths to rank by
+    path.write_text(re.sub(" strength=[^;]*;", "", path.read_text()))
     options = ("--motifs", 1, "--anywhere", "--no-report", "-o", tmp_path / "cli")
     run("discover", tmp_path / "data/positives.fa", *options)
     assert (tmp_path / "api/motifs.meme").read_text() == (tmp_path / "cli/motifs.meme").read_text()

@@ -87,7 +87,8 @@ class SearchData:
         excesses[indices] /= self.composition[self.novel.bases & 3]
         excesses = np.where(bases == bases[sequences.origins], excesses[sequences.origins], 1)
         stretch = _STRETCH * min(_FEW_REGIONS / len(alignments), 1)
-        stretch *= min(float(alignments.lengths.mean()) / _LONG_REGIONS, 1) ** 2
+        if len(alignments.species) <= species:  # or it also stands in for the species left out
+            stretch *= min(float(alignments.lengths.mean()) / _LONG_REGIONS, 1) ** 2
         classes, self.true_classes = (
             classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
             for factor in (1 + stretch, 1)

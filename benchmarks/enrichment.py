@@ -70,7 +70,7 @@ def apes(scratch):
         starts = chosen[:, 0] + random.integers(chosen[:, 1] - 200)
         (scratch / "a.bed").write_text("".join(f"{chrom}\t{at}\t{at + 200}\n" for at in starts))
         source = pm.Source(peaks=scratch / "a.bed", maf=[maf], reference="Hsap")
-        result = pm.enrich(vertebrates, source, control="matched", threads=1)
+        result = pm.enrich(vertebrates, source, threads=1)
         called.append(bool(result.leaders))
     print(f"500 random ape windows against their genome: a motif in {sum(called)} of 10")
 

@@ -344,3 +344,10 @@ def test_overlapping_regions_are_no_diffuse_motif():
     genome = "".join(np.random.default_rng(1).choice(list("ACGT"), 4_000))
     windows = {str(start): genome[start : start + 150] for start in range(0, 3_800, 10)}
     assert found(read_alignments(windows)).motifs[0].p_value > 0.05
+
+
+def test_a_weak_motif_in_many_species_is_reported_once_and_whole():
+    data = simulate(Recipe(leaves=10, gamma=0.3, width=15, positives=500, negatives=1, length=150))
+    result = found(data.positives, motifs=None)
+    assert len(result.motifs) == 1
+    assert similarity(result.model.motifs[0].matrix, data.model.motifs[0].matrix)[0] > 0.95

@@ -23,7 +23,7 @@ from phylomotif.fitting.motifs import MotifFitter
 from phylomotif.fitting.restarts import require_windows
 from phylomotif.fitting.sampling import sample
 from phylomotif.likelihood.columns import Columns
-from phylomotif.model.matrices import information
+from phylomotif.model.matrices import information, similarity
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import MOST_SIGNIFICANT, Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
@@ -31,6 +31,8 @@ from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 _USUAL_COLUMNS, _MOST_COLUMNS, _LEAST_COLUMNS = 240_000, 720_000, 20_000
 _MOST_BASES = 8_000_000  # columns × species
 _DIFFUSE_REGIONS, _DIFFUSE_LENGTH = 200, 30  # the least in which a diffuse motif could show
+_SLIGHT = 0.25  # nats a region; a motif with less may be the tip of a diffuse one
+_FRAGMENT = 0.4  # similarity
 
 
 class Search(NamedTuple):
@@ -75,12 +77,13 @@ def search(
             found = [("", one) for one in rounds.motifs()]
         if any(one.evidence > SIGNIFICANT for _, one in found):
             break
-    else:
-        if not (starts or settings.restarts) and _is_roomy(alignments):
-            progress("Searching for a diffuse motif", 0, 0)
-            weak = judged(diffuse_candidate(alignments, data, fitter, settings, workers), against)
-            if weak.evidence > max(one.evidence for _, one in found):
-                found = [("", weak._replace(standing=np.inf)), *found[: (settings.motifs or 1) - 1]]
+    best = max(one.evidence for _, one in found)
+    is_slight = best < _SLIGHT * len(regions) or best <= SIGNIFICANT
+    if is_slight and not (starts or settings.restarts) and _is_roomy(alignments):
+        progress("Searching for a diffuse motif", 0, 0)
+        weak = judged(diffuse_candidate(alignments, data, fitter, settings, workers), against)
+        if weak.evidence > best:
+            found = [("", one) for one in _led_by(weak, [one for _, one in found], settings)]
     found.sort(key=lambda pair: -pair[1].standing)
     found[1:] = sorted(found[1:], key=lambda pair: pair[1].evidence <= SIGNIFICANT)
     found = found[: settings.motifs or MOST_SIGNIFICANT]
@@ -100,6 +103,14 @@ def _sample_sizes(everything: Alignments, species: int) -> list[int]:
     most = int(np.clip(_MOST_BASES // species, _LEAST_COLUMNS, _MOST_COLUMNS))
     usual = min(most, _USUAL_COLUMNS)
     return [usual, most] if min(most, everything.column_count) > usual else [usual]
+
+
+def _led_by(diffuse: Judged, others: list[Judged], settings: Settings) -> list[Judged]:
+    """Without the sharp motifs that are only its commonest words."""
+    matrix = diffuse.candidate.matrix
+    apart = (one for one in others if similarity(matrix, one.candidate.matrix)[0] < _FRAGMENT)
+    wanted = (one for one in apart if settings.motifs or one.evidence > SIGNIFICANT)
+    return [diffuse._replace(standing=np.inf), *wanted]
 
 
 def _is_roomy(regions: Alignments) -> bool:

@@ -142,11 +142,13 @@ class RemoteFile:
             self._version = version
             cache.store(self.folder / "version.json", json.dumps(version).encode())
         elif version != self._version:
-            shutil.rmtree(self.folder, ignore_errors=True)
-            raise PhylomotifError(
+            changed = PhylomotifError(
                 "the file on the server has changed since parts of it were fetched",
                 "Those are now forgotten. Run again.",
             )
+            self.stop(changed)  # first, or a thread that misses the folder would blame the cache
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise changed
         if not response.content or len(response.content) != int(given[2]) + 1 - start:
             raise EOFError
         return response.content

@@ -54,11 +54,6 @@ class Candidate(NamedTuple):
         return self.shape.types @ self.data.types
 
     @property
-    def is_as_given(self) -> bool:
-        """Whether it is a matrix that the search has only judged, and not fitted."""
-        return not np.array_equal(self.data.types[1:], TYPES[1:])
-
-    @property
     def family_sites(self) -> Floats:
         return self.sites[self.shortlist.families.firsts[:-1]]
 

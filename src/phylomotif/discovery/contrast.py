@@ -71,7 +71,8 @@ def _side_by_side(candidate: Candidate, control: SearchData) -> tuple[Candidate,
     data, shape, placing, shortlist = candidate[:4]
     if placing.is_centred and not data.is_centred_like(control):
         candidate = weighed(data, shape, ANYWHERE, shortlist)
-    control = control.with_types(data.types[1:]) if candidate.is_as_given else control
+    if candidate.on_tree is not None:  # its types are its own positions
+        control = control.with_types(data.types[1:])
     others = control.at_true_lengths(control.shortlist(shape.types, shortlist.depth))
     return candidate, weighed(control, shape, candidate.placing, others)
 

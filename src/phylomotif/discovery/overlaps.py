@@ -7,7 +7,7 @@ import numpy as np
 from phylomotif.alphabet import reverse_complement
 from phylomotif.arrays import Floats
 from phylomotif.discovery.candidates import Candidate
-from phylomotif.discovery.search_data import SHARES
+from phylomotif.discovery.search_data import log_ratios_by_share
 from phylomotif.model.matrices import information, similarity
 
 _CONTAINED, _FURTHER_BITS = 0.8, 5.0
@@ -35,8 +35,7 @@ def explains_better(candidate: Candidate, others: list[Candidate]) -> bool:
     if any(_agree(candidate.matrix, other.matrix) for other in others):
         return False
     theirs = [np.logaddexp(np.log(o.share) + o.region_logs, np.log1p(-o.share)) for o in others]
-    gains = (candidate.region_logs - np.max(theirs, axis=0))[:, None]
-    by_share = np.logaddexp(np.log(SHARES) + gains, np.log1p(-SHARES)).sum(axis=0)
+    by_share = log_ratios_by_share(candidate.region_logs - np.max(theirs, axis=0))
     return bool(by_share.max() - candidate.shape.cost > _OWN_EVIDENCE)
 
 

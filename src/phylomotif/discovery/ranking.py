@@ -13,7 +13,7 @@ import numpy as np
 from phylomotif.arrays import Floats, log_sum_exp
 from phylomotif.discovery.candidates import Candidate, weighed
 from phylomotif.discovery.contrast import Contrast, contrast
-from phylomotif.discovery.search_data import SHARE_LOGS, SHARES, SearchData
+from phylomotif.discovery.search_data import SHARE_LOGS, SHARES, SearchData, log_ratios_by_share
 from phylomotif.likelihood.placement import DISTANCES
 from phylomotif.model.matrices import information, periodicity
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
@@ -45,7 +45,7 @@ def p_value(evidence: float) -> float:
 def judged(candidate: Candidate, control: SearchData | None) -> Judged:
     data, shape, placing, shortlist = candidate[:4]
     honest = candidate
-    if not candidate.is_as_given:
+    if candidate.on_tree is None:
         honest = weighed(data, shape, placing, data.at_true_lengths(shortlist))
     against = _NO_CONTROL if control is None else contrast(honest, control)
     count = len(candidate.region_logs)
@@ -81,10 +81,9 @@ def _rarity_refund(candidate: Candidate, trust: float) -> float:
 
     This is what the evidence gains if, with probability `trust`, all shares are equally likely.
     """
-    logs = candidate.region_logs
     if not trust:
         return 0.0
-    by_share = np.logaddexp(np.log(SHARES) + logs[:, None], np.log1p(-SHARES)).sum(axis=0)
+    by_share = log_ratios_by_share(candidate.region_logs)
     even = log_sum_exp(by_share) - np.log(len(SHARES)) - log_sum_exp(by_share + SHARE_LOGS)
     return max(float(np.logaddexp(np.log(trust) + even, np.log1p(-trust))), 0.0)
 
@@ -97,9 +96,6 @@ def _oddness(matrix: Floats) -> float:
 
 def share_contrast(region_logs: Floats, control_logs: Floats) -> float:
     """The log Bayes factor of a larger share of bound regions than the control's, against equal."""
-    own, other = (
-        np.logaddexp(np.log(SHARES) + logs[:, None], np.log1p(-SHARES)).sum(axis=0)
-        for logs in (region_logs, control_logs)
-    )
+    own, other = map(log_ratios_by_share, (region_logs, control_logs))
     larger = (own[:, None] + other)[np.tril_indices(len(SHARES), -1)]
     return float(log_sum_exp(larger) - log_sum_exp(own + other) - np.log((len(SHARES) - 1) / 2))

@@ -211,6 +211,13 @@ class SearchData:
         self._unaligned = strands * np.bincount(self.regions, self._moved_priors, count)
 
 
+def log_ratios_by_share(region_logs: Floats) -> Floats:
+    """[share] the log ratio of all regions at each of SHARES, given each one's if it is bound."""
+    by_region = np.logaddexp(np.log(SHARES) + region_logs[:, None], np.log1p(-SHARES))
+    logs: Floats = by_region.sum(axis=0)
+    return logs
+
+
 def _children(sequences: Sequences) -> tuple[Ints, Ints]:
     """Each base's first child, and its next sibling."""
     relatives = sequences.relatives

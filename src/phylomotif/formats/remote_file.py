@@ -82,7 +82,8 @@ class RemoteFile:
 
     def stop(self, error: PhylomotifError) -> None:
         """Make every thread give up."""
-        self.failure = self.failure or error
+        with self._lock:
+            self.failure = self.failure or error
         self._failed.set()
 
     @contextmanager
@@ -146,8 +147,12 @@ class RemoteFile:
                 "the file on the server has changed since parts of it were fetched",
                 "Those are now forgotten. Run again.",
             )
-            self.stop(changed)  # first, or a thread that misses the folder would blame the cache
-            shutil.rmtree(self.folder, ignore_errors=True)
+            # Once, and before any thread reports a failure: a late one would empty the next run's
+            # cache, and one that misses the folder would blame that.
+            with self._lock:
+                if self.failure is None:
+                    self.failure = changed
+                    shutil.rmtree(self.folder, ignore_errors=True)
             raise changed
         if not response.content or len(response.content) != int(given[2]) + 1 - start:
             raise EOFError

@@ -14,7 +14,7 @@ from phylomotif.discovery.base_classes import UNKNOWN
 from phylomotif.discovery.motif_prior import NARROWEST, TYPES, WIDEST, Shape, best_run, shape_of
 from phylomotif.discovery.search_data import FamilyList, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior, fitted_placing
-from phylomotif.kernels.families import count_classes, weigh_families
+from phylomotif.kernels.families import Work, count_classes, weigh_families
 from phylomotif.model.matrices import information
 from phylomotif.model.parameters import Motif
 
@@ -108,8 +108,9 @@ def weighed(
     priors, counting = shortlist.priors(placing, rates), data.counting(rates)
     table = shape.types @ data.ratios.logs.T
     sites, region_logs = np.empty(len(shortlist.families.middles)), np.empty(len(data.alignments))
+    work = Work.blank(shortlist.families, len(region_logs))
     log_ratio, share = weigh_families(
-        shortlist.families, data.bases.sequences, priors, table, counting, sites, region_logs
+        shortlist.families, data.bases.sequences, priors, table, counting, work, sites, region_logs
     )
     evidence = log_ratio - shape.cost - placing.cost
     return Candidate(data, shape, placing, shortlist, sites, region_logs, share, evidence)

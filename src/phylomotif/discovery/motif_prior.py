@@ -122,7 +122,8 @@ def _run_evidences(logs: Floats, ends: Floats) -> Floats:
     """[first, last] the log marginal likelihood of each run of positions."""
     ratios, peaks = _scaled(logs)
     evidences = np.full((len(logs), len(logs)), -np.inf)
-    run_evidences(ratios @ _BY_LEVEL, peaks, _TRANSITIONS, ends, evidences)
+    by_level = ratios @ _BY_LEVEL
+    run_evidences(by_level, peaks, _TRANSITIONS, ends, np.empty_like(by_level), evidences)
     return evidences
 
 

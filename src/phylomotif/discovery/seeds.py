@@ -115,7 +115,7 @@ def _word_scorer(
             factors = np.ones(scores.shape)
             score_words(
                 words, block(left).ratios, block(right).ratios, left + gap, prior[width // 2 :],
-                data.region_bounds, shares / (1 - shares), scores, factors,
+                data.region_bounds, shares / (1 - shares), np.zeros(4**letters), scores, factors,
             )  # fmt: skip
             scores += np.log(factors) + none[:, None]
         return logs

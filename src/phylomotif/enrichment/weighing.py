@@ -92,7 +92,8 @@ class Scorer:
 
         region_logs = -np.log(np.exp(-self._if_bound(logs).clip(-100)) + 1 / _MOST_RATIO)
         evidence = np.empty((LANES, len(PLACINGS)))
-        sum_each(region_logs.reshape(evidence.size, -1), self._counting, evidence.ravel())
+        rows = region_logs.reshape(evidence.size, -1)
+        sum_each(rows, self._counting, np.empty(rows.shape[1]), evidence.ravel())
         return [
             Weighed(
                 float(log_sum_exp(evidence[lane]) - np.log(len(PLACINGS))),

@@ -132,8 +132,7 @@ def _list_sites(
 
 
 @kernel
-def sum_each(region_logs: Floats, counting: Counting, evidence: Floats) -> None:
+def sum_each(region_logs: Floats, counting: Counting, unbound: Floats, evidence: Floats) -> None:
     """The log ratio of all regions, for each row of [row, region] log ratios if bound."""
-    unbound = np.empty(region_logs.shape[1])
     for row in range(len(evidence)):
         evidence[row] = sum_regions(region_logs[row], counting, unbound)[0]

@@ -1,19 +1,21 @@
 """How every kernel is compiled: serial, without the interpreter lock, and cached on disk.
 
-Kernels fill arrays that their callers make. They compile faster so, and NumPy gets large arrays
-from the system faster than numba does. A read-only array is a type of its own, for which a kernel
-would be compiled again, so callers pass copies of a model's small arrays.
+Kernels fill arrays that their callers make, and `vectors.scratch` gives them small ones on the
+stack. So numba need not count references, which is a quarter of its time to compile. A read-only
+array is a type of its own, for which a kernel would be compiled again, so callers pass copies of a
+model's small arrays.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite.binding import get_host_cpu_name
-from numba.core import codegen, config, event
+from numba.core import caching, codegen, compiler, config, event
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -34,19 +36,63 @@ _PROCESSOR = (
 _DIGEST = sha256(b"".join([*map(Path.read_bytes, _SOURCES), repr(_PROCESSOR).encode()])).hexdigest()
 
 
-def kernel(function: _Function) -> _Function:
-    """Compile on first use."""
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Optimises a kernel once, where numba would do so three times, and again in its wrapper."""
+
+    def add_llvm_module(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
+        for function in module.functions:
+            if function.name.startswith("_ZN7cpython"):  # it only unpacks the arguments
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+        self._final_module.link_in(module)
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing all that numba needs to compile."""
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self._allocates:
+            rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: _Function, allocates: bool = False) -> _Function:
+    """Compile on first use. It cannot make or return an array, unless it `allocates`."""
     # numba files the code under this name, and would miss a change to a callee in another file.
     function.__qualname__ += f"_{_DIGEST[:8]}"
-    try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the package's folder nor the user's cache is writable
-        return cast(_Function, numba.njit(nogil=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, _nrt=allocates, **_OPTIONS)(
+        function
+    )
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        compiled._cache = _Cache(function, allocates)
+    return cast(_Function, compiled)
+
+
+def allocating_kernel(function: _Function) -> _Function:
+    """One that makes arrays with NumPy's functions, and so compiles and loads more slowly."""
+    return kernel(function, allocates=True)
 
 
 def part(function: _Function) -> _Function:
     """A short function that kernels call in several places. It is compiled once for all."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    return cast(_Function, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:

@@ -1,6 +1,6 @@
 """Mark the stretches of a sequence that it has held before, on either strand."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,17 +21,26 @@ class Likeness(NamedTuple):
     within_regions: bool  # whether the original may lie in the same region
 
 
+class WordTable(NamedTuple):
+    """A hash table, a power of two in size."""
+
+    slots: Ints  # the word's first column, or -1
+    words: Ints
+    stored_reversed: Bools
+
+    @classmethod
+    def for_words(cls, count: int) -> Self:
+        size = 2 << count.bit_length()
+        return cls(np.full(size, -1), np.empty(size, np.uint64), np.empty(size, bool))
+
+
 @kernel
 def mark_copies(
-    bases: Bytes, offsets: Ints, regions: Ints, likeness: Likeness, slots: Ints, copied: Bools
+    bases: Bytes, offsets: Ints, regions: Ints, likeness: Likeness, table: WordTable, copied: Bools
 ) -> None:
-    """A whole region is a copy even if it is too short for the least score.
-
-    `slots` is a hash table of -1, a power of two in size and more than twice the words to store.
-    """
+    """A whole region is a copy even if it is too short for the least score."""
     size, stride, mismatch, least_score, within_regions = likeness
-    words = np.empty(len(slots), np.uint64)
-    stored_reversed = np.empty(len(slots), np.bool_)
+    slots, words, stored_reversed = table
     spare, highest = np.uint64(64 - 2 * size), np.uint64(2 * size - 2)
     for region in range(len(offsets) - 1):
         start, stop = offsets[region], offsets[region + 1]

@@ -5,12 +5,13 @@ whose relative's holds a site keeps it or not. Each base is of a class, and a si
 probability by a ratio that depends only on that class and on the position in the motif.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import inlined, kernel
+from phylomotif.kernels.vectors import scratch
 
 WORD = 4  # bases that one look-up scores
 _LARGEST = 1e100  # the ratio of a family, or of a cluster of overlapping ones
@@ -43,6 +44,23 @@ class Counting(NamedTuple):
     empty_logs: Floats  # [region] the log probability of no site but the reference's, if bound
     unseen: Floats  # [region] the odds that it is bound with no site in the reference
     kept: Floats  # [sequence] the probability that a window keeps its relative's site
+
+
+class Work(NamedTuple):
+    """Scratch space of an E-step."""
+
+    ratios: Floats  # [member] with all below it
+    inherited: Floats  # [member] its posterior, given a site in its relative
+    forward: Floats  # [family + 1]
+    backward: Floats  # [family + 1]
+    clear_of: Ints  # [family] how many lie wholly before it
+    unbound: Floats  # [region] the inverse of its ratio
+
+    @classmethod
+    def blank(cls, families: Families, regions: int) -> Self:
+        members, count = len(families.middles), len(families.firsts)
+        by_member, by_family = np.empty((2, members)), np.empty((2, count))
+        return cls(*by_member, *by_family, np.empty(count, np.int64), np.empty(regions))
 
 
 @kernel
@@ -89,6 +107,7 @@ def weigh_families(
     priors: Floats,
     table: Floats,
     counting: Counting,
+    work: Work,
     sites: Floats,
     region_logs: Floats,
 ) -> tuple[float, float]:
@@ -98,10 +117,9 @@ def weigh_families(
     of them that is bound.
     """
     firsts, _, regions, _, parents, _ = families
-    ratios, inherited = np.empty(len(sites)), np.empty(len(sites))
+    ratios, inherited, _, _, _, unbound = work
     _sum_families(families, sequences, table, counting.kept, ratios, inherited)
-    _sum_sequences(families, sequences, priors, ratios, counting, sites, region_logs)
-    unbound = np.empty(len(region_logs))
+    _sum_sequences(families, sequences, priors, work, counting, sites, region_logs)
     evidence, share = sum_regions(region_logs, counting, unbound)
     for family in range(len(regions)):
         sites[firsts[family]] *= share / (share + (1 - share) * unbound[regions[family]])
@@ -139,7 +157,7 @@ def _sum_sequences(
     families: Families,
     sequences: Ints,
     priors: Floats,
-    ratios: Floats,
+    work: Work,
     counting: Counting,
     sites: Floats,
     region_logs: Floats,
@@ -147,8 +165,7 @@ def _sum_sequences(
     """Sum over all sets of sites that do not overlap, cluster by cluster."""
     firsts, _, regions, middles, _, classes = families
     count, width = len(regions), classes.shape[1]
-    forward, backward = np.empty(count + 1), np.empty(count + 1)
-    clear_of = np.empty(count, np.int64)  # how many families lie wholly before each
+    ratios, _, forward, backward, clear_of, _ = work
     for region in range(len(region_logs)):
         unseen = counting.unseen[region]
         region_logs[region] = counting.empty_logs[region] + (np.log(unseen) if unseen else 0.0)
@@ -193,7 +210,7 @@ def _sum_sequences(
 @inlined
 def sum_regions(region_logs: Floats, counting: Counting, unbound: Floats) -> tuple[float, float]:
     shares, total = counting.shares, 0.0
-    logs, products = np.empty(len(shares)), np.empty(len(shares))
+    logs, products = scratch(len(shares), np.float64), scratch(len(shares), np.float64)
     for value in range(len(shares)):
         logs[value], products[value] = counting.share_logs[value], 1.0
     for region in range(len(unbound)):

@@ -7,6 +7,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.kernels.compiler import kernel, part
+from phylomotif.kernels.vectors import scratch
 
 
 @part
@@ -39,10 +40,14 @@ def _ending(levels: Floats, position: int, ends: Floats) -> float:
 
 @kernel
 def run_evidences(
-    likelihoods: Floats, scales: Floats, transitions: Floats, ends: Floats, evidences: Floats
+    likelihoods: Floats,
+    scales: Floats,
+    transitions: Floats,
+    ends: Floats,
+    levels: Floats,
+    evidences: Floats,
 ) -> None:
     """Fill [first, last] log marginal likelihoods. `scales` are logs taken out of each position."""
-    levels = np.empty((len(likelihoods), 3))
     for first in range(len(likelihoods)):
         total = 0.0
         for last in range(first, len(likelihoods)):
@@ -55,7 +60,7 @@ def level_posteriors(
     likelihoods: Floats, transitions: Floats, ends: Floats, levels: Floats
 ) -> float:
     """Fill [position, level] posteriors, and return the log marginal likelihood."""
-    last, total, smoothed = len(likelihoods) - 1, 0.0, np.empty(3)
+    last, total, smoothed = len(likelihoods) - 1, 0.0, scratch(3, np.float64)
     first = last - last  # a literal 0 would be a type of its own, and compiled for again
     for position in range(last + 1):
         total += np.log(_advance(likelihoods, transitions, first, position, levels))

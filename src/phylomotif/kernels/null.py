@@ -13,7 +13,7 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
-from phylomotif.kernels.compiler import kernel, part
+from phylomotif.kernels.compiler import allocating_kernel, part
 from phylomotif.kernels.pruning import OBSERVED
 from phylomotif.kernels.vectors import load, store, total
 
@@ -37,7 +37,7 @@ class Walks(NamedTuple):
     sizes: Ints  # [age] the nodes within the clade
 
 
-@kernel
+@allocating_kernel
 def draw_spans(
     processes: Processes,
     walks: Walks,
@@ -130,7 +130,7 @@ def _pick(weights: Floats, first: int, count: int, chance: float) -> int:
     return index
 
 
-@kernel
+@allocating_kernel
 def convolve(
     chances: Floats, logs: Floats, shifts: Ints, ends: Ints, work: Floats, totals: Floats
 ) -> None:

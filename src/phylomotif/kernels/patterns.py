@@ -5,6 +5,7 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints
 from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.vectors import scratch
 
 WORDS = 8 * 5**3  # more than the largest word of the highest order
 
@@ -17,10 +18,10 @@ def spell_words(codes: Bytes, offsets: Ints, order: int, strands: int, words: In
     next region. Bases before a region's start count as missing.
     """
     contexts = 5**order
-    following = np.empty(WORDS, np.uint16)
+    following = scratch(WORDS, np.uint16)
     for word in range(8 * contexts):
         following[word] = 8 * ((5 * (word >> 3) + (word & 7)) % contexts)
-    context = np.empty(len(codes), np.uint16)
+    context = scratch(len(codes), np.uint16)
     step = 0
     for region in range(len(offsets) - 1):
         start, stop = offsets[region], offsets[region + 1]
@@ -67,15 +68,18 @@ def merge_columns(words: Ints, slots: Ints, patterns: Ints) -> int:
 
 @kernel
 def merge_rows(
-    numbers: Ints, is_blank: Bools, terms: Ints, multiplicities: Floats, firsts: Ints
+    numbers: Ints,
+    is_blank: Bools,
+    listed_at: Ints,
+    terms: Ints,
+    multiplicities: Floats,
+    firsts: Ints,
 ) -> None:
     """List each step's distinct `numbers[step, row]`, and how often, from `firsts[step]` on.
 
     Blank ones are left out, except the first row's, so that every step has a term.
+    `listed_at[number]` starts as -1.
     """
-    listed_at = np.empty(len(is_blank), np.int64)
-    for number in range(len(is_blank)):
-        listed_at[number] = -1
     count = 0
     for step in range(len(numbers)):
         first = firsts[step] = count

@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import clear, load, store, total
+from phylomotif.kernels.vectors import clear, load, scratch, store, total
 from phylomotif.kernels.zoops import Posterior
 
 LANES = 8
@@ -41,7 +41,7 @@ def add_masses(gaussians: Gaussians, flat: Floats) -> None:
 def mix_gaussians(gaussians: Gaussians, mixture: Floats, flat: Floats, priors: Floats) -> None:
     """Fill the probability that a region's site is in each window."""
     heights, bins, bounds, masses = gaussians
-    weights = np.empty(LANES)
+    weights = scratch(LANES, np.float64)
     for component in range(LANES):
         weights[component] = mixture[component] if component < len(mixture) else 0.0
     for region in range(len(masses)):
@@ -57,7 +57,7 @@ def count_by_component(
 ) -> None:
     """Fill how many of the expected sites each component explains."""
     heights, bins, bounds, masses = gaussians
-    counts = np.empty(LANES)
+    counts = scratch(LANES, np.float64)
     clear(counts)
     for region in range(len(masses)):
         summed = load(masses, LANES * region, LANES) * 0.0

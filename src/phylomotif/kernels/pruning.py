@@ -20,7 +20,7 @@ import numpy as np
 from phylomotif.arrays import Floats, Ints, aligned_zeros
 from phylomotif.kernels.compiler import inlined, kernel, part
 from phylomotif.kernels.elementary import log
-from phylomotif.kernels.vectors import clear, load, not_negative, store
+from phylomotif.kernels.vectors import clear, load, not_negative, scratch, store
 
 RUN = 8  # positions in one vector
 _RESCALE = 2.0**200
@@ -158,7 +158,7 @@ def find_gradient(cells: Cells, model: Evolution, weights: Floats, gradient: Gra
     words, patterns, positions, length = cells
     (tables, gammas, nodes, clades, work), (slopes, branches) = model, gradient
     leaves, stride, count = words.shape[1], tables.shape[1], len(patterns) * length
-    has_data = np.empty(len(nodes), np.bool_)
+    has_data = scratch(len(nodes), np.bool_)
     clear(slopes)
     clear(branches)
     for run in range(len(patterns)):

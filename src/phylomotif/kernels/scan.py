@@ -9,7 +9,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import load, not_negative, repeated, store
+from phylomotif.kernels.vectors import load, not_negative, repeated, scratch, store
 
 LANES, AGES = 16, 4
 BLOCK = (
@@ -35,7 +35,7 @@ def screen_windows(
     multiplied by LANES. There are masks for whole blocks of windows, so the other arrays are
     padded.
     """
-    offsets = np.empty(AGES * BLOCK, np.float32)
+    offsets = scratch(AGES * BLOCK, np.float32)
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # signed indices cost a check
     for block in range(0, len(masks), BLOCK):
         background = load(backgrounds, AGES * block, AGES)

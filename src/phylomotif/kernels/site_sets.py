@@ -8,14 +8,13 @@ from phylomotif.kernels.compiler import kernel
 
 @kernel
 def sum_site_sets(
-    logs: Floats, offsets: Ints, spacing: int, before: Floats, totals: Floats
+    logs: Floats, offsets: Ints, spacing: int, some: Floats, before: Floats, totals: Floats
 ) -> None:
     """A set weighs the product of the odds of its sites, whose `logs` are by their first column.
 
     Fill the log weights of all sets that leave room for a site at each column, `spacing` after
     their last, and of each region's sets but the empty one.
     """
-    some = np.empty(len(logs))
     for region in range(len(totals)):
         total = -np.inf
         for column in range(offsets[region], offsets[region + 1]):

@@ -8,6 +8,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
+from phylomotif.kernels.vectors import scratch
 
 
 @kernel
@@ -25,7 +26,7 @@ def follow_stretches(
     `after`, in proportion to the likelihood of those to the right. Add up the expected `counts`
     of entering (row 0), staying in (1) and leaving (2) each state."""
     states = len(stays)
-    ahead = np.empty(states)
+    ahead = scratch(states, np.float64)
     for region in range(len(regions)):
         start, stop = regions[region, 0], regions[region, 1]
         for state in range(states):

@@ -85,6 +85,23 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 @typed
+def scratch(_: Any, length: Any, dtype: Any) -> Any:
+    """An array on the stack, until the kernel returns: for a few kB, and never inside a loop."""
+    result = types.Array(dtype.dtype, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element, array = context.get_data_type(result.dtype), context.make_array(result)
+        record, size = array(context, builder), context.get_abi_sizeof(element)
+        data, stride = builder.alloca(element, arguments[0]), arguments[0].type(size)
+        context.populate_array(
+            record, data=data, shape=arguments[:1], strides=[stride], itemsize=stride, meminfo=None
+        )
+        return record._getvalue()
+
+    return result(types.intp, dtype), emit
+
+
+@typed
 def clear(_: Any, array: Any) -> Any:
     """Set a whole array to zero, without the code that a slice assignment compiles to."""
 

@@ -15,6 +15,7 @@ def score_words(
     priors: Floats,
     offsets: Ints,
     odds: Floats,
+    summed: Floats,
     scores: Floats,
     factors: Floats,
 ) -> None:
@@ -25,7 +26,6 @@ def score_words(
     `words[column]` is the word that starts there, or -1. Its ratio is the sum, over whether
     it is kept, of that of its left block times that of its right, which starts `shift` columns on.
     """
-    summed = np.zeros(scores.shape[1])
     for region in range(len(offsets) - 1):
         for column in range(offsets[region], offsets[region + 1]):
             if words[column] >= 0:

@@ -7,7 +7,7 @@ import numpy as np
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.compiler import inlined, kernel
 from phylomotif.kernels.elementary import exp
-from phylomotif.kernels.vectors import clear, larger, load, store
+from phylomotif.kernels.vectors import clear, larger, load, scratch, store
 
 _LANES = 16
 _LEAST_LOG = -60.0  # a log weight whose exponential is still a normal single-precision number
@@ -78,7 +78,8 @@ def weigh(
     Those are turned into probabilities in place, to stay in the processor's cache.
     """
     bounds, (log_ratios, sums, sites_by_age, priors) = regions.bounds, posterior
-    ages, peaks, masses = len(sums), np.empty(len(log_ratios)), np.empty(len(sums))
+    ages, masses = len(sums), scratch(len(sums), np.float64)
+    peaks = log_ratios  # each is read before its region's ratio replaces it
     _lower_by_region(regions, sums, age_weights, peaks)
     _exponentiate(sums, len(priors))
     clear(sites_by_age)
@@ -110,7 +111,7 @@ def weigh(
 def _lower_by_region(regions: Regions, sums: Floats, age_weights: Floats, peaks: Floats) -> None:
     """Turn the sums into weighted log ratios less their region's peak."""
     bounds, _, offsets = regions
-    age_logs, real = np.empty(len(sums)), sums.dtype.type
+    age_logs, real = scratch(len(sums), np.float64), sums.dtype.type
     for age in range(len(sums)):
         age_logs[age] = np.log(age_weights[age])
     for region in range(len(peaks)):

@@ -77,7 +77,7 @@ def _terms(numbers: Ints, is_blank: Bools, phrases: Ints) -> Terms:
     """From the [group, row] numbers of [phrase, step] patterns."""
     listed, repeats = np.empty(numbers.size, np.uint32), np.empty(numbers.size, np.float32)
     firsts, stride = np.empty(len(numbers) + 1, np.uint32), phrases.shape[1]
-    merge_rows(numbers, is_blank, listed, repeats, firsts)
+    merge_rows(numbers, is_blank, np.full(len(is_blank), -1), listed, repeats, firsts)
     steps = np.repeat(np.arange(0, stride * len(numbers), stride, dtype=np.uint32), np.diff(firsts))
     parts = tuple(part.astype(np.uint32) for part in phrases.T)
     return Terms(firsts, steps, listed[: len(steps)], repeats[: len(steps)], parts)

@@ -18,7 +18,7 @@ def set_logs(logs: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]
     peaks = np.maximum(logs.max(axis=0), -1e300)  # finite, also where no window is valid
     with np.errstate(divide="ignore"):
         either = peaks + np.log(np.exp(logs - peaks).sum(axis=0))
-    sum_site_sets(either, offsets.copy(), spacing, before, totals)
+    sum_site_sets(either, offsets.copy(), spacing, np.empty_like(before), before, totals)
     return before, totals
 
 

@@ -59,8 +59,8 @@ class Work(NamedTuple):
     @classmethod
     def blank(cls, families: Families, regions: int) -> Self:
         members, count = len(families.middles), len(families.firsts)
-        by_member, by_family = np.empty((2, members)), np.empty((2, count))
-        return cls(*by_member, *by_family, np.empty(count, np.int64), np.empty(regions))
+        (ratios, inherited), (forward, backward) = np.empty((2, members)), np.empty((2, count))
+        return cls(ratios, inherited, forward, backward, np.empty(count, int), np.empty(regions))
 
 
 @kernel

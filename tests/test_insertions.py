@@ -81,6 +81,7 @@ def test_two_runs_of_columns_hold_each_insertion_once(seed):
 
 def test_many_are_put_in_order_piece_by_piece(monkeypatch):
     monkeypatch.setattr("phylomotif.insertions._AT_ONCE", 2)
+    monkeypatch.setattr("phylomotif.alignment._AT_ONCE", 3)
     regions = [rows for seed in range(9) for rows in random_regions(np.random.default_rng(seed))]
     assert_holds(gathered(regions), regions)
 

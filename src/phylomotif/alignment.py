@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alphabet import GAP, MISSING, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, freeze_arrays, normalised
-from phylomotif.errors import PhylomotifError, listing
+from phylomotif.errors import listing
 from phylomotif.insertions import Insertions
 
 PAST_THE_END = "past the end of its chromosome (are the peaks from another assembly?)"
+_AT_ONCE = 256  # regions: enough to share NumPy's overhead, and few enough to take little memory
 
 
 class Locus(NamedTuple):
@@ -48,36 +50,6 @@ class Dropped(NamedTuple):
     reason: str
 
 
-class Block(NamedTuple):
-    """One alignment: the reference's columns, and the bases between them."""
-
-    species: Sequence[str]
-    letters: Bytes
-    insertions: Insertions | None = None  # in the order of their columns
-
-    @classmethod
-    def from_rows(cls, name: str, rows: Mapping[str, bytes], reference: str) -> Self | None:
-        """None if the reference has no base."""
-        if len({len(row) for row in rows.values() if row}) > 1:
-            sizes = listing(f"{species} has {len(row)}" for species, row in rows.items())
-            raise PhylomotifError(
-                f"the rows of {name} differ in length ({sizes}), though the input is aligned",
-                "Mend these rows; or remove all gaps, and the input will be aligned anew.",
-            )
-        if not rows.get(reference, b"").strip(b"-"):
-            return None
-        text = b"".join([row or b"-" * len(rows[reference]) for row in rows.values()])
-        letters = np.frombuffer(text, np.uint8).reshape(len(rows), -1)
-        if GAP not in rows[reference]:
-            return cls(list(rows), letters)
-        is_gap = np.frombuffer(rows[reference], np.uint8) == GAP
-        gaps = np.flatnonzero(is_gap)
-        between = letters.T[gaps]
-        ranks, owners = np.nonzero(between != GAP)
-        inserted = Insertions(0 * ranks, gaps[ranks] - ranks, ranks, owners, between[ranks, owners])
-        return cls(list(rows), letters[:, ~is_gap], inserted)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignments:
     """Alignments side by side. What lies in the reference's gaps is kept apart, as `insertions`.
@@ -109,40 +81,68 @@ class Alignments:
     def from_rows(
         cls, alignments: Iterable[tuple[Region, Mapping[str, bytes]]], reference: str
     ) -> Self:
-        """Gather regions, each with its aligned rows by species, in the order of first sight."""
-        blocks = (
-            (region, Block.from_rows(region.name, rows, reference)) for region, rows in alignments
-        )
-        return cls.from_blocks(blocks, reference)
+        """Gather regions, each with its aligned rows by species, in the order of first sight.
+
+        A region in which the reference has no base is dropped.
+        """
+        remaining = iter(alignments)
+        batches = iter(lambda: list(islice(remaining, _AT_ONCE)), [])
+        return cls.joined((cls._from_batch(batch, reference) for batch in batches), reference)
 
     @classmethod
-    def from_blocks(cls, alignments: Iterable[tuple[Region, Block | None]], reference: str) -> Self:
-        """A region without a block is dropped, as lacking the reference."""
+    def _from_batch(
+        cls, batch: Sequence[tuple[Region, Mapping[str, bytes]]], reference: str
+    ) -> Self:
+        regions, tables, dropped = [], [], []
+        for region, rows in batch:
+            if rows.get(reference, b"").strip(b"-"):
+                regions.append(region)
+                tables.append(rows)
+            else:
+                dropped.append(Dropped(region.name, f"no sequence for the reference {reference}"))
+        species = tuple(dict.fromkeys(chain([reference], *tables)))
+        bounds = np.cumsum([0] + [len(rows[reference]) for rows in tables])
+        limits.ALIGNED_BASES.check(bounds[-1] * len(species))
+        text = b"".join(
+            [rows.get(name) or b"-" * len(rows[reference]) for name in species for rows in tables]
+        )
+        whole = np.frombuffer(text, np.uint8).reshape(len(species), bounds[-1])
+        gaps = np.flatnonzero(whole[0] == GAP)
+        offsets, between = bounds - gaps.searchsorted(bounds), whole.T[gaps]
+        ranks, owners = np.nonzero(between != GAP)
+        homes = (bounds.searchsorted(gaps, "right") - 1)[ranks]
+        places = gaps[ranks] - ranks - offsets[homes]
+        inserted = Insertions(homes, places, ranks, owners, between[ranks, owners])
+        letters = np.delete(whole, gaps, axis=1)
+        return cls(species, tuple(regions), offsets, letters, tuple(dropped), (), inserted)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Alignments"], reference: str) -> Self:
+        """The regions of all parts, with the species in the order of first sight."""
         species = {reference: 0}
         regions: list[Region] = []
-        blocks, dropped, inserted = [], [], []
-        columns = 0
-        for region, block in alignments:
-            if block is None:
-                dropped.append(Dropped(region.name, f"no sequence for the reference {reference}"))
-                continue
-            indices = [species.setdefault(name, len(species)) for name in block.species]
-            if (own := block.insertions) is not None:
-                numbers, rows = np.full(own.size, len(regions)), np.array(indices)[own.rows]
-                inserted.append(Insertions.joined([own._replace(regions=numbers, rows=rows)]))
-            regions.append(region)
-            blocks.append((indices, block.letters))
-            columns += block.letters.shape[1]
+        dropped: list[Dropped] = []
+        blocks, inserted, offsets, turned = [], [], [0], 0
+        for part in parts:
+            rows = np.array([species.setdefault(name, len(species)) for name in part.species])
+            own = part.insertions
+            own = own._replace(regions=own.regions + len(regions), rows=rows[own.rows])
+            inserted.append(Insertions.joined([own]))
+            blocks.append((rows, offsets[-1], part.letters))
+            offsets += (part.offsets[1:] + offsets[-1]).tolist()
+            regions += part.regions
+            dropped += part.dropped
+            turned += part.turned_rows
             limits.REGIONS.check(len(regions))
             limits.SPECIES.check(len(species))
-            limits.REGION_LENGTH.check(block.letters.shape[1])
-            limits.ALIGNED_BASES.check(columns * len(species))
-        offsets = np.cumsum([0] + [part.shape[1] for _, part in blocks])
-        letters = np.full((len(species), columns), GAP, np.uint8)
-        for start, (indices, part) in zip(offsets, blocks, strict=False):
-            letters[indices, start : start + part.shape[1]] = part
-        insertions = Insertions.joined(inserted).tidied()
-        return cls(tuple(species), tuple(regions), offsets, letters, tuple(dropped), (), insertions)
+            limits.REGION_LENGTH.check(part.lengths.max(initial=0))
+            limits.ALIGNED_BASES.check(offsets[-1] * len(species))
+        letters = np.full((len(species), offsets[-1]), GAP, np.uint8)
+        for rows, start, block in blocks:
+            letters[rows, start : start + block.shape[1]] = block
+        insertions = Insertions.joined(inserted).tidy()
+        whole = cls(tuple(species), tuple(regions), np.array(offsets), letters, tuple(dropped))
+        return replace(whole, insertions=insertions, turned_rows=turned)
 
     @property
     def reference(self) -> str:

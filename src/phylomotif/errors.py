@@ -68,12 +68,12 @@ def keywords(**by_option: str) -> Iterator[None]:
 
 
 @contextmanager
-def in_file(path: str | PathLike[str] | None) -> Iterator[None]:
+def in_file(path: str | PathLike[str] | None, line: int | None = None) -> Iterator[None]:
     """Errors that are raised meanwhile, and name no file, are about this one, if there is one."""
     try:
         yield
     except PhylomotifError as error:
-        raise error.at(path) from error.__cause__
+        raise error.at(path, line) from error.__cause__
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:

@@ -83,7 +83,7 @@ class Insertions(NamedTuple):
     def with_rows(self, new_rows: Ints) -> Self:
         """With the species numbered anew; those that get -1 are left out."""
         rows = new_rows.astype(np.int16)[self.rows]
-        return self._replace(rows=rows).at(rows >= 0).tidied()
+        return self._replace(rows=rows).at(rows >= 0).tidy()
 
     def turned(self, turn: Bools, lengths: Ints) -> Self:
         """With the marked regions, of these lengths, reverse-complemented."""
@@ -93,7 +93,7 @@ class Insertions(NamedTuple):
         moved = self.at(np.where(minus, (firsts + lasts)[self.regions] - order, order))
         places = np.where(minus, lengths[self.regions] - moved.places, moved.places)
         letters = np.where(minus, COMPLEMENT_LETTERS[moved.letters], moved.letters)
-        return moved._replace(places=places.astype(np.int32), letters=letters).tidied()
+        return moved._replace(places=places.astype(np.int32), letters=letters).tidy()
 
     def columns(self) -> Ints:
         """Each base's column, counting only those that hold insertions."""
@@ -101,17 +101,15 @@ class Insertions(NamedTuple):
         opens[1:] |= self.ranks[1:] != self.ranks[:-1]
         return np.cumsum(opens) - 1
 
-    def tidied(self) -> Self:
-        """With the ranks and the order of rows put right, where the columns are in order."""
-        _, _, ranks, rows, letters = self.empty(self.size)
-        starts = np.unique(np.searchsorted(self.regions, self.regions[::_AT_ONCE]))
-        for span in map(slice, starts, [*starts[1:], self.size]):
-            part = self.at(span)
+    def tidy(self) -> Self:
+        """Put right the ranks and the order of rows, in place. The columns must be in order."""
+        starts = sorted(set(np.searchsorted(self.regions, self.regions[::_AT_ONCE]).tolist()))
+        for part in map(self.at, map(slice, starts, [*starts[1:], self.size])):
             columns = part.columns()
-            ranks[span] = columns - np.maximum.accumulate(np.where(part._opens_gap(), columns, 0))
+            part.ranks[:] = columns - np.maximum.accumulate(np.where(part._opens_gap(), columns, 0))
             order = np.argsort(columns << 16 | part.rows, kind="stable")
-            rows[span], letters[span] = part.rows[order], part.letters[order]
-        return self._replace(ranks=ranks, rows=rows, letters=letters)
+            part.rows[:], part.letters[:] = part.rows[order], part.letters[order]
+        return self
 
     def _opens_gap(self) -> Bools:
         opens = np.ones(self.size, bool)

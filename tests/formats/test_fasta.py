@@ -1,5 +1,7 @@
 import gzip
 import io
+import subprocess
+import sys
 
 import pytest
 from Bio import Align
@@ -13,7 +15,7 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.fasta import write_fasta
-from phylomotif.inputs.reading import read_alignments
+from phylomotif.inputs.reading import read_alignments, read_with_control
 
 PHYFOO = (
     ">gene=one; species=human; MOTIF_POS=3;\nAC-gt\nN\n>gene=one; species=mouse;\nA-TGTR\n"
@@ -75,6 +77,72 @@ def test_galaxy_blocks_one_by_one(tmp_path, tail):
     _, regions, rows = contents(read_alignments(written(tmp_path / "in", text)))
     assert [region.locus for region in regions] == [Locus("chr1", 0, 2), Locus("chr1", 1, 3)]
     assert rows == [{"hg38": "AC", "mm_10": "AG"}, {"hg38": "TA", "mm_10": "TT"}]
+
+
+GENE_BLOCKS = (
+    ">hg38.NM_1.2\nACGTAC\n>D.simulans.NM_1.2\nACGTTC\n>mm10.NM_1.2\nACGAAC\n\n"
+    ">hg38.7157\nTTGA\n>mm10.7157\nTTCA\n\n"
+)
+
+
+@however_saved
+def test_galaxy_gene_blocks_without_a_gap(tmp_path, save):
+    found = read_alignments(written(tmp_path / "in", save(GENE_BLOCKS.encode())))
+    assert contents(found)[1:] == (
+        (Region("NM_1.2"), Region("7157")),
+        [
+            {"hg38": "ACGTAC", "D.simulans": "ACGTTC", "mm10": "ACGAAC"},
+            {"hg38": "TTGA", "mm10": "TTCA"},
+        ],
+    )
+
+
+def test_in_gene_blocks_a_column_of_gaps_is_an_unaligned_base(tmp_path):
+    text = GENE_BLOCKS.replace("TTGA", "T--A").replace("TTCA", "T-CA")
+    found = read_alignments(written(tmp_path / "in", text))
+    assert found.whole_rows(1) == {"hg38": "TN-A", "mm10": "T-CA"}
+
+
+def test_stitched_blocks_without_the_species_that_has_the_intervals(tmp_path):
+    found = read_alignments(written(tmp_path / "in", ">mm10\nACG\n>rn6\nACT\n\n" * 2))
+    assert contents(found)[:2] == (("mm10", "rn6"), (Region("region1"), Region("region2")))
+
+
+def test_one_gene_block_could_be_either(tmp_path):
+    path = written(tmp_path / "in", GENE_BLOCKS.partition("\n\n")[0])
+    with pytest.raises(PhylomotifError, match=r"end in \.NM_1\.2.*species or regions.*reference="):
+        read_alignments(path)
+    assert read_alignments(path, reference="mm10").species == ("mm10", "D.simulans", "hg38")
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        {"pos.a": "ACGTAC", "neg.a": "CATGCA", "pos.b": "GGGAAA", "neg.b": "GTTCCC"},
+        {"ENST1.1": "ACGTAC", "ENST2.1": "ACGTAC"},
+        {"hg38.a": "ACGTAC", "hg38.b": "ACGTAC"},
+        {"a.x": "ACGTAC", "b.x": "ACGTA", "a.y": "ACGTAC", "b.y": "ACGTAC"},
+    ],
+    ids=["unrelated", "versions", "one species", "ragged"],
+)
+def test_dotted_names_alone_make_no_alignment(tmp_path, records):
+    text = "".join(f">{name}\n{row}\n" for name, row in records.items())
+    assert read_alignments(written(tmp_path / "in", text)).regions == tuple(map(Region, records))
+
+
+@pytest.mark.parametrize("mark", [" set=control;", "set=control", "\tSet = Control ;"])
+def test_a_saved_control_however_it_is_marked(tmp_path, mark):
+    text = f">gene=a;species=x;\nAC\n>gene=b;species=x;{mark}\nGG\n"
+    regions, control = read_with_control(written(tmp_path / "in", text))
+    assert (regions.regions, control.regions) == ((Region("a"),), (Region("b"),))
+
+
+def test_reading_fasta_imports_nothing_that_it_does_not_need(tmp_path):
+    script = "import sys, phylomotif; phylomotif.read_alignments(sys.argv[1]); print(*sys.modules)"
+    words = [sys.executable, "-c", script, written(tmp_path / "in", PHYFOO)]
+    loaded = subprocess.run(words, check=True, capture_output=True, text=True).stdout.split()
+    heavy = {"numba", "scipy", "requests", "pysam", "pybigtools", "filelock", "platformdirs"}
+    assert {*heavy, "numpy.ma", "phylomotif.formats.peaks"}.isdisjoint(loaded)
 
 
 def test_phast_stars_are_missing_data(tmp_path):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, TextIO
 from urllib.parse import quote, unquote
@@ -10,8 +11,8 @@ from urllib.parse import quote, unquote
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.errors import PhylomotifError, in_file
-from phylomotif.formats.entries import UNNAMED, Entry, dna, refuse_loose_rows
-from phylomotif.formats.galaxy import galaxy_header
+from phylomotif.formats.entries import LETTERS, UNNAMED, Entry, dna, refuse_loose_rows
+from phylomotif.formats.galaxy import galaxy_header, stitched_genes
 from phylomotif.formats.text import AnyPath, numbered_lines
 
 _PAIR = re.compile(r"(\w+)\s*=([^;=]*)(?:;|$|\s(?=\w+\s*=))")
@@ -20,9 +21,6 @@ _RESERVED = re.compile(r"[%;=]|[^\S ]|^ | $")
 _MOTEVO = re.compile(r"(.+)_(\d+)_(\d+)_([+-])")
 # What BioMart writes in place of a sequence, and at the end of a download.
 _NO_SEQUENCE = re.compile(r"sequence unavailable|no \w+ is annotated|\[success\]$", re.IGNORECASE)
-_NO_SUMMIT = "none"
-_WAS_UNALIGNED = " given=unaligned;"
-_IS_CONTROL = " set=control;"
 
 
 class Record(NamedTuple):
@@ -42,7 +40,9 @@ def read_fasta(path: AnyPath, known_species: Iterable[str] = ()) -> list[Entry]:
             return _motevo(records, path, [name for name in known_species if "_" in name])
         if galaxy_header(first.header):
             return _galaxy(records, path, list(known_species))
-        return (_phyfoo if _is_phyfoo(first.header) else _plain)(records, path)
+        if _is_phyfoo(first.header):
+            return _phyfoo(records, path)
+        return _plain(records, path, list(known_species))
 
 
 def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[Record]:
@@ -57,15 +57,17 @@ def parse_records(lines: Iterable[tuple[int, str]], path: AnyPath) -> Iterator[R
             has_stars = False
         elif not start and (text[0] not in "#;" or text.startswith("##maf")):
             raise _not_fasta(text, path, number)
-        elif text[0] not in "#;" and not _NO_SEQUENCE.match(text):
+        elif text[0] not in "#;":
+            letters = text.encode().translate(LETTERS)
+            if 0 in letters:
+                letters = b"" if _NO_SEQUENCE.match(text) else dna(text, path, number)
+            parts.append(letters)
             has_stars |= "*" in text
-            parts.append(dna(text, path, number))
-            length, total = length + len(parts[-1]), total + len(parts[-1])
-            try:
-                limits.REGION_LENGTH.check(length)
-                limits.ALIGNED_BASES.check(total)
-            except PhylomotifError as error:
-                raise error.at(path, start) from None
+            length, total = length + len(letters), total + len(letters)
+            if length > limits.REGION_LENGTH.most or total > limits.ALIGNED_BASES.most:
+                with in_file(path, start):
+                    limits.REGION_LENGTH.check(length)
+                    limits.ALIGNED_BASES.check(total)
     if not start:
         raise PhylomotifError("the file holds no sequences", "Give a FASTA file.", path)
     yield Record(header, b"".join(parts), start, has_stars)
@@ -75,8 +77,8 @@ def write_fasta(alignments: Alignments, stream: TextIO, is_control: bool = False
     """PhyFoo's dialect, with all that is known of each region."""
     labels = {species: _format_pairs({"species": species}) for species in alignments.species}
     for index, region in enumerate(alignments.regions):
-        details = _format_pairs(_details(region)) + _WAS_UNALIGNED * alignments.given_unaligned
-        details += _IS_CONTROL * is_control
+        details = _format_pairs(_details(region)) + " given=unaligned;" * alignments.given_unaligned
+        details += " set=control;" * is_control
         gene = _format_pairs({"gene": region.name}).lstrip()
         rows = alignments.whole_rows(index).items()
         stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))
@@ -90,13 +92,14 @@ def _not_fasta(text: str, path: AnyPath, line: int) -> PhylomotifError:
     return PhylomotifError(f"this is not FASTA: it starts with {text[:30]!r}", remedy, path, line)
 
 
-def _pairs(header: str) -> dict[str, str]:
+@lru_cache(maxsize=1)  # the rows of a region repeat what follows their species
+def _pairs(header: str) -> Mapping[str, str]:
     return {key.lower(): unquote(value.strip()) for key, value in _PAIR.findall(header)}
 
 
 def _is_phyfoo(header: str) -> bool:
     """FlyBase too has `species=` among its pairs, but after a name, and with no `gene=`."""
-    pairs = _pairs(header)
+    pairs = _pairs(header) if "=" in header else {}
     return "species" in pairs and ("gene" in pairs or bool(_PAIR.match(header)))
 
 
@@ -122,42 +125,38 @@ def _phyfoo(records: Iterable[Record], path: AnyPath) -> list[Entry]:
     entries: dict[tuple[str, bool], Entry] = {}
     first_species = ""
     for record in records:
-        name, species = _gene_and_species(record.header)
+        if usual := _USUAL_START.match(record.header):  # ten times faster than parsing every pair
+            name, species, pairs = usual[1], usual[2], _pairs(record.header[usual.end() :])
+        else:
+            pairs = _pairs(record.header)
+            name, species = pairs.get("gene", ""), pairs.get("species", "")
         if not name or not species:
             raise PhylomotifError(
                 f"the header names no {'species' if name else 'gene'}",
                 "Write every header as >gene=ID; species=NAME;",
                 line=record.line,
             )
-        key = name, _IS_CONTROL in record.header
-        if key not in entries:
-            entries[key] = Entry(Region(name), path=path, line=record.line, is_control=key[1])
-            entries[key].was_unaligned = _WAS_UNALIGNED in record.header
+        key = name, pairs.get("set", "").lower() == "control"
+        if (entry := entries.get(key)) is None:
+            entry = entries[key] = Entry(Region(name), path=path, line=record.line)
+            entry.is_control = key[1]
+            entry.was_unaligned = pairs.get("given", "").lower() == "unaligned"
             limits.REGIONS.check(len(entries))
-        entry = entries[key]
         entry.add(species, record.letters, record.line)
         first_species = first_species or species
-        if species == first_species:  # every row repeats the coordinates of this one
-            region = entry.placed[species] = _described(name, record)
+        if pairs and species == first_species:  # every row repeats the coordinates of this one
+            region = entry.placed[species] = _described(name, pairs, record)
             entry.region = Region(name, strength=region.strength)
     return list(entries.values())
 
 
-def _gene_and_species(header: str) -> tuple[str, str]:
-    if usual := _USUAL_START.match(header):  # ten times faster than parsing every pair
-        return usual[1], usual[2]
-    pairs = _pairs(header)
-    return pairs.get("gene", ""), pairs.get("species", "")
-
-
-def _described(name: str, record: Record) -> Region:
-    pairs = _pairs(record.header)
+def _described(name: str, pairs: Mapping[str, str], record: Record) -> Region:
     locus = None
     if {"chrom", "start", "end"} <= pairs.keys():
         start, end = (int(_number(pairs, key, record)) for key in ("start", "end"))
         strand = "-" if pairs.get("strand") == "-" else "+"
         locus = _locus(pairs["chrom"], start, end, strand, record.letters)
-    has_summit = pairs.get("summit", _NO_SUMMIT) != _NO_SUMMIT
+    has_summit = pairs.get("summit", "none").lower() != "none"
     summit = int(_number(pairs, "summit", record)) if has_summit else None
     strength = _number(pairs, "strength", record) if "strength" in pairs else None
     return Region(name, locus, summit, strength)
@@ -238,7 +237,7 @@ def add_row(entry: Entry, record: Record, known_species: Sequence[str] = ()) -> 
     entry.placed[header.species] = entry.region._replace(locus=_locus(*header.locus, letters))
 
 
-def _plain(records: Iterable[Record], path: AnyPath) -> list[Entry]:
+def _plain(records: Iterable[Record], path: AnyPath, known: Sequence[str]) -> list[Entry]:
     entries: list[Entry] = []
     starred = None
     for record in records:
@@ -252,6 +251,8 @@ def _plain(records: Iterable[Record], path: AnyPath) -> list[Entry]:
         entries.append(Entry(Region(name), {UNNAMED: record.letters}, path=path, line=record.line))
         limits.REGIONS.check(len(entries))
         starred = starred or (entries[-1] if record.has_stars else None)
+    if genes := stitched_genes(entries, known):
+        return genes
     refuse_loose_rows(
         entries,
         "Write headers as >gene=ID; species=NAME; or give a folder with one alignment a file.",

@@ -1,12 +1,10 @@
 """MAF files as a stream of batches of blocks, each indexed but not yet copied."""
 
 import codecs
-import pickle
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from phylomotif import limits
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP
 from phylomotif.arrays import Bools, Bytes, Ints, ranges
 from phylomotif.errors import PhylomotifError, in_file, listing
+from phylomotif.formats.backlog import Backlog
 from phylomotif.formats.bigmaf import SIGNATURES, BigMaf, is_bigmaf
 from phylomotif.formats.coordinates import Axis, Intervals
 from phylomotif.formats.entries import LETTERS, not_dna
@@ -156,19 +155,16 @@ class MafReader:
         A block's further copies in the reference come last of all, so that a position goes to the
         block that was built on it, if there is one.
         """
-        with SpooledTemporaryFile(BATCH_BYTES) as waiting:
-            batches = 0
-            for batch in self._batches(progress, wanted):
-                firsts, copies = batch._by_copy()
-                if wanted is not None:
-                    copies = copies._take(wanted.touch(copies.starts, copies.ends))
-                if len(copies.starts):
-                    pickle.dump(copies._detached(), waiting)
-                    batches += 1
-                yield firsts
-            waiting.seek(0)
-            for _ in range(batches):
-                yield replace(pickle.load(waiting), species=self.species.names)
+        waiting = Backlog[Blocks]()
+        for batch in self._batches(progress, wanted):
+            firsts, copies = batch._by_copy()
+            if wanted is not None:
+                copies = copies._take(wanted.touch(copies.starts, copies.ends))
+            if len(copies.starts):
+                waiting.append(copies._detached())
+            yield firsts
+        for copies in waiting:
+            yield replace(copies, species=self.species.names)
 
     def _batches(self, progress: Progress, wanted: Intervals | None) -> Iterator[Blocks]:
         megabytes = 0.0

@@ -71,7 +71,6 @@ def cut_regions(
             ours = list(islice(indices, len(request.regions)))
             cut = _along_strands(extraction.alignments(ours, request.regions, species))
             collected.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
-        del extraction  # it holds a second copy of every base
         for source, (_, asked) in zip(group, requests, strict=True):
             peaks, negatives = collected.popleft(), collected.popleft()
             peaks = filtered(peaks, source, known_species)

@@ -9,6 +9,7 @@ from phylomotif import limits
 from phylomotif.alignment import PAST_THE_END, Alignments, Dropped, Locus, Region
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints, ranges
+from phylomotif.formats.backlog import Backlog
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Claims, Intervals
 from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.insertions import Insertions
@@ -33,9 +34,10 @@ class Extraction:
         origins = np.array([genome.axis.origin(locus.chrom) for locus in loci], np.int64)
         self._starts = origins + np.array([locus.start for locus in loci], np.int64)
         self._ends = origins + np.array([locus.end for locus in loci], np.int64)
-        self._parts = list(self._cut(progress))
+        self._parts = Backlog[_Parts]()  # a list would be a second copy of every base
         self._covered = np.zeros(len(loci), bool)
-        for parts in self._parts:
+        for parts in self._cut(progress):
+            self._parts.append(parts)
             self._covered[parts.regions] = True
         self._sizes = {genome.axis.origin(name): size for name, size in genome.chromosomes.items()}
 
@@ -110,22 +112,23 @@ class Extraction:
         numbers[indices] = np.arange(len(indices))
         rows = np.array([species.index(name) for name in self._genome.species], np.int16)
         sizes = np.append(lengths, 0)  # nothing lies inside a region that is not wanted
-        chosen, counts, keys = [], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-        for parts in self._parts:
-            own, regions = parts.insertions, numbers[parts.regions]
-            places = own.places + parts.offsets[own.regions]
-            chosen.append((places > 0) & (places < sizes[regions][own.regions]))
-            counts.append(np.bincount(own.regions[chosen[-1]], minlength=len(regions)))
-            keys.append(regions << 32 | parts.offsets)
-        order, amounts = np.argsort(np.concatenate(keys)), np.concatenate(counts)
-        starts = np.empty_like(amounts)
-        starts[order] = np.cumsum(amounts[order]) - amounts[order]
-        found, first = Insertions.empty(int(amounts.sum())), 0
-        for parts, inside, count in zip(self._parts, chosen, counts[1:], strict=True):
-            own, targets = parts.insertions.at(inside), ranges(starts[first:][: len(count)], count)
-            found.regions[targets] = numbers[parts.regions][own.regions]
-            found.places[targets] = own.places + parts.offsets[own.regions]
-            found.ranks[targets], found.letters[targets] = own.ranks, own.letters
-            found.rows[targets] = rows[own.rows]
-            first += len(count)
-        return found.tidied()
+
+        def inside() -> Iterator[tuple[Ints, Ints, Insertions]]:
+            """For each batch: the parts' places in the result, their amounts, and the bases."""
+            for parts in self._parts:
+                own, regions = parts.insertions, numbers[parts.regions]
+                owners, places = regions[own.regions], own.places + parts.offsets[own.regions]
+                chosen = (places > 0) & (places < sizes[owners])
+                amounts = np.bincount(own.regions[chosen], minlength=len(regions))
+                moved = own._replace(regions=owners, places=places, rows=rows[own.rows])
+                yield regions << 32 | parts.offsets, amounts, moved.at(chosen)
+
+        keys, amounts = np.hstack([np.empty((2, 0), np.int64), *(one[:2] for one in inside())])
+        order = np.argsort(keys)
+        keys, starts = keys[order], np.cumsum(amounts[order]) - amounts[order]
+        found = Insertions.empty(int(amounts.sum()))
+        for own_keys, own_amounts, own in inside():
+            targets = ranges(starts[keys.searchsorted(own_keys)], own_amounts)
+            for field, values in zip(found, own, strict=True):
+                field[targets] = values
+        return found.tidy()

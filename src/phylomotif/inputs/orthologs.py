@@ -6,14 +6,16 @@ the bases still free, to the reference or else the second nearest. The rest get 
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.alignment import Block
+from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import COMPLEMENT_CODES, COMPLEMENT_LETTERS, GAP, MISSING, encode
 from phylomotif.arrays import Bytes, Ints
 from phylomotif.insertions import Insertions
 from phylomotif.kernels import homology, merging
+from phylomotif.parallel import Progress
 
 _OVERLAP = 64  # bases on either side of a window, which only give it context
 _REACH = 300  # how far from the anchors' diagonal a window looks
@@ -21,14 +23,22 @@ _WIDEST = 16_384  # of the other row, for one window
 _TURNING_WORDS = 12  # more than a palindromic site gives
 
 
-def align(rows: Mapping[str, bytes], reference: str) -> tuple[Block | None, int]:
-    """The alignment, unless there is no base; and how many rows were turned round.
+def align_all(
+    regions: Sequence[tuple[Region, Mapping[str, bytes]]], reference: str, progress: Progress
+) -> Alignments:
+    def each() -> Iterator[Alignments]:
+        for done, (region, rows) in enumerate(regions):
+            progress("Aligning the orthologs", done, len(regions))
+            yield _aligned(region, rows, reference)
 
-    Where the reference is absent, its row is N along the bases of the first species.
-    """
+    return replace(Alignments.joined(each(), reference), given_unaligned=True)
+
+
+def _aligned(region: Region, rows: Mapping[str, bytes], reference: str) -> Alignments:
+    """Where the reference is absent, its row is N along the bases of the first species."""
     bases = {name: bare for name, row in rows.items() if (bare := row.replace(b"-", b""))}
     if not bases:
-        return None, 0
+        return Alignments.from_rows([(region, {})], reference)
     first = reference if reference in bases else next(iter(bases))
     names = [first, *sorted(bases.keys() - {first})]
     given = [np.frombuffer(bases[name], np.uint8) for name in names]
@@ -39,13 +49,12 @@ def align(rows: Mapping[str, bytes], reference: str) -> tuple[Block | None, int]
     ]
     letters, lengths = np.concatenate(joined), [len(row) for row in joined]
     columns = _columns(encode(letters), lengths, relatives)
-    block = _block([names[row] for row in order], letters, lengths, columns)
+    aligned = _alignment(region, [names[row] for row in order], letters, lengths, columns)
     if first != reference:
+        aligned = aligned.arranged([reference, *aligned.species])
         unknown = np.full(lengths[0], ord("N"), np.uint8)
-        block = Block(
-            [*block.species, reference], np.vstack([block.letters, unknown]), block.insertions
-        )
-    return block, sum(turned)
+        aligned = replace(aligned, letters=np.vstack([unknown, aligned.letters[1:]]))
+    return replace(aligned, turned_rows=sum(turned))
 
 
 def pair_links(x: Bytes, y: Bytes) -> Ints:
@@ -128,7 +137,9 @@ def _columns(codes: Bytes, lengths: Sequence[int], relatives: Sequence[list[int]
     return columns
 
 
-def _block(species: Sequence[str], letters: Bytes, lengths: Sequence[int], columns: Ints) -> Block:
+def _alignment(
+    region: Region, species: Sequence[str], letters: Bytes, lengths: Sequence[int], columns: Ints
+) -> Alignments:
     """The first row's columns, and all others as insertions."""
     rows = np.repeat(np.arange(len(species)), lengths)
     has_first = np.zeros(columns.max() + 1, bool)
@@ -139,4 +150,6 @@ def _block(species: Sequence[str], letters: Bytes, lengths: Sequence[int], colum
     rest = np.flatnonzero(~aligned)
     rest = rest[np.argsort(columns[rest], kind="stable")]
     inserted = Insertions(0 * rest, places[rest], columns[rest], rows[rest], letters[rest])
-    return Block(species, matrix, inserted)
+    return Alignments(
+        (*species,), (region,), np.array([0, lengths[0]]), matrix, insertions=inserted
+    )

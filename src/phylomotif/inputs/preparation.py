@@ -106,20 +106,8 @@ def _pooled(others: Sequence[Alignments], like: Alignments) -> Alignments:
             f"the data sets have different references ({like.reference}, {listing(strangers)})",
             "Give one --reference, or other negatives.",
         )
-    others = [other.arranged(like.species) for other in others]
-    firsts = np.cumsum([0, *map(len, others)])
-    inserted = [
-        other.insertions._replace(regions=other.insertions.regions + first)
-        for other, first in zip(others, firsts, strict=False)
-    ]
-    return Alignments(
-        like.species,
-        tuple(region for other in others for region in other.regions),
-        np.cumsum(np.concatenate([[0], *(other.lengths for other in others)])),
-        np.hstack([other.letters for other in others]),
-        insertions=Insertions.joined(inserted),
-        given_unaligned=any(other.given_unaligned for other in others),
-    )
+    pooled = Alignments.joined((other.arranged(like.species) for other in others), like.reference)
+    return replace(pooled, dropped=(), given_unaligned=any(one.given_unaligned for one in others))
 
 
 def _apart(negatives: Alignments, positives: Alignments) -> Alignments:

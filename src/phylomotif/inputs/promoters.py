@@ -14,14 +14,9 @@ from phylomotif.formats.gene_list import read_gene_list
 from phylomotif.formats.peaks import Peaks
 from phylomotif.inputs.genes import promoter, read_genes
 from phylomotif.inputs.source import DEFAULT_UPSTREAM, Source
+from phylomotif.inputs.summary import AMBIGUOUS, DATE, NO_STRAND, REPEATED, UNKNOWN
 
 MOST_CONTROLS = 10_000
-UNKNOWN = "no gene of the annotation has this name"
-DATE = "no gene has this name, which a spreadsheet may have turned into a date"
-AMBIGUOUS = "several genes have this name (give an identifier)"
-REPEATED = "the same gene as an earlier name"
-NO_STRAND = "the annotation gives the gene no strand"
-ABOUT_NAMES = (UNKNOWN, DATE, AMBIGUOUS, REPEATED, NO_STRAND)  # messages list these by name
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d+-{_MONTH}(-\d+)?|{_MONTH}-\d+|\d+([/.-])\d+\4\d+", re.IGNORECASE)
 

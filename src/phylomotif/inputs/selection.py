@@ -1,15 +1,14 @@
 """Choose the reference, the regions and the species, in the same way for every kind of input."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from phylomotif import limits
-from phylomotif.alignment import Alignments, Block, Dropped, Region
+from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import MISSING, encode
-from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.entries import NOT_CHOSEN, UNNAMED, Entry, distinct_names
 from phylomotif.inputs.layout import Layout, needs_aligning
@@ -32,7 +31,7 @@ def gather(
     wanted = {new for new in names.values() if not source.species or new in source.species}
     wanted.add(reference)
     regions = [
-        entry.placed.get(original, entry.region)._replace(name=name)
+        Region(name, *entry.placed.get(original, entry.region)[1:])
         for entry, name in zip(entries, distinct_names(e.region.name for e in entries), strict=True)
     ]
     strong, weak = strongest(regions, source.top)
@@ -41,31 +40,34 @@ def gather(
         for index in strong
     ]
     limits.SPECIES.check(len(wanted))
-    unaligned = needs_aligning(chosen, reference, layout)
-    current, turned = entries[0], 0
+    pairs = zip((regions[index] for index in strong), chosen, strict=True)
+    if needs_aligning(chosen, reference, layout):
+        from phylomotif.inputs.orthologs import align_all  # loads the compiler
 
-    def blocks() -> Iterator[tuple[Region, Block | None]]:
-        nonlocal current, turned
-        for done, (index, rows) in enumerate(zip(strong, chosen, strict=True)):
-            current, region = entries[index], regions[index]
-            if not unaligned:
-                yield region, Block.from_rows(region.name, rows, reference)
-                continue
-            from phylomotif.inputs.orthologs import align  # loads the compiler
+        alignments = align_all(list(pairs), reference, progress)
+    else:
+        for index, rows in zip(strong, chosen, strict=True):
+            _refuse_ragged(entries[index], rows)
+        alignments = Alignments.from_rows(pairs, reference)
+    return replace(
+        alignments,
+        dropped=(*weak, *alignments.dropped),
+        dropped_species=(
+            *(Dropped(new, NOT_CHOSEN) for new in sorted({*names.values()} - wanted)),
+        ),
+        given_unaligned=alignments.given_unaligned or any(e.was_unaligned for e in entries),
+    )
 
-            progress("Aligning the orthologs", done, len(chosen))
-            block, turned_here = align(rows, reference)
-            turned += turned_here
-            yield region, block
 
-    try:
-        alignments = Alignments.from_blocks(blocks(), reference)
-    except PhylomotifError as error:
-        raise error.at(current.path, current.line) from None
-    unaligned |= any(entry.was_unaligned for entry in entries)
-    alignments = replace(alignments, given_unaligned=unaligned, turned_rows=turned)
-    unwanted = [Dropped(new, NOT_CHOSEN) for new in sorted(set(names.values()) - wanted)]
-    return replace(alignments, dropped=(*weak, *alignments.dropped), dropped_species=(*unwanted,))
+def _refuse_ragged(entry: Entry, rows: Mapping[str, bytes]) -> None:
+    if len({len(row) for row in rows.values() if row}) > 1:
+        name, sizes = entry.region.name, listing(f"{s} has {len(row)}" for s, row in rows.items())
+        raise PhylomotifError(
+            f"the rows of {name} differ in length ({sizes}), though the input is aligned",
+            "Mend these rows; or remove all gaps, and the input will be aligned anew.",
+            entry.path,
+            entry.line,
+        )
 
 
 def check_names(source: Source, found: Collection[str]) -> None:
@@ -120,13 +122,14 @@ def filtered(alignments: Alignments, source: Source, known_species: Sequence[str
     """Apply the filters on coverage, and put the species in an order that no file decides."""
     alignments = alignments.arranged(species_order(alignments.species, known_species))
     if source.best_species is not None:
-        ranks = np.argsort(-_known_bases(alignments)[1:], kind="stable") + 1
+        ranks = np.argsort(-alignments.known_bases.sum(axis=0)[1:], kind="stable") + 1
         best = [alignments.species[row] for row in ranks[: source.best_species - 1]]
         reason = f"not among the {source.best_species} best covered"
         alignments = alignments.keep_species(best, reason)
     alignments = well_covered(alignments, source.min_coverage)
-    inserted = alignments.insertions.rows[encode(alignments.insertions.letters) != MISSING]
-    counts = _known_bases(alignments) + np.bincount(inserted, minlength=len(alignments.species))
+    counts, inserted = alignments.known_bases.sum(axis=0), alignments.insertions
+    for row in np.flatnonzero(counts == 0):
+        counts[row] = np.count_nonzero(encode(inserted.letters[inserted.rows == row]) != MISSING)
     known = zip(alignments.species, counts, strict=True)
     return alignments.keep_species([name for name, n in known if n], "no bases in these regions")
 
@@ -143,8 +146,3 @@ def species_order(species: Sequence[str], known_species: Iterable[str]) -> list[
     others = set(species[1:])
     known = [name for name in known_species if name in others]
     return list(dict.fromkeys([species[0], *known, *sorted(others)]))
-
-
-def _known_bases(alignments: Alignments) -> Ints:
-    totals: Ints = alignments.known_bases.sum(axis=0)
-    return totals

@@ -4,7 +4,14 @@ from collections import Counter
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import listing
-from phylomotif.inputs.promoters import ABOUT_NAMES
+
+# Why a listed gene is dropped. For these reasons the genes are named.
+UNKNOWN = "no gene of the annotation has this name"
+DATE = "no gene has this name, which a spreadsheet may have turned into a date"
+AMBIGUOUS = "several genes have this name (give an identifier)"
+REPEATED = "the same gene as an earlier name"
+NO_STRAND = "the annotation gives the gene no strand"
+_ABOUT_NAMES = (UNKNOWN, DATE, AMBIGUOUS, REPEATED, NO_STRAND)
 
 
 def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
@@ -42,6 +49,6 @@ def dropped_by_reason(alignments: Alignments) -> list[str]:
     lines = []
     for reason, count in counts.most_common():
         names = (name for name, why in alignments.dropped if why == reason)
-        shown = f": {listing(names, 30)}" if reason in ABOUT_NAMES else ""
+        shown = f": {listing(names, 30)}" if reason in _ABOUT_NAMES else ""
         lines.append(f"{count:,} dropped: {reason}{shown}")
     return lines

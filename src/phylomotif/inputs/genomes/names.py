@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_config_path
-
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.table import read_table
 from phylomotif.formats.text import AnyPath
@@ -25,6 +23,8 @@ class NamedMaf(NamedTuple):
 
 
 def own_table() -> Path:
+    from platformdirs import user_config_path
+
     return Path(os.environ.get(VARIABLE) or user_config_path("phylomotif") / "named_mafs.tsv")
 
 

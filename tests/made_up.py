@@ -6,10 +6,11 @@ import numpy as np
 from tiny import alignments_of, random_background, random_codes, random_motif
 
 from phylomotif.alignment import Dropped, Locus, Region
-from phylomotif.alphabet import COMPLEMENT_CODES, decode
+from phylomotif.alphabet import COMPLEMENT_CODES
+from phylomotif.discovery.tables import discovery_of
 from phylomotif.model.parameters import Model
-from phylomotif.results.discovery import MotifRow, Site, SitePlace
-from phylomotif.results.discovery_tables import discovery_of
+from phylomotif.results.discovery import MotifRow
+from phylomotif.results.sites import Sites
 from phylomotif.tree import Tree
 
 LENGTH, WIDTH = 60, 9
@@ -35,7 +36,7 @@ def made_up_discovery(
     random = np.random.default_rng(1)
     background = random_background(random, "turnover", 1, random_tree(random, species))
     blocks = [random_codes(random, len(species), LENGTH) for _ in range(regions)]
-    fitted, rows, found, places = [], [], [], []
+    fitted, rows, found = [], [], []
     for number, name in enumerate(motifs):
         motif = replace(random_motif(random, background, WIDTH, 1), name=name)
         fitted.append(motif)
@@ -43,19 +44,16 @@ def made_up_discovery(
         rows.append(
             MotifRow(name, motif.consensus, WIDTH, 1, sites, p_value, 9, 9, 0.5, None, "", known)
         )
-        for index in range(sites):
-            start, strand = 10 * number + index % 2, "+-"[index % 3 == 0]
+        indices = np.arange(sites)
+        starts, is_reverse = 10 * number + indices % 2, indices % 3 == 0
+        for index, start in enumerate(starts):
             word = np.array([random.choice(4, p=row) for row in motif.matrix])
-            laid = COMPLEMENT_CODES[word[::-1]] if strand == "-" else word
+            laid = COMPLEMENT_CODES[word[::-1]] if is_reverse[index] else word
             blocks[index][: 1 + index % len(species), start : start + WIDTH] = laid
-            age = index % len(background.age_nodes)
-            sequence, clade = decode(word).tobytes().decode(), ",".join(background.age_clades[age])
-            region = f"{species[index % len(species)]} {index}"
-            end = start + WIDTH
-            found.append(
-                Site(name, region, start, end, strand, 50.0 - index, age, sequence, 0.75, clade)
-            )
-            places.append((index, start, end, strand))
+        ages = indices % len(background.age_nodes)
+        clades = np.array([",".join(clade) for clade in background.age_clades], object)[ages]
+        place = indices, starts, starts + WIDTH, is_reverse
+        found.append(Sites(*place, 50.0 - indices, np.full(sites, 0.75), ages, clades))
     alignments = replace(
         alignments_of(background.species, blocks),
         regions=tuple(
@@ -69,11 +67,5 @@ def made_up_discovery(
         dropped=(Dropped(f"{species[-1]} lost", "outside the alignment"),),
         dropped_species=(Dropped("yak", "not among --species"),),
     )
-    return discovery_of(
-        Model("turnover", background, tuple(fitted)),
-        tuple(rows),
-        tuple(found),
-        tuple(SitePlace(p[0], alignments.locate(*p), p[1] + WIDTH / 2 - 25) for p in places),
-        alignments,
-        regions,
-    )
+    model = Model("turnover", background, tuple(fitted))
+    return discovery_of(model, tuple(rows), found, alignments, regions)

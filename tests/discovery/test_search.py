@@ -16,6 +16,7 @@ from phylomotif.formats.newick import parse_tree
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.settings import Settings
+from phylomotif.results.sites import Sites
 from phylomotif.simulation.recipe import Recipe, simulate
 
 TREE = parse_tree("(((a:0.1,b:0.1):0.1,c:0.2):0.1,d:0.25);")
@@ -190,11 +191,12 @@ def test_overlaps_are_found_by_coordinates_on_either_strand():
 
 
 def test_flags():
+    none = Sites(*np.empty((5, 0)))
     for word in ("AAAAAAAA", "CACACACA", "CAGCAGCAGCAG"):
-        assert flags(matrix_of(word), [], None) == "low-complexity"
-    assert flags(matrix_of(WORD), [], None, start=matrix_of(OTHER)) == "drifted"
+        assert flags(matrix_of(word), none, None) == "low-complexity"
+    assert flags(matrix_of(WORD), none, None, start=matrix_of(OTHER)) == "drifted"
     for word in ("GGGGCGGGG", "CACGTG", "TTCTAGAA"):
-        assert flags(matrix_of(word), [], None) == ""
+        assert flags(matrix_of(word), none, None) == ""
     assert found(pasted(regions(40), OTHER.lower(), range(40))).motifs[0].flags == "repeat"
     element = np.random.default_rng(0).choice(list("ACGT"), 70)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from planted import FIRST, SECOND, motif, regions
 
-from phylomotif.discovery.spacing import Located, Sites, spacings
+from phylomotif.discovery.spacing import spacings
+from phylomotif.results.sites import Located, Sites
 
 COUNT, PALINDROME = 200, "TTGACGTCAA"
 
@@ -16,9 +17,8 @@ def alignments():
 
 def located(word, starts, is_reverse, name=None):
     owners = np.arange(len(starts)) % COUNT
-    return Located(
-        name or word, motif(word).matrix, Sites(owners, starts, is_reverse, 0.0 * starts)
-    )
+    sites = Sites(owners, starts, starts + len(word), is_reverse, 0.0 * starts)
+    return Located(name or word, motif(word).matrix, sites)
 
 
 def pair(side, is_opposite):

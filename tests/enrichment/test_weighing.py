@@ -44,7 +44,7 @@ def test_a_motif_scores_the_same_in_any_company():
     matrices = [one.smoothed()[:6] for one in decoys(8)]
     together, (alone,) = scorer.weigh(matrices)[5], scorer.weigh(matrices[5:6])
     assert together.evidence == pytest.approx(alone.evidence)
-    assert all(map(np.array_equal, together.sites[:3], alone.sites[:3]))
+    assert all(map(np.array_equal, together.sites[:4], alone.sites[:4]))
 
 
 def test_very_many_wide_sites_do_not_overflow():

@@ -5,9 +5,9 @@ import pytest
 from made_up import AWKWARD, made_up_discovery
 
 from phylomotif.alphabet import reverse_complement
+from phylomotif.discovery import tables
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.model_file import write_model
-from phylomotif.results import discovery_tables
 from phylomotif.storage.discovery_folder import DISCOVERY_FILES, read_discovery, write_discovery
 
 
@@ -60,7 +60,7 @@ def test_without_coordinates_there_is_no_bed(tmp_path):
 
 
 def test_aligned_sites_are_the_best_and_an_even_sample(monkeypatch):
-    monkeypatch.setattr(discovery_tables, "SAMPLED_SITES", 3)
+    monkeypatch.setattr(tables, "SAMPLED_SITES", 3)
     discovery = made_up_discovery(AWKWARD, AWKWARD[3:])
     name = discovery.motifs[1].motif
     aligned = [site for site in discovery.aligned_sites if site.motif == name]

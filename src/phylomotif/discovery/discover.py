@@ -12,16 +12,16 @@ from phylomotif.discovery.duplicates import usable_regions
 from phylomotif.discovery.labels import flags, has_drifted
 from phylomotif.discovery.ranking import SIGNIFICANT, p_value
 from phylomotif.discovery.search import search
-from phylomotif.discovery.sites import LEAST_POSTERIOR, MotifSites, find_sites
-from phylomotif.discovery.spacing import Located, Sites, region_motifs, spacings
+from phylomotif.discovery.sites import LEAST_POSTERIOR, find_sites
+from phylomotif.discovery.tables import discovery_of
 from phylomotif.fitting.sampling import sample
 from phylomotif.model.matching import described, known_matches
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.results.discovery import Discovery, MotifRow, Site, SitePlace
-from phylomotif.results.discovery_tables import discovery_of
+from phylomotif.results.discovery import Discovery, MotifRow
+from phylomotif.results.sites import Sites
 
 _CONTROL_COLUMNS = 240_000  # in which sites are counted
 
@@ -44,14 +44,15 @@ def discover_motifs(
     model = _renamed_if_drifted(model, matrices)
     found = find_sites(model, alignments, workers, progress)
     matches = [pair for one in model.motifs for pair in known_matches(one.name, one.matrix, known)]
-    shares = _shares(model, found, alignments, control, settings.seed, workers)
+    all_sites = [sites for _, sites in found]
+    shares = _shares(model, all_sites, alignments, control, settings.seed, workers)
     rows = tuple(
         MotifRow(
             motif.name,
             motif.consensus,
             motif.width,
             motif.order,
-            len(sites),
+            len(sites.starts),
             p_value(rank.evidence),
             rank.evidence,
             log_ratio,
@@ -65,28 +66,10 @@ def discover_motifs(
             model.motifs, ranking, found, given, shares, strict=True
         )
     )
-    pairs = [pair for of_motif in found for pair in of_motif.sites]
-    sites, places = (tuple(site for site, _ in pairs), tuple(place for _, place in pairs))
-    located = [
-        Located(motif.name, motif.matrix, _as_arrays(of_motif.sites))
-        for motif, row, of_motif in zip(model.motifs, rows, found, strict=True)
-        if row.is_significant
-    ]
     return replace(
-        discovery_of(model, rows, sites, places, alignments, fitted),
-        region_motifs=region_motifs(located, alignments),
-        spacing=spacings(located, alignments),
+        discovery_of(model, rows, all_sites, alignments, fitted),
         matches=tuple(match for match, _ in matches),
         matched=tuple(other for _, other in matches),
-    )
-
-
-def _as_arrays(pairs: Sequence[tuple[Site, SitePlace]]) -> Sites:
-    return Sites(
-        np.array([place.region_index for _, place in pairs], int),
-        np.array([site.start for site, _ in pairs], int),
-        np.array([site.strand == "-" for site, _ in pairs], bool),
-        np.array([site.score for site, _ in pairs]),
     )
 
 
@@ -102,7 +85,7 @@ def _renamed_if_drifted(model: Model, starts: Mapping[str, Floats]) -> Model:
 
 def _shares(
     model: Model,
-    found: list[MotifSites],
+    found: list[Sites],
     alignments: Alignments,
     control: Alignments | None,
     seed: int,
@@ -113,13 +96,12 @@ def _shares(
     if control is None:
         return [(share, None, None) for share in shares]
     control = sample(control, _CONTROL_COLUMNS, seed)[0]
-    counts = map(_regions_with, find_sites(model, control, workers, no_progress))
+    counts = (_regions_with(one) for _, one in find_sites(model, control, workers, no_progress))
     return [
         (share, other / len(control), share * len(control) / max(other, 1))
         for share, other in zip(shares, counts, strict=True)
     ]
 
 
-def _regions_with(found: MotifSites) -> int:
-    likely = (place for site, place in found.sites if site.posterior >= LEAST_POSTERIOR)
-    return len({place.region_index for place in likely})
+def _regions_with(sites: Sites) -> int:
+    return len(np.unique(sites.regions[sites.posteriors >= LEAST_POSTERIOR]))

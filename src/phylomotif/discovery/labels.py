@@ -1,7 +1,5 @@
 """What to tell the user about a motif once it is found. Nothing here affects the search."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from phylomotif.alignment import Alignments
@@ -9,7 +7,7 @@ from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, encode
 from phylomotif.arrays import Floats
 from phylomotif.model.matching import LEAST_SIMILARITY
 from phylomotif.model.matrices import periodicity, similarity
-from phylomotif.results.discovery import Site, SitePlace
+from phylomotif.results.sites import Sites
 
 _PERIODIC = 0.75  # the correlation of a motif with itself, one period on
 _LEAST_SITES = 5
@@ -19,13 +17,13 @@ _ALIKE = 0.2  # how much more often than by chance those agree, in copies of a r
 
 def flags(
     matrix: Floats,
-    sites: Sequence[tuple[Site, SitePlace]],
+    sites: Sites,
     alignments: Alignments,
     start: Floats | None = None,
     is_weak: bool = False,
 ) -> str:
-    is_repeat = len(sites) >= _LEAST_SITES and (
-        _mostly_masked(sites, alignments) or _alike_beyond(sites, alignments)
+    is_repeat = len(sites.starts) >= _LEAST_SITES and any(
+        sign(sites, len(matrix), alignments) for sign in (_mostly_masked, _alike_beyond)
     )
     marks = {
         "weak": is_weak,
@@ -45,24 +43,20 @@ def _is_periodic(matrix: Floats) -> bool:
     return any(periodicity(matrix, k) > _PERIODIC * (1 - k / len(matrix)) for k in periods)
 
 
-def _mostly_masked(sites: Sequence[tuple[Site, SitePlace]], alignments: Alignments) -> bool:
+def _mostly_masked(sites: Sites, width: int, alignments: Alignments) -> bool:
     """Whether sites lie in lower case, which marks repeats, far more than the regions do."""
-    share = np.mean([site.sequence.islower() for site, _ in sites])
-    overall = np.mean(alignments.letters[0] >= ord("a"))
-    return bool(share > 0.5 and 1 - share < (1 - overall) / 2)
+    is_masked = alignments.letters[0] >= ord("a")
+    share = is_masked[sites.columns(alignments, np.arange(width))].all(axis=1).mean()
+    return bool(share > 0.5 and 1 - share < (1 - is_masked.mean()) / 2)
 
 
-def _alike_beyond(sites: Sequence[tuple[Site, SitePlace]], alignments: Alignments) -> bool:
+def _alike_beyond(sites: Sites, width: int, alignments: Alignments) -> bool:
     """Whether the sites resemble each other well past the motif, on either side."""
-    regions = np.array([place.region_index for _, place in sites])
-    begins, ends = alignments.offsets[regions, None], alignments.offsets[regions + 1, None]
-    width = sites[0][0].end - sites[0][0].start
-    beside = np.concatenate([np.arange(-_BESIDE, 0), width + np.arange(_BESIDE)])
-    columns = begins + np.array([site.start for site, _ in sites])[:, None] + beside
+    begins, ends = alignments.offsets[np.array([sites.regions, sites.regions + 1]), None]
+    columns = sites.columns(alignments, np.r_[-_BESIDE:0, width : width + _BESIDE])
     codes = encode(alignments.letters[0, np.clip(columns, begins, ends - 1)])
     codes[(columns < begins) | (columns >= ends)] = MISSING
-    is_reverse = np.array([site.strand == "-" for site, _ in sites])
-    codes[is_reverse] = COMPLEMENT_CODES[codes[is_reverse, ::-1]]
+    codes[sites.is_reverse] = COMPLEMENT_CODES[codes[sites.is_reverse]]
     counts = (codes[:, :, None] == np.arange(4)).sum(axis=0)
     totals = counts.sum(axis=1)
     agreement = (counts * (counts - 1)).sum(axis=1) / np.maximum(totals * (totals - 1), 1)

@@ -92,10 +92,3 @@ def _oddness(matrix: Floats) -> float:
     """Few factors bind a simple repeat, or a motif that says little. Genomes are full of both."""
     lacking = min(max(_USUAL_BITS - information(matrix).sum(), 0.0) * _LACKING_BIT, _MOST_LACKING)
     return float(lacking + _SIMPLE_REPEAT * max(periodicity(matrix, 2) - _USUAL_PERIODICITY, 0.0))
-
-
-def share_contrast(region_logs: Floats, control_logs: Floats) -> float:
-    """The log Bayes factor of a larger share of bound regions than the control's, against equal."""
-    own, other = map(log_ratios_by_share, (region_logs, control_logs))
-    larger = (own[:, None] + other)[np.tril_indices(len(SHARES), -1)]
-    return float(log_sum_exp(larger) - log_sum_exp(own + other) - np.log((len(SHARES) - 1) / 2))

@@ -18,6 +18,7 @@ from phylomotif.discovery.ranking import SMALLEST_P_VALUE
 from phylomotif.likelihood.placement import summits
 from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+from phylomotif.results.sites import Located
 
 LONGEST_GAP, MOST_PAIRED = 100, 30
 _NEIGHBOURS = 15  # gaps on each side
@@ -27,21 +28,6 @@ _BLUR = np.array([1, 2, 3, 2, 1]) / 9
 _PALINDROME = 0.9  # the correlation of a motif with its reverse complement
 # Where the other site lies, and on which strand, as seen along the first.
 _ORIENTATIONS = ("downstream-same", "downstream-opposite", "upstream-same", "upstream-opposite")
-
-
-class Sites(NamedTuple):
-    """Of one motif, in the reference."""
-
-    regions: Ints
-    starts: Ints  # within the region
-    is_reverse: Bools
-    scores: Floats
-
-
-class Located(NamedTuple):
-    name: str
-    matrix: Floats
-    sites: Sites
 
 
 class _Anchors(NamedTuple):
@@ -60,13 +46,13 @@ def region_motifs(motifs: Sequence[Located], alignments: Alignments) -> tuple[Re
     """By motif, and then in the order of the regions."""
     rows: list[RegionMotif] = []
     names = [region.name for region in alignments.regions]
-    for name, matrix, sites in motifs:
+    for name, _, sites in motifs:
         order = np.lexsort((-sites.scores, sites.regions))
         _, firsts, counts = np.unique(sites.regions[order], return_index=True, return_counts=True)
-        best = zip(*(part[order[firsts]].tolist() for part in sites), counts.tolist(), strict=True)
+        best = zip(*(a[order[firsts]].tolist() for a in sites[:5]), counts.tolist(), strict=True)
         rows += (
-            RegionMotif(names[r], name, count, score, at, at + len(matrix), "+-"[reverse], r + 1)
-            for r, at, reverse, score, count in best
+            RegionMotif(names[r], name, count, score, start, end, "+-"[reverse], r + 1)
+            for r, start, end, reverse, score, count in best
         )
     return tuple(rows)
 
@@ -89,7 +75,7 @@ def spacings(motifs: Sequence[Located], alignments: Alignments) -> tuple[Spacing
 
 def _anchors(motif: Located, alignments: Alignments, repeated: Bools, origins: Floats) -> _Anchors:
     """Copies of a repeat would count one arrangement many times, and are left out."""
-    (regions, starts, is_reverse, _), width = motif.sites, len(motif.matrix)
+    (regions, starts, _, is_reverse), width = motif.sites[:4], len(motif.matrix)
     columns = alignments.offsets[regions] + starts
     kept = np.argsort(columns, kind="stable")
     kept = kept[~repeated[columns[kept] + width // 2]]

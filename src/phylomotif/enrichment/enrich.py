@@ -9,9 +9,11 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import consensus
-from phylomotif.arrays import Floats
-from phylomotif.discovery.ranking import SIGNIFICANT, p_value, share_contrast
-from phylomotif.discovery.spacing import Located, Sites, region_motifs, spacings
+from phylomotif.arrays import Floats, log_sum_exp
+from phylomotif.discovery.ranking import SIGNIFICANT, p_value
+from phylomotif.discovery.search_data import SHARES, log_ratios_by_share
+from phylomotif.discovery.spacing import region_motifs, spacings
+from phylomotif.discovery.tables import region_rows
 from phylomotif.enrichment.overlaps import overlaps
 from phylomotif.enrichment.site_summaries import Identities, Positions
 from phylomotif.enrichment.weighing import PLACINGS, Scorer, Weighed
@@ -20,8 +22,8 @@ from phylomotif.model.matching import groups
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
-from phylomotif.results.discovery_tables import region_rows
 from phylomotif.results.enrichment import EnrichedMotif, Enrichment
+from phylomotif.results.sites import Located, Sites
 from phylomotif.simulation.shuffling import shuffle_columns
 from phylomotif.statistics.multiple import benjamini_hochberg
 
@@ -69,6 +71,13 @@ class _Test:
         return min(own.evidence, contrast - float(np.log(len(PLACINGS))))
 
 
+def share_contrast(region_logs: Floats, control_logs: Floats) -> float:
+    """The log Bayes factor of a larger share of bound regions than the control's, against equal."""
+    own, other = map(log_ratios_by_share, (region_logs, control_logs))
+    larger = (own[:, None] + other)[np.tril_indices(len(SHARES), -1)]
+    return float(log_sum_exp(larger) - log_sum_exp(own + other) - np.log((len(SHARES) - 1) / 2))
+
+
 def enriched_motifs(
     motifs: Sequence[KnownMotif],
     alignments: Alignments,
@@ -106,16 +115,13 @@ def enriched_motifs(
     found = overlaps(leaders, [own[one.name] for one in leaders], test.own, alignments)
     shared = {overlap.motif: overlap[1:] for overlap in found}
     rows = tuple(EnrichedMotif._make((*row[:-2], *shared.get(row.motif, row[-2:]))) for row in rows)
-    site_counts = np.zeros(len(alignments), np.int64)
-    for one in located:
-        site_counts += np.bincount(one.sites.regions, minlength=len(alignments))
     return Enrichment(
         rows,
         ranked,
         region_motifs(located, alignments),
         spacings([one for one in leaders if one.name not in shared], alignments),
         tuple(row for one in located for row in positions.of(one)),
-        region_rows(alignments, site_counts),
+        region_rows(alignments, located),
     )
 
 

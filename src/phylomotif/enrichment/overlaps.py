@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.discovery.spacing import Located
 from phylomotif.enrichment.weighing import Scorer
+from phylomotif.results.sites import Located
 
 _MOST_CHECKED, _MOSTLY = 50, 0.5
 _ENOUGH = 10.0  # nats; with so much left, a motif has sites of its own as well
@@ -25,7 +25,7 @@ def overlaps(
     """Of motifs with the best first, and their evidence against the background."""
     owners, hidden = np.full(alignments.column_count, -1, np.int16), scorer
     for index, (name, matrix, sites) in enumerate(motifs[:_MOST_CHECKED]):
-        columns = (alignments.offsets[sites.regions] + sites.starts)[:, None] + range(len(matrix))
+        columns = sites.columns(alignments, np.arange(len(matrix)))
         under = owners[columns]
         left = hidden.weigh([matrix])[0].evidence / evidence[index] if (under >= 0).any() else 1.0
         if left < min(_MOSTLY, _ENOUGH / evidence[index]):

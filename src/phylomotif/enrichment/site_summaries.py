@@ -1,23 +1,24 @@
 """Where a motif's sites lie about the summit, and how well other species keep them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Floats
-from phylomotif.discovery.spacing import Located, Sites
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.matrices import information
 from phylomotif.results.enrichment import PositionBin
+from phylomotif.results.sites import Located, Sites
 
 _BINS_A_SIDE = 10
 
 
 class Identities:
     def __init__(self, alignments: Alignments) -> None:
-        reference, self._offsets = encode(alignments.letters[0]), alignments.offsets
+        reference, self._alignments = encode(alignments.letters[0]), alignments
         # [(equal, aligned), column] counts of other species
         self._columns = np.zeros((2, alignments.column_count), np.uint16)
         for row in map(encode, alignments.letters[1:]):
@@ -29,8 +30,7 @@ class Identities:
         equal, aligned = self._regions[:, sites.regions].sum(axis=1)
         if not aligned:
             return None, None
-        columns = (self._offsets[sites.regions] + sites.starts)[:, None] + np.arange(len(matrix))
-        columns[sites.is_reverse] = columns[sites.is_reverse, ::-1]
+        columns = sites.columns(self._alignments, np.arange(len(matrix)))
         kept, seen = self._columns[:, columns].sum(axis=1) @ information(matrix)
         return float(kept / seen) if seen > 0 else None, float(equal / aligned)
 
@@ -46,17 +46,12 @@ class Positions:
         self._edges = step * np.arange(-_BINS_A_SIDE, _BINS_A_SIDE + 2) - step // 2
 
     def of(self, motif: Located) -> Iterator[PositionBin]:
-        (regions, starts, _, _), half = motif.sites, len(motif.matrix) / 2
+        (regions, starts), half = motif.sites[:2], len(motif.matrix) / 2
         before, after = self._before[regions], self._after[regions]
         # A site's centre stands for the base about it, as it does in what is expected.
         counts = np.clip(self._edges[:, None] - (starts + half - before - 0.5), 0, 1) > 0.5
         lowest, room = half - before - 0.5, before + after - 2 * half + 1
         expected = np.clip((self._edges[:, None] - lowest) / room, 0, 1)
-        columns = (
-            self._edges[:-1],
-            self._edges[1:],
-            np.diff(counts.sum(1)),
-            np.diff(expected.sum(1)),
-        )
-        for row in zip(*(column.tolist() for column in columns), strict=True):
-            yield PositionBin(motif.name, *row)
+        found, by_chance = np.diff(counts.sum(1)).tolist(), np.diff(expected.sum(1)).tolist()
+        for edges, *bar in zip(pairwise(self._edges.tolist()), found, by_chance, strict=True):
+            yield PositionBin(motif.name, *edges, *bar)

@@ -10,10 +10,10 @@ from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
 from phylomotif.discovery.base_classes import UNKNOWN, class_ratios
 from phylomotif.discovery.search_data import SearchData, SiteRates
-from phylomotif.discovery.spacing import Sites
 from phylomotif.fitting.centring import ANYWHERE, CENTRED
 from phylomotif.kernels.collection import LANES, FoundSites, Windows, sum_each, weigh_windows
 from phylomotif.model.settings import Settings
+from phylomotif.results.sites import Sites
 
 PLACINGS = (ANYWHERE.weights, CENTRED.weights)
 _BARRED = UNKNOWN + 4  # the class of what no site of the reference may touch
@@ -114,7 +114,8 @@ class Scorer:
     def _sites(self, places: Ints, ratios: Floats, width: int) -> Sites:
         firsts, starts = self._windows.bounds[:, 0, 0], places // 2 - width // 2
         regions = np.searchsorted(firsts, starts, "right") - 1
-        return Sites(regions, starts - firsts[regions], places % 2 == 1, np.log(ratios))
+        starts = starts - firsts[regions]
+        return Sites(regions, starts, starts + width, places % 2 == 1, np.log(ratios))
 
 
 def _threshold(matrix: Floats, composition: Floats) -> float:

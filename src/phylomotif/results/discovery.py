@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.alignment import Alignments, Locus
+from phylomotif.alignment import Alignments
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.model.matching import KnownMatch
@@ -67,18 +67,10 @@ class Site(NamedTuple):
     clade: str  # the species of that clade that are aligned at the site, comma-separated
 
 
-class SitePlace(NamedTuple):
-    """Where a site is, beyond what its row says."""
-
-    region_index: int  # region names may repeat
-    locus: Locus | None
-    summit_distance: float  # of the site's centre; from the region's middle if it has no summit
-
-
 class Placement(NamedTuple):
     """The last columns of sites.tsv."""
 
-    summit_distance: float
+    summit_distance: float  # of the site's centre; from the region's middle if it has no summit
     chrom: str | None = None
     chrom_start: int | None = None
     chrom_end: int | None = None

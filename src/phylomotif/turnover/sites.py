@@ -12,6 +12,7 @@ from phylomotif.likelihood.own_sequences import Matches, OwnSequences, OwnWindow
 from phylomotif.likelihood.presence import Histories, PresenceModel
 from phylomotif.model.parameters import Model
 from phylomotif.results.history import ABSENT, CALLED, MOVED, PRESENT, UNKNOWN, Calls, HistorySite
+from phylomotif.results.sites import Sites
 
 
 class Traced(NamedTuple):
@@ -57,23 +58,21 @@ def _trace(
     ages = ages_from(model, histories.present, windows.scores)
     ages = SiteAges(ages.ages, np.where(in_reference[:, None], ages.members, states == PRESENT))
 
-    sites = []
-    for region, start, end, is_reverse, probability, age, is_held, clade in zip(
-        regions.tolist(),
-        (own.reference_columns.searchsorted(places.firsts) - batch.offsets[regions]).tolist(),
-        (own.reference_columns.searchsorted(places.lasts + 1) - batch.offsets[regions]).tolist(),
-        places.is_reverse.tolist(),
-        present.max(axis=0).tolist(),
-        ages.ages.tolist(),
-        in_reference,
-        ages.clades(batch.species),
-        strict=True,
-    ):
-        place = (start, end, "+-"[is_reverse])
-        site = (model.motif.name, batch.regions[region].name, *place, probability)
-        locus = batch.locate(region, *place) or ()
-        sites.append(HistorySite(*site, age if is_held else None, clade, *locus))
-    return Traced(sites, Calls(states, probabilities, sequences.T), histories)
+    bounds = own.reference_columns.searchsorted([places.firsts, places.lasts + 1])
+    starts, ends = bounds - batch.offsets[regions]
+    sites = Sites(regions, starts, ends, places.is_reverse, present.max(axis=0))
+    rows = [
+        HistorySite(model.motif.name, *place, probability, age if is_held else None, clade, *locus)
+        for (place, locus), probability, age, is_held, clade in zip(
+            sites.places(batch),
+            sites.scores.tolist(),
+            ages.ages.tolist(),
+            in_reference,
+            ages.clades(batch.species),
+            strict=True,
+        )
+    ]
+    return Traced(rows, Calls(states, probabilities, sequences.T), histories)
 
 
 def _places(own: OwnSequences, matches: Matches, width: int) -> Places:

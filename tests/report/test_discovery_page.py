@@ -129,7 +129,7 @@ import sys
 from phylomotif.cli.main import phylomotif
 phylomotif(["simulate", "--example", "--positives", "20", "-o", "data"], standalone_mode=False)
 phylomotif(["discover", "data/positives.fa", "--no-report", "-o", "out"], standalone_mode=False)
-assert not {"matplotlib", "jinja2", "pandas"} & set(sys.modules)
+assert not {"matplotlib", "fontTools", "jinja2", "pandas"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert (tmp_path / "out/motifs.tsv").exists()

@@ -82,15 +82,13 @@ def _write_matches(draws: bool, folder: Path, found: MotifComparison) -> None:
     write_table(folder / "differences.tsv", comparison.DifferenceRow._fields, found.differences)
     if not draws:
         return
-    from phylomotif.plots.canvas import print_style  # these load matplotlib
     from phylomotif.plots.species import SpeciesLogo, species_figure
     from phylomotif.report.page import Page
 
     page = Page()
-    with print_style():
-        for match, (ours, theirs) in zip(found.matches, found.matrices, strict=True):
-            note, heights = f"second, {match.strand} strand", difference_heights(ours, theirs)
-            second = SpeciesLogo(match.second, note, theirs, heights)
-            figure = species_figure([SpeciesLogo(match.first, "first", ours), second])
-            page.add(match.first, "difference", figure)
+    for match, (ours, theirs) in zip(found.matches, found.matrices, strict=True):
+        note, heights = f"second, {match.strand} strand", difference_heights(ours, theirs)
+        second = SpeciesLogo(match.second, note, theirs, heights)
+        figure = species_figure([SpeciesLogo(match.first, "first", ours), second])
+        page.add(match.first, "difference", figure)
     page.write(folder)

@@ -46,17 +46,15 @@ def redraw(folder: AnyPath, *, progress: Progress = no_progress) -> Path:
 
 
 def draw_report(result: Result, folder: Path, progress: Progress) -> None:
-    if isinstance(result, Enrichment):
-        from phylomotif.report.enrichment import enrichment_report
-
-        enrichment_report(result).write(folder)
-        return
-    from phylomotif.report.discovery import discovery_report  # these load matplotlib
+    from phylomotif.report.discovery import discovery_report  # these load Jinja and the fonts
+    from phylomotif.report.enrichment import enrichment_report
     from phylomotif.report.evaluation import evaluation_report
     from phylomotif.report.history import history_report
 
     if isinstance(result, DiscoveryResult):
         discovery_report(result, progress).write(folder)
+    elif isinstance(result, Enrichment):
+        enrichment_report(result).write(folder)
     elif isinstance(result, History):
         history_report(result, progress).write(folder)
     else:

@@ -1,21 +1,34 @@
 """The figures of an evaluation: values side by side, and lines."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from phylomotif.arrays import Floats
-from phylomotif.plots.canvas import LETTER_WIDTH, PALE, SERIES_COLOURS, label, place
+from phylomotif.plots.figure import Figure
+from phylomotif.plots.marks import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Axis,
+    Line,
+    Plot,
+    shortened,
+    strokes,
+    xy,
+)
 
-_ROW, _LEGEND_ROW, _PANEL, _GAP = 0.23, 0.19, 2.3, 0.8  # inches
-_MARKERS = "osD^vP"
-_DASHES = ("-", "--", "-.", ":")
+_ROW, _PANEL = 16.5, 166
+_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
+_MARKERS = "osD^vp"
+_DASHES = ((), (3.7, 1.6), (6.4, 1.6, 1, 1.6), (1, 1.65))
 
 
 class Series(NamedTuple):
@@ -39,91 +52,76 @@ def dots_figure(
 
     `like` names the series of another figure, whose looks they keep in this one.
     """
-    names = [label(name, 40) for name in rows]
-    margin = 0.9 * LETTER_WIDTH * max(map(len, names)) + 0.3
-    height = len(rows) * max(_ROW, 0.09 * len(panels[0].series)) + 0.1
-    figure, all_axes = _frame(
-        panels, margin, height, gap=0.3, panel_width=3.0 if panels[1:] else 4.5
-    )
-    styles = _styles([*like, *_names(panels)])
-    for axes, panel in zip(all_axes, panels, strict=True):
+    looks, plots = _looks(panels, like), list[Plot]()
+    for panel in panels:
+        marks = [Line(strokes(0, -0.5, 0, len(rows) - 0.5))] * from_zero
         for index, (name, values, errors, _) in enumerate(panel.series):
-            heights = np.arange(len(rows)) + 0.6 * ((index + 0.5) / len(panel.series) - 0.5)
-            style: dict[str, Any] = styles[name] | {"linestyle": ""}
-            axes.errorbar(values, heights, xerr=errors, label=label(name, 48), **style)
-        axes.hlines(
-            np.arange(1, len(rows)) - 0.5, 0, 1, PALE, lw=0.4, transform=axes.get_yaxis_transform()
-        )
-        if from_zero:
-            axes.axvline(0, color="black", linewidth=0.6)
-        axes.set(xlabel=panel.measure, ylim=(len(rows) - 0.5, -0.5), yticks=[])
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    all_axes[0].set_yticks(range(len(rows)), names)
-    all_axes[0].tick_params(axis="y", length=0)
-    _add_legend(figure, all_axes)
-    return figure
+            ys = np.arange(len(rows)) + 0.6 * ((index + 0.5) / len(panel.series) - 0.5)
+            if errors is not None:
+                bars = strokes(values - errors, ys, values + errors, ys)
+                marks.append(Line(bars, looks[name].colour, 1.2))
+            marks.append(looks[name]._replace(points=xy(values, ys), width=0))
+        x, between = _fitted(marks, 0, panel.measure), np.arange(1, len(rows)) - 0.5
+        names = {} if plots else {float(row): shortened(name, 40) for row, name in enumerate(rows)}
+        rules = Line(strokes(x.start, between, x.end, between), PALE, 0.4)
+        plots.append(Plot(x, Axis(len(rows) - 0.5, -0.5, names), [rules, *marks]))
+    height = len(rows) * max(_ROW, 6.5 * len(panels[0].series)) + 7
+    return _in_a_row(plots, 216 if panels[1:] else 324, height, gap=22)
 
 
 def lines_figure(panels: Sequence[Panel]) -> Figure:
-    figure, all_axes = _frame(panels, 1.0, _PANEL, _GAP, _PANEL)
-    styles = _styles(_names(panels))
-    for axes, panel in zip(all_axes, panels, strict=True):
-        for name, values, errors, x in panel.series:
-            marker = "" if x is None or errors is None else styles[name]["marker"]
-            style: dict[str, Any] = styles[name] | {"label": label(name, 48), "marker": marker}
-            if x is None:
-                axes.axhline(values[0], **style)
-            elif errors is None:
-                axes.plot(x, values, clip_on=False, **style)
-            else:
-                axes.errorbar(x, values, errors, **style)
-        if panel.chance is not None:
-            axes.plot((0, 1), panel.chance, color=PALE, linewidth=0.8, zorder=0)
-            axes.set(xlim=(0, 1), ylim=(0, 1.01))
-        axes.set(xlabel=panel.against, ylabel=panel.measure)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    _add_legend(figure, all_axes)
-    return figure
+    looks, plots = _looks(panels), []
+    for panel in panels:
+        marks = [] if panel.chance is None else [Line(xy([0, 1], panel.chance), PALE, 0.8)]
+        for name, values, errors, xs in panel.series:
+            if xs is not None and errors is not None:
+                bars = strokes(xs, values - errors, xs, values + errors)
+                marks.append(Line(bars, looks[name].colour, 1.2))
+            if xs is not None:
+                marker = "" if errors is None else looks[name].marker
+                marks.append(looks[name]._replace(points=xy(xs, values), marker=marker))
+        x = (
+            _fitted(marks, 0, panel.against)
+            if panel.chance is None
+            else Axis.numbered(0, 1, panel.against)
+        )
+        for name, values, _, xs in panel.series:
+            if xs is None:
+                marks.append(
+                    looks[name]._replace(points=xy([x.start, x.end], values[0]), marker="")
+                )
+        y = (
+            _fitted(marks, 1, panel.measure)
+            if panel.chance is None
+            else Axis.numbered(0, 1, panel.measure)
+        )
+        plots.append(Plot(x, y, marks))
+    return _in_a_row(plots, _PANEL, _PANEL, gap=62)
 
 
-def _styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
+def _looks(panels: Sequence[Panel], like: Sequence[str] = ()) -> dict[str, Line]:
     """Series differ in marker and dashes as well as colour, for print in grey."""
-    looks: Iterator[tuple[str, str, str]] = zip(
-        cycle(SERIES_COLOURS), cycle(_MARKERS), cycle(_DASHES)
-    )
+    names = dict.fromkeys([*like, *(series.name for panel in panels for series in panel.series)])
     return {
-        name: {"color": colour, "marker": marker, "linestyle": dashes, "ms": 4, "linewidth": 1.2}
-        for name, (colour, marker, dashes) in zip(dict.fromkeys(names), looks, strict=False)
+        name: Line(xy([], []), colour, 1.2, dashes, marker, 5, name=shortened(name, 48))
+        for name, colour, dashes, marker in zip(
+            names, cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS)
+        )
     }
 
 
-def _names(panels: Sequence[Panel]) -> list[str]:
-    return list(dict.fromkeys(series.name for panel in panels for series in panel.series))
+def _fitted(lines: Sequence[Line], dimension: int, title: str) -> Axis:
+    """An axis that holds all their points, with a margin."""
+    values = np.concatenate([line.points[:, dimension] for line in lines])
+    known = values[np.isfinite(values)].tolist()
+    low, high = min(known, default=0), max(known, default=0)
+    margin = 0.05 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1)
+    return Axis.numbered(low - margin, high + margin, title, 6)
 
 
-def _legend_columns(names: Sequence[str], width: float) -> int:
-    fitting = max(int(width / (0.85 * LETTER_WIDTH * min(max(map(len, names)), 48) + 0.55)), 1)
-    return math.ceil(len(names) / math.ceil(len(names) / fitting))  # rows of equal length
-
-
-def _frame(
-    panels: Sequence[Panel], margin: float, height: float, gap: float, panel_width: float
-) -> tuple[Figure, list[Axes]]:
-    """Panels in a row, below room for the legend."""
-    width = margin + len(panels) * (panel_width + gap) - gap + 0.25
-    names = _names(panels)
-    top = 0.2 + _LEGEND_ROW * math.ceil(len(names) / _legend_columns(names, width))
-    figure = Figure((width, top + height + 0.5))
-    lefts = (margin + index * (panel_width + gap) for index in range(len(panels)))
-    return figure, [place(figure, left, top, panel_width, height) for left in lefts]
-
-
-def _add_legend(figure: Figure, all_axes: Sequence[Axes]) -> None:
-    handles = {
-        name: handle
-        for axes in all_axes
-        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    columns = _legend_columns(list(handles), figure.get_figwidth())
-    figure.legend(handles.values(), handles, loc="upper center", ncols=columns, borderaxespad=0)
+def _in_a_row(plots: Sequence[Plot], width: float, height: float, gap: float) -> Figure:
+    figure = Figure()
+    for index, plot in enumerate(plots):
+        figure.plot(plot, index * (width + gap), 0, width, height)
+    marks = (mark for plot in plots for mark in plot.marks)
+    return figure.legend(marks, 0, -16, len(plots) * (width + gap))

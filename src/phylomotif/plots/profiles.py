@@ -1,19 +1,16 @@
 """A logo with what else is known of each position below it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from phylomotif.arrays import Bools, Floats
-from phylomotif.plots.canvas import BLUE, GREY, INK, VERMILION, place
-from phylomotif.plots.logos import draw_logo, logo_width, number_positions
+from phylomotif.plots.figure import Figure
+from phylomotif.plots.logos import HEIGHT, logo_plot, logo_width, position_axis
+from phylomotif.plots.marks import BLUE, GREY, VERMILION, Area, Axis, Line, Mark, Plot, xy
 
-_LOGO, _PANEL, _GAP, _LEGEND = 1.0, 0.75, 0.35, 3.9  # inches
+_PANEL, _GAP = 54, 25
 
 
 class Profile(NamedTuple):
@@ -23,59 +20,46 @@ class Profile(NamedTuple):
 
 
 def profile_figure(matrix: Floats, profiles: Sequence[Profile], rates: Floats | None) -> Figure:
-    width = max(logo_width(len(matrix)), 2.4)
-    panels = bool(profiles) + (rates is not None)
-    figure = Figure((max(width, _LEGEND) + 0.8, 0.55 + _LOGO + panels * (_PANEL + _GAP)))
-    axes = place(figure, 0.7, 0.1, width, _LOGO)
-    draw_logo(axes, matrix)
-    tops = iter(0.1 + _LOGO + _GAP + panel * (_PANEL + _GAP) for panel in range(panels))
-    if profiles:
-        axes.tick_params(labelbottom=False)
-        axes = place(figure, 0.7, next(tops), width, _PANEL)
-        draw_profiles(axes, profiles)
-    if rates is not None:
-        axes.tick_params(labelbottom=False)
-        axes = place(figure, 0.7, next(tops), width, _PANEL)
-        draw_rates(axes, rates)
-    axes.set_xlabel("Position")
+    plots = [logo_plot(matrix)]
+    plots += [dependencies_plot(profiles)] if profiles else []
+    plots += [] if rates is None else [rates_plot(rates)]
+    figure, width, top = Figure(), max(logo_width(len(matrix)), 173), 0
+    for index, plot in enumerate(plots):
+        x, height = plot.x._replace(title="Position"), _PANEL if index else HEIGHT
+        if index < len(plots) - 1:
+            x = plot.x._replace(ticks=dict.fromkeys(x.ticks or (), ""))
+        figure.plot(plot._replace(x=x), 0, top, width, height).legend(
+            plot.marks, 0, top - 9, np.inf
+        )
+        top += height + _GAP
     return figure
 
 
-def draw_profiles(axes: Axes, profiles: Sequence[Profile]) -> None:
+def dependencies_plot(profiles: Sequence[Profile]) -> Plot:
     """Mutual information by position; a marker is filled where it is significant."""
-    handles = []
-    for order, bits, significant in profiles:
+    marks, keys = [], [Line(xy([], []), width=0, marker="o", size=5, name="significant")]
+    for order, bits, significant in reversed(profiles):
         # The two often coincide, so the first order is smaller and lies on top.
-        colour, marker, size = (BLUE, "o", 3.2) if order == 1 else (VERMILION, "s", 5.2)
-        style: dict[str, Any] = {"color": colour, "marker": marker, "ms": size, "zorder": 9 - order}
-        positions = np.arange(1, len(bits) + 1)
+        colour, marker, size = (BLUE, "o", 4.2) if order == 1 else (VERMILION, "s", 6.2)
+        line = Line(xy(np.arange(1, len(bits) + 1), bits), colour, 1, marker=marker, size=size)
         name = "with the base before" if order == 1 else f"with the {order} before"
-        handles += axes.plot(positions, bits, lw=1, mfc="white", label=name, clip_on=False, **style)
-        axes.plot(positions[significant], bits[significant], ls="", clip_on=False, **style)
-    handles.append(Line2D([], [], color=INK, marker="o", ms=4, ls="", label="significant"))
+        marks += [
+            line._replace(is_open=True),
+            line._replace(points=line.points[significant], width=0),
+        ]
+        keys.insert(0, line._replace(points=xy([], []), is_open=True, name=name))
     highest = max(np.nan_to_num(profile.bits).max() for profile in profiles)
-    axes.set(ylim=(0, max(1.15 * highest, 0.1)), ylabel="MI (bits)")
-    axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    axes.legend(
-        handles=handles,
-        loc="lower left",
-        bbox_to_anchor=(0, 0.97),
-        ncols=3,
-        borderaxespad=0,
-        handlelength=1.2,
-        handletextpad=0.4,
-        columnspacing=0.8,
-    )
-    number_positions(axes, len(profiles[0].bits))
+    y = Axis.numbered(0, max(1.15 * highest, 0.1), "MI (bits)", 3)
+    return Plot(position_axis(len(profiles[0].bits)), y, marks + keys)
 
 
-def draw_rates(axes: Axes, rates: Floats) -> None:
+def rates_plot(rates: Floats) -> Plot:
     """Each position's rate multiplier, as a bar that goes up or down from 1."""
-    logs = np.log2(np.clip(rates, 1 / 64, 64))
-    colours = [BLUE if value < 0 else GREY for value in logs]
-    axes.bar(np.arange(1, len(rates) + 1), logs, 0.7, color=colours)
-    axes.axhline(0, color=INK, linewidth=0.6)
+    logs, x = np.log2(np.clip(rates, 1 / 64, 64)), position_axis(len(rates))
+    marks: list[Mark] = [
+        Area.boxes(np.flatnonzero(ours) + 0.65, 0, 0.7, logs[ours])._replace(colour=colour)
+        for ours, colour in ((logs < 0, BLUE), (logs >= 0, GREY))
+    ]
     reach = max(int(np.ceil(np.abs(logs).max())), 1)
-    axes.set_yticks([-reach, 0, reach], [f"1/{2**reach}", "1", f"{2**reach}"])
-    axes.set(ylim=(-reach, reach), ylabel="Rate")
-    number_positions(axes, len(rates))
+    y = Axis(-reach, reach, {-reach: f"1/{2**reach}", 0: "1", reach: f"{2**reach}"}, "Rate")
+    return Plot(x, y, [*marks, Line(xy([x.start, x.end], 0))])

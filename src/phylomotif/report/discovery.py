@@ -1,36 +1,29 @@
 """The page of `discover`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from phylomotif.errors import listing
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.ages import MOST_LEAVES
-from phylomotif.plots.canvas import print_style
 from phylomotif.plots.logos import logo_figure
 from phylomotif.report.known import known_picture
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL, Discovery, RegionRow
+from phylomotif.results.discovery import Discovery, RegionRow
 from phylomotif.results.discovery_hints import hints
 
 
 def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> Page:
-    run = discovery.run
-    page = Page()
-    motifs = []
-    with print_style():
-        for index in range(len(discovery.motifs)):
-            progress("Drawing the report", index, len(discovery.motifs))
-            motifs.append(motif_section(page, discovery, index))
-        known = [known_picture(page, discovery, motif) for motif in discovery.model.motifs]
+    page, motifs = Page(), []
+    for index in range(len(discovery.motifs)):
+        progress("Drawing the report", index, len(discovery.motifs))
+        motifs.append(motif_section(page, discovery, index))
+    known = [known_picture(page, discovery, motif) for motif in discovery.model.motifs]
     return page.finish(
         "discover.html",
-        run=run,
-        subject=Path(run.inputs[0].path).name if run.inputs else "",
-        level=SIGNIFICANCE_LEVEL,
+        discovery.run,
         most_leaves=MOST_LEAVES,
         motifs=motifs,
         known=known,
@@ -44,10 +37,9 @@ def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> 
 
 
 def notebook_summary(discovery: Discovery) -> str:
-    with print_style():
-        logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in discovery.model.motifs]
+    logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in discovery.model.motifs]
     motifs = zip(discovery.motifs, logos, strict=True)
-    return fill("notebook.html", motifs=motifs, level=SIGNIFICANCE_LEVEL)
+    return fill("notebook.html", motifs=motifs)
 
 
 def _account(regions: Sequence[RegionRow]) -> dict[str, object]:

@@ -11,6 +11,8 @@ from phylomotif.results.discovery import Discovery
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from phylomotif.plots.marks import Plot
+
 
 class DiscoveryResult(Discovery):
     """The fitted model, and each table of `discover` as a tuple of named rows.
@@ -41,52 +43,49 @@ class DiscoveryResult(Discovery):
     def draw_logo(
         self, ax: "Axes | None" = None, motif: int | str = 0, *, reverse: bool = False
     ) -> "Axes":
-        from phylomotif.plots.logos import draw_logo, logo_width
+        from phylomotif.plots.logos import logo_plot, logo_width
 
         matrix = self.motif(motif).matrix
-        ax = ax or _new_axes(logo_width(len(matrix)) + 0.6, 1.5)
-        draw_logo(ax, matrix[::-1, ::-1] if reverse else matrix)
-        return ax
+        plot = logo_plot(matrix[::-1, ::-1] if reverse else matrix)
+        return _draw(plot, ax, 1.5, logo_width(len(matrix)) / 72 + 0.6)
 
     def draw_dependencies(self, ax: "Axes | None" = None, motif: int | str = 0) -> "Axes":
-        from phylomotif.plots.profiles import draw_profiles
+        from phylomotif.plots.profiles import dependencies_plot
         from phylomotif.report.motif import profiles_above_chance
 
         profiles = profiles_above_chance(self.site_codes(self.motif(motif).name))
         if not profiles:
             raise PhylomotifError("the motif has too few sites or positions to show dependencies")
-        ax = ax or _new_axes(5.5, 1.8)
-        draw_profiles(ax, profiles)
-        return ax
+        return _draw(dependencies_plot(profiles), ax, 1.8)
 
     def draw_rates(self, ax: "Axes | None" = None, motif: int | str = 0) -> "Axes":
-        from phylomotif.plots.profiles import draw_rates
+        from phylomotif.plots.profiles import rates_plot
 
-        ax = ax or _new_axes(5.5, 1.5)
-        draw_rates(ax, self.motif(motif).rates)
-        return ax
+        return _draw(rates_plot(self.motif(motif).rates), ax, 1.5)
 
     def draw_ages(self, ax: "Axes | None" = None, motif: int | str = 0) -> "Axes":
-        from phylomotif.plots.ages import draw_ages
+        from phylomotif.plots.ages import ages_plot
 
         ages = [site.age for site, _ in self.sites_of(self.motif(motif).name)]
-        ax = ax or _new_axes(5.5, 3)
-        draw_ages(ax, self.model.background, ages)
-        return ax
+        return _draw(ages_plot(self.model.background, ages), ax, 3)
 
     def draw_positions(self, ax: "Axes | None" = None, motif: int | str = 0) -> "Axes":
-        from phylomotif.plots.positions import draw_positions
+        from phylomotif.plots.positions import positions_plot
 
         chosen = self.motif(motif)
         distances = np.array([place.summit_distance for _, place in self.sites_of(chosen.name)])
         if not len(distances):
             raise PhylomotifError("the motif has no sites")
-        ax = ax or _new_axes(5.5, 2.5)
-        draw_positions(ax, distances, self.summit_spans(chosen.width), self.has_summits)
-        return ax
+        plot = positions_plot(distances, self.summit_spans(chosen.width), self.has_summits)
+        return _draw(plot, ax, 2.5)
 
 
-def _new_axes(width: float, height: float) -> "Axes":
-    from matplotlib import pyplot
+def _draw(plot: "Plot", axes: "Axes | None", height: float, width: float = 5.5) -> "Axes":
+    """The size, in inches, is for new axes."""
+    from phylomotif.plots.on_axes import draw_on
 
-    return pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
+    if axes is None:
+        from matplotlib import pyplot
+
+        axes = pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
+    return draw_on(axes, plot)

@@ -8,10 +8,8 @@ import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.plots.canvas import print_style
 from phylomotif.plots.comparisons import Panel, Series, dots_figure, lines_figure
 from phylomotif.report.page import Page, Picture
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.results.evaluation import (
     MEAN,
     ComparisonRow,
@@ -45,16 +43,14 @@ def evaluation_report(evaluation: EvaluationResult, progress: Progress = no_prog
     for row in sorted(evaluation.summary, key=lambda row: row.dataset != MEAN):
         by_dataset.setdefault(row.dataset, []).append(row)
     sections = []
-    with print_style():
-        for done, rows in enumerate(by_dataset.values()):
-            progress("Drawing the report", done, len(by_dataset))
-            sections.append(_section(page, evaluation, rows, judge))
-        increase = _increase(page, by_dataset, judge)
-        overview = _overview(page, by_dataset, judge) if MEAN in by_dataset else None
+    for done, rows in enumerate(by_dataset.values()):
+        progress("Drawing the report", done, len(by_dataset))
+        sections.append(_section(page, evaluation, rows, judge))
+    increase = _increase(page, by_dataset, judge)
+    overview = _overview(page, by_dataset, judge) if MEAN in by_dataset else None
     return page.finish(
         "evaluate.html",
-        run=run,
-        level=SIGNIFICANCE_LEVEL,
+        run,
         auroc=f"{judge}auroc",
         auprc=f"{judge}auprc",
         classifier=_CLASSIFIERS[judge],

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
-from pathlib import Path
 
 import numpy as np
 
 from phylomotif.errors import listing
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
-from phylomotif.plots.canvas import print_style
 from phylomotif.plots.history import MOST_NAMES, MOST_SITES, branches_figure, presence_figure
 from phylomotif.plots.logos import logo_figure
 from phylomotif.report.page import Page, Picture
@@ -32,21 +30,18 @@ class _Section:
 
 
 def history_report(history: History, progress: Progress = no_progress) -> Page:
-    page, run, sections = Page(), history.run, list[_Section]()
+    page, sections = Page(), list[_Section]()
     rows = sorted(history.motifs, key=lambda row: -row.gains - row.losses)
-    with print_style():
-        for row in rows[:_DRAWN_MOTIFS]:
-            progress("Drawing the report", len(sections), min(len(rows), _DRAWN_MOTIFS))
-            sections.append(_section(page, history, row))
+    for row in rows[:_DRAWN_MOTIFS]:
+        progress("Drawing the report", len(sections), min(len(rows), _DRAWN_MOTIFS))
+        sections.append(_section(page, history, row))
     return page.finish(
         "history.html",
-        run=run,
-        subject=Path(run.inputs[0].path).name if run.inputs else "",
+        history.run,
         history=history,
         species=history.model.background.species,
         rows=rows,
         sections=sections,
-        level=SIGNIFICANCE_LEVEL,
         most={"names": MOST_NAMES, "sites": MOST_SITES, "branches": _LISTED_BRANCHES},
         named=lambda clade: listing(clade.split(","), 4),
     )

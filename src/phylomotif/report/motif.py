@@ -10,10 +10,10 @@ from phylomotif.analysis.dependencies import site_profiles
 from phylomotif.analysis.species import species_difference, species_matrix
 from phylomotif.arrays import Bytes, Ints
 from phylomotif.model.parameters import Background, Motif
-from phylomotif.plots.ages import ages_figure
+from phylomotif.plots.ages import ages_figure, ages_plot
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
 from phylomotif.plots.logos import logo_figure
-from phylomotif.plots.positions import positions_figure
+from phylomotif.plots.positions import positions_figure, positions_plot
 from phylomotif.plots.profiles import Profile, profile_figure
 from phylomotif.plots.species import SpeciesLogo, species_figure
 from phylomotif.report.page import Page, Picture
@@ -51,14 +51,6 @@ class MotifSection:
     alignments: Picture | None = None
     species_aligned: int = 0
 
-    @property
-    def is_significant(self) -> bool:
-        return self.row.is_significant
-
-    @property
-    def flags(self) -> list[str]:
-        return self.row.cautions
-
 
 def motif_section(page: Page, discovery: Discovery, index: int) -> MotifSection:
     background, motif = discovery.model.background, discovery.model.motifs[index]
@@ -73,14 +65,14 @@ def motif_section(page: Page, discovery: Discovery, index: int) -> MotifSection:
     if sites and len(background.species) > 1:
         _add_alignments(section, page, discovery, codes)
     if sites and len(background.age_nodes) > 1:
-        figure = ages_figure(background, [site.age for site, _ in sites])
+        figure = ages_figure(ages_plot(background, [site.age for site, _ in sites]))
         section.ages = page.add(motif.name, "ages", figure)
     if len(sites) >= _FEWEST_SITES:
         distances = np.array([place.summit_distance for _, place in sites])
         section.has_summits = discovery.has_summits
         section.median_distance = float(np.median(np.abs(distances)))
         spans = discovery.summit_spans(motif.width)
-        figure = positions_figure(distances, spans, section.has_summits)
+        figure = positions_figure(positions_plot(distances, spans, section.has_summits))
         section.positions = page.add(motif.name, "positions", figure)
     _add_profile(section, page, background, motif, codes)
     _add_species_logos(section, page, background, motif, codes)

@@ -5,17 +5,19 @@ import math
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from phylomotif.plots.figure import Figure
+from phylomotif.plots.pdf import as_pdf
+from phylomotif.plots.svg import as_svg
+from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+from phylomotif.results.run import Run
 from phylomotif.storage.output import safe_name
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_PIXELS_AN_INCH = 108
+_PIXELS_A_POINT = 1.5
 
 
 class Picture(NamedTuple):
@@ -31,18 +33,18 @@ class Picture(NamedTuple):
 class Page:
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def add(self, subject: str, kind: str, figure: "Figure") -> Picture:
-        from phylomotif.plots.canvas import render  # a page without figures needs no matplotlib
-
+    def add(self, subject: str, kind: str, figure: Figure) -> Picture:
         name = f"{safe_name(subject)}.{kind}"
-        encoded = []
-        for ending in ("svg", "pdf"):
-            content = self.files[f"figures/{name}.{ending}"] = render(figure, ending)
-            encoded.append(base64.b64encode(content).decode())
-        return Picture(name, encoded[0], encoded[1], round(figure.get_figwidth() * _PIXELS_AN_INCH))
+        svg = self.files[f"figures/{name}.svg"] = as_svg(figure)
+        pdf = self.files[f"figures/{name}.pdf"] = as_pdf(figure)
+        encoded = (base64.b64encode(content).decode() for content in (svg, pdf))
+        return Picture(
+            name, next(encoded), next(encoded), round(figure.frame()[2] * _PIXELS_A_POINT)
+        )
 
-    def finish(self, template: str, **values: object) -> Self:
-        text = fill(template, **values)
+    def finish(self, template: str, run: Run, **values: object) -> Self:
+        subject = Path(run.inputs[0].path).name if run.inputs else ""
+        text = fill(template, run=run, subject=subject, **values)
         self.files["report.html"] = text.encode(errors="backslashreplace")
         return self
 
@@ -53,7 +55,7 @@ class Page:
 
 
 def fill(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
+    return _templates().get_template(template).render(values, level=SIGNIFICANCE_LEVEL)
 
 
 @cache

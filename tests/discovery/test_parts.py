@@ -15,6 +15,7 @@ from phylomotif.discovery.relatives import own_sequences
 from phylomotif.discovery.search_data import SHARES, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, fitted_placing
 from phylomotif.formats.newick import parse_tree
+from phylomotif.kernels.families import MARGIN
 from phylomotif.kernels.stretches import follow_stretches
 from phylomotif.likelihood.placement import distance_bins
 from phylomotif.model.settings import Settings
@@ -70,7 +71,7 @@ def test_a_site_leaves_the_probabilities_of_a_base_summing_to_one(monkeypatch):
     for relative in range(4):
         relatives = np.array([-1] * 4 + [relative] * 4)
         returns, gammas = np.zeros(8), np.full(8, gamma)
-        classes = base_classes.classes_of(bases, relatives, gammas, returns, np.ones(8))[0]
+        classes = base_classes.classes_of(bases, relatives, gammas, returns, np.ones(8))
         kept = (1 - gamma) * np.eye(4)[relative]
         at_site = np.exp(logs[classes]).T * np.append(composition, kept + gamma * composition)
         np.testing.assert_allclose(at_site[1:, :4], TYPES[1:], atol=1e-6)
@@ -86,13 +87,13 @@ def test_the_sum_over_families_is_that_over_all_sets_of_sites(monkeypatch):
     found = weighed(data, shape, ANYWHERE, shortlist, rates)
 
     sequences, table = data.sequences, shape.types @ data.ratios.logs.T
+    forward = data.bases.classes[MARGIN:][: len(sequences.bases)]
+    classes = forward, np.where(forward == base_classes.UNKNOWN, forward, forward ^ 3)
 
     def ratio(middle, strand):
         low, high = sequences.bounds[sequences.sequences[middle] :][:2]
         places = range(middle - 2, middle + 2)[:: -1 if strand else 1]
-        logs = [
-            table[j, data.bases.classes[strand, p]] for j, p in enumerate(places) if low <= p < high
-        ]
+        logs = [table[j, classes[strand][p]] for j, p in enumerate(places) if low <= p < high]
         children = np.flatnonzero(sequences.relatives == middle)
         kept = data.counting(rates).kept[sequences.sequences[children]]
         return np.exp(sum(logs)) * np.prod(1 - kept + kept * [ratio(c, strand) for c in children])
@@ -245,7 +246,9 @@ def test_a_word_scores_as_the_sum_over_its_matches(word):
         for w in (spelling, reverse_complement(spelling))
     )
     assert sums.any()
-    assert logs[number] == pytest.approx(np.log(0.7 + 0.3 * sums).sum(), abs=1e-5)
+    assert logs[seeds._words(5, 2)[1][number]] == pytest.approx(
+        np.log(0.7 + 0.3 * sums).sum(), abs=1e-5
+    )
 
 
 def test_the_placing_is_that_of_the_sites():

@@ -14,7 +14,7 @@ from phylomotif.likelihood.scoring import (
     weigh_windows,
     window_scores,
 )
-from phylomotif.likelihood.site_sets import of_one_species, unaligned_stretches
+from phylomotif.likelihood.site_sets import of_one_species, set_logs, unaligned_stretches
 from phylomotif.model.parameters import Model
 
 
@@ -107,3 +107,18 @@ def test_a_shared_insertion_counts_once():
     stretches, owners = unaligned_stretches(from_rows(regions), 3)
     assert [stretches.rows(i)["a"] for i in range(len(stretches))] == ["GGTT", "AAC", "CCA", "GTC"]
     assert owners.tolist() == [0, 0, 0, 2]
+
+
+@pytest.mark.parametrize("spread", [3, 150, 2_000])
+def test_sets_of_sites_are_summed_however_large_their_odds(spread):
+    logs = np.random.default_rng(1).normal(-4, spread, (2, 300))
+    logs[:, 40:50] = -np.inf
+    offsets, spacing = np.array([0, 3, 120, 300]), 7
+    before, totals = set_logs(logs, offsets, spacing)
+    for start, stop, total in zip(offsets, offsets[1:], totals, strict=False):
+        some = [-np.inf] * spacing
+        for column in range(start, stop):
+            room = np.logaddexp(0, some[-spacing])
+            assert before[column] == pytest.approx(room, abs=1e-9)
+            some.append(np.logaddexp(some[-1], room + np.logaddexp(*logs[:, column])))
+        assert total == pytest.approx(some[-1], abs=1e-9)

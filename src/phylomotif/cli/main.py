@@ -62,6 +62,7 @@ def main() -> None:
     # The work is spread over our own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing and compiling make millions of objects that all stay
+    bytes(30_000_000)  # after freeing so large a block, glibc keeps freed arrays for the next
     try:
         phylomotif.main(standalone_mode=False)
     except click.ClickException as error:

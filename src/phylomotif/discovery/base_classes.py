@@ -11,6 +11,7 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints, normalised
+from phylomotif.kernels.families import MARGIN
 
 _GAMMAS = np.array([0.001, 0.004, 0.01, 0.025, 0.05, 0.1, 0.17, 0.27, 0.4, 0.58])
 _EXCESSES = np.array([0.6, 0.78, 1, 1.25, 1.6, 2.2, 3])  # of a base over its share of all bases
@@ -33,16 +34,20 @@ class ClassRatios(NamedTuple):
 def classes_of(
     bases: Bytes, relatives: Ints, gammas: Floats, fresh_returns: Floats, excesses: Floats
 ) -> Ints:
-    """[strand, base]. `fresh_returns` is 0 where the base is no return."""
+    """[base]. `fresh_returns` is 0 where the base is no return."""
     changes = bases ^ bases[relatives]
     ties = np.where(changes == 0, 1 + _nearest(_GAMMAS, gammas), len(_GAMMAS) + changes)
     ties[relatives < 0] = 0
     returns = np.flatnonzero(fresh_returns)
     ties[returns] = _RETURNS + _nearest(_FRESH_RETURNS, fresh_returns[returns])
-    classes = (4 * (len(_EXCESSES) * ties + _nearest(_EXCESSES, excesses)) + bases).astype(
-        np.uint16
-    )
-    return np.where(bases == MISSING, np.uint16(UNKNOWN), np.stack([classes, classes ^ 3]))
+    classes = 4 * (len(_EXCESSES) * ties + _nearest(_EXCESSES, excesses)) + bases
+    return np.where(bases == MISSING, UNKNOWN, classes).astype(np.uint16)
+
+
+def on_both_strands(classes: Ints) -> Ints:
+    """As `Bases.classes`."""
+    complements = np.where(classes == UNKNOWN, classes, classes ^ 3)
+    return np.pad(np.append(classes, complements[::-1]), MARGIN, constant_values=UNKNOWN)
 
 
 def _nearest(levels: Floats, values: Floats) -> Ints:

@@ -14,7 +14,8 @@ from phylomotif.discovery.base_classes import UNKNOWN
 from phylomotif.discovery.motif_prior import NARROWEST, TYPES, WIDEST, Shape, best_run, shape_of
 from phylomotif.discovery.search_data import FamilyList, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior, fitted_placing
-from phylomotif.kernels.families import Work, count_classes, weigh_families
+from phylomotif.kernels.families import count_classes
+from phylomotif.kernels.family_sums import Work, weigh_families
 from phylomotif.model.matrices import information
 from phylomotif.model.parameters import Motif
 
@@ -25,7 +26,7 @@ _FLAT = 0.08  # a position is flat if it adds less than this to a site's log rat
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _DEEP = 10.0  # a shortlist that holds most of a diffuse motif's sites
 _LEAST_BITS = 5.0
-_ERASED = 0.25  # posterior
+_ERASED, _NEGLIGIBLE = 0.25, 1e-5  # posteriors
 _USUAL_RATES = SiteRates()
 _FURTHER_RATES = (0.001, 0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
 _MOVED_RATES = (0.0, 0.05, 0.15, 0.3, 0.6, 1.0, 2.0)
@@ -89,11 +90,17 @@ class Candidate(NamedTuple):
     def share_on(self, marked: Bools) -> float:
         """Of its sites, those that touch a marked base."""
         families, sites = self.shortlist.families, self.family_sites
-        touches = marked[self._bases_under(families.middles[families.firsts[:-1]])].any(axis=1)
-        return float(sites[touches].sum() / max(sites.sum(), 1e-9))
+        likely = np.flatnonzero(sites > _NEGLIGIBLE)
+        touches = marked[self._bases_under(families.middles[families.firsts[likely]])].any(axis=1)
+        return float(sites[likely] @ touches / max(sites.sum(), 1e-9))
+
+    def reweighed(
+        self, placing: PositionalPrior | None = None, rates: SiteRates = _USUAL_RATES
+    ) -> "Candidate":
+        return weighed(self.data, self.shape, placing or self.placing, self.shortlist, rates)
 
     def _bases_under(self, middles: Ints) -> Ints:
-        bases: Ints = middles[:, None] + np.arange(self.width) - self.width // 2
+        bases: Ints = middles[:, None] + (np.arange(self.width) - self.width // 2)
         return bases.clip(0, len(self.data.usable) - 1)
 
 
@@ -107,10 +114,13 @@ def weighed(
     """One E-step."""
     priors, counting = shortlist.priors(placing, rates), data.counting(rates)
     table = shape.types @ data.ratios.logs.T
-    sites, region_logs = np.empty(len(shortlist.families.middles)), np.empty(len(data.alignments))
+    sites, region_logs = (
+        np.empty(len(shortlist.families.middles)),
+        counting.empty_logs + np.log(counting.unseen + (counting.unseen == 0)),
+    )
     work = Work.blank(shortlist.families, len(region_logs))
     log_ratio, share = weigh_families(
-        shortlist.families, data.bases.sequences, priors, table, counting, work, sites, region_logs
+        shortlist.families, priors, table, counting, work, sites, region_logs
     )
     evidence = log_ratio - shape.cost - placing.cost
     return Candidate(data, shape, placing, shortlist, sites, region_logs, share, evidence)
@@ -165,7 +175,7 @@ def converged(
     best = refitted(start)
     if centring:
         other = ANYWHERE if best.placing.is_centred else _placing_of(best, CENTRED)
-        trial = weighed(best.data, best.shape, other, best.shortlist)
+        trial = best.reweighed(other)
         if trial.evidence > best.evidence - 2:
             best = _better(best, refitted(trial))
     if best.data.strands == 2 and not keep_positions:
@@ -178,10 +188,9 @@ def converged(
 
 def site_rates(candidate: Candidate) -> SiteRates:
     """Each is 0 unless the data ask for more."""
-    data, shape, placing, shortlist = candidate[:4]
 
     def best(trials: list[SiteRates]) -> int:
-        logs = [weighed(data, shape, placing, shortlist, rates).evidence for rates in trials]
+        logs = [candidate.reweighed(rates=rates).evidence for rates in trials]
         return int(np.argmax([logs[0] + _RATE_MARGIN, *logs[1:]]))
 
     further = best([SiteRates(further=rate) for rate in _FURTHER_RATES])

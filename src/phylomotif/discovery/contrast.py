@@ -68,9 +68,9 @@ def fitted_to_excess(start: Candidate, control: SearchData, width: int | None) -
 
 def _side_by_side(candidate: Candidate, control: SearchData) -> tuple[Candidate, Candidate]:
     """In the regions and in the control, placed about the summit only if that is fair to both."""
-    data, shape, placing, shortlist = candidate[:4]
-    if placing.is_centred and not data.is_centred_like(control):
-        candidate = weighed(data, shape, ANYWHERE, shortlist)
+    data, shape, shortlist = candidate.data, candidate.shape, candidate.shortlist
+    if candidate.placing.is_centred and not data.is_centred_like(control):
+        candidate = candidate.reweighed(ANYWHERE)
     if candidate.on_tree is not None:  # its types are its own positions
         control = control.with_types(data.types[1:])
     others = control.at_true_lengths(control.shortlist(shape.types, shortlist.depth))

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
-from scipy.special import rel_entr
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
@@ -103,7 +102,7 @@ def _over_parts(
 
 def _trimmed(motif: Motif, composition: Floats, width: int | None) -> Motif:
     """The most informative run of this width, or the run without the flat ends."""
-    gains = rel_entr(motif.matrix, composition).sum(axis=1)
+    gains = (motif.matrix * np.log(motif.matrix / composition)).sum(axis=1)
     if width is None:
         kept = np.flatnonzero(gains >= min(_FLAT, gains.max()))
         start, width = int(kept[0]), max(int(kept[-1] - kept[0]) + 1, NARROWEST)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.arrays import Floats, log_sum_exp
-from phylomotif.discovery.candidates import Candidate, weighed
+from phylomotif.discovery.candidates import Candidate
 from phylomotif.discovery.contrast import Contrast, contrast
 from phylomotif.discovery.search_data import SHARE_LOGS, SHARES, SearchData, log_ratios_by_share
 from phylomotif.likelihood.placement import DISTANCES
@@ -43,10 +43,10 @@ def p_value(evidence: float) -> float:
 
 
 def judged(candidate: Candidate, control: SearchData | None) -> Judged:
-    data, shape, placing, shortlist = candidate[:4]
     honest = candidate
     if candidate.on_tree is None:
-        honest = weighed(data, shape, placing, data.at_true_lengths(shortlist))
+        shortlist = candidate.data.at_true_lengths(candidate.shortlist)
+        honest = candidate._replace(shortlist=shortlist).reweighed()
     against = _NO_CONTROL if control is None else contrast(honest, control)
     count = len(candidate.region_logs)
     share = (count * max(_coverage(candidate) - against.coverage, 0.0) + 0.5) / (count + 1)

@@ -8,7 +8,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints, normalised
-from phylomotif.discovery.base_classes import UNKNOWN, class_ratios, classes_of
+from phylomotif.discovery.base_classes import UNKNOWN, class_ratios, classes_of, on_both_strands
 from phylomotif.discovery.duplicates import repeated_columns
 from phylomotif.discovery.local_background import (
     NovelBases,
@@ -19,14 +19,8 @@ from phylomotif.discovery.local_background import (
 from phylomotif.discovery.motif_prior import TYPES
 from phylomotif.discovery.relatives import Sequences, own_sequences
 from phylomotif.fitting.centring import PositionalPrior
-from phylomotif.kernels.families import (
-    WORD,
-    Bases,
-    Counting,
-    Families,
-    fill_families,
-    score_novel,
-)
+from phylomotif.kernels.families import COPIED, WORD, Bases, Families, fill_families, list_novel
+from phylomotif.kernels.family_sums import Counting
 from phylomotif.likelihood.placement import WindowPriors, distance_bins, summits
 from phylomotif.limits import MOTIF_WIDTH
 from phylomotif.model.settings import Settings
@@ -93,10 +87,11 @@ class SearchData:
             classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
             for factor in (1 + stretch, 1)
         )
-        self.bases = Bases(classes, *_children(sequences), sequences.sequences, sequences.bounds)
+        self.bases = Bases(on_both_strands(classes), _links(sequences), sequences.bounds)
+        self._true_bases = self.bases._replace(classes=on_both_strands(self.true_classes))
         self._family_sizes = np.bincount(sequences.origins)[indices]
 
-        logs = self.ratios.logs[classes[0], _CONSENSUS[bases[sequences.origins] & 3]]
+        logs = self.ratios.logs[classes, _CONSENSUS[bases[sequences.origins] & 3]]
         # [2, novel] the log ratio of a position that wants this base: alone, and with all below it
         self.consensus_gains = np.stack(
             [logs[indices], np.bincount(sequences.origins, logs)[indices]]
@@ -132,19 +127,22 @@ class SearchData:
         """
         logs = types @ np.log(self.types / self.composition)
         width, half = len(logs), len(logs) // 2
-        by_strand = self._prior_logs.copy()
-        score_novel(self._words, self._padded, _word_tables(logs), half, by_strand)
-        scores = by_strand.ravel()
-        chosen = np.flatnonzero(scores > _LEAST_SCORE - np.log(depth))
-        most = int(depth * max(len(scores) // _ONE_WINDOW_IN, _LEAST_FAMILIES))
-        if len(chosen) > most:
-            chosen = np.sort(chosen[np.argpartition(scores[chosen], -most)[-most:]])
+        windows, least = self._prior_logs.size, np.float32(_LEAST_SCORE - np.log(depth))
+        chosen, scores = np.empty(windows, np.int64), np.empty(windows, np.float32)
+        words, tables = self._words[_MARGIN - half :], _word_tables(logs)
+        count = list_novel(words, self._padded, tables, self._prior_logs, least, chosen, scores)
+        chosen, most = chosen[:count], int(depth * max(windows // _ONE_WINDOW_IN, _LEAST_FAMILIES))
+        if count > most:
+            chosen = np.sort(chosen[np.argpartition(scores[:count], -most)[-most:]])
         novel, strands = chosen >> 1, chosen & 1
-        firsts = np.append(0, np.cumsum(self._family_sizes[novel]))
-        middles, parents = np.empty((2, firsts[-1]), np.int32)
+        firsts = np.append(0, np.cumsum(self._family_sizes[novel])).astype(np.uint32)
+        middles = np.empty(firsts[-1], np.int32)
+        parents, sequences = np.empty((2, len(middles)), np.uint32)
         middles[firsts[:-1]] = self.novel.indices[novel]
-        classes = np.empty((len(middles), width), np.uint16)
-        families = Families(firsts, strands, self.regions[novel], middles, parents, classes)
+        classes = np.empty((len(middles), width + -width % COPIED), np.uint16)
+        families = Families(
+            firsts, strands, self.regions[novel], middles, parents, sequences, classes, width
+        )
         fill_families(self.bases, UNKNOWN, families)
         distances = (self._distances[novel] + width / 2 - half - 0.5) * (1 - 2 * strands)
         bounds = np.searchsorted(novel, self.region_bounds)
@@ -157,7 +155,7 @@ class SearchData:
         """The same families, on branches that are not stretched."""
         families = shortlist.families
         families = families._replace(classes=np.empty_like(families.classes))
-        fill_families(self.bases._replace(classes=self.true_classes), UNKNOWN, families)
+        fill_families(self._true_bases, UNKNOWN, families)
         return shortlist._replace(families=families)
 
     def counting(self, rates: SiteRates) -> Counting:
@@ -185,7 +183,7 @@ class SearchData:
         self._words = codes[: 1 - WORD].copy()
         for step in range(1, WORD):
             self._words = 5 * self._words + codes[step : len(codes) + step + 1 - WORD]
-        self._padded = places[self.novel.indices]
+        self._padded = (places[self.novel.indices] - _MARGIN).astype(np.uint32)
 
     def _set_priors(self, weights: Floats) -> None:
         count, indices, strands = len(self.alignments), self.novel.indices, self.strands
@@ -218,14 +216,15 @@ def log_ratios_by_share(region_logs: Floats) -> Floats:
     return logs
 
 
-def _children(sequences: Sequences) -> tuple[Ints, Ints]:
-    """Each base's first child, and its next sibling."""
-    relatives = sequences.relatives
-    first_children, siblings = np.full((2, len(relatives)), -1, np.int32)
+def _links(sequences: Sequences) -> Ints:
+    """As in `Bases`; -1 where there is no such base."""
+    links = np.full((len(sequences.bases), 3), -1, np.int32)
+    first_children, siblings, links[:, 2] = links[:, 0], links[:, 1], sequences.sequences
     for tied in sequences.tied():
-        siblings[tied] = first_children[relatives[tied]]
-        first_children[relatives[tied]] = tied
-    return first_children, siblings
+        relatives = sequences.relatives[tied]
+        siblings[tied] = first_children[relatives]
+        first_children[relatives] = tied
+    return links
 
 
 def _word_tables(logs: Floats) -> Floats:

@@ -4,6 +4,7 @@ A word's score is the likelihood ratio of a motif that has the word as its conse
 exact matches among the novel bases of every species. So it weighs conservation as the fit will.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
@@ -11,16 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alphabet import BASES, reverse_complement
-from phylomotif.arrays import Floats, Ints
+from phylomotif.arrays import Floats, Ints, aligned_zeros
 from phylomotif.discovery.search_data import KEPT, SearchData
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior
-from phylomotif.kernels.words import score_words
+from phylomotif.kernels.words import LANES, Block, Layout, score_words
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Workers
 
 _Layout = tuple[int, int, int]  # letters, spacer, letters
+_WIDEST = 20
 _LAYOUTS = [(3, 0, 2), (3, 0, 3), (4, 0, 3), (4, 0, 4)] + [
-    (block, gap, block) for block in (3, 4) for gap in range(1, 21 - 2 * block)
+    (block, gap, block) for block in (3, 4) for gap in range(1, _WIDEST + 1 - 2 * block)
 ]
 _SHARES = np.array([0.5, 0.1, 0.02])  # of regions that hold the word
 _FINER_SHARES = np.geomspace(0.6, 0.002, 8)  # to tell it from a control
@@ -72,20 +74,20 @@ def best_seeds(
         logs = in_data(layout)
         best = logs.max(axis=1)
         # Longer words, and those with a spacer, had more chances to score by luck.
-        scores = best.max(axis=0) - _costs(letters) - _SPACER_COST * (layout[1] > 0)
+        scores = best.max(axis=0) - _costs(letters, data.strands) - _SPACER_COST * (layout[1] > 0)
         if in_control is not None:
             excess = _excess(logs[: len(common)], in_control(layout)).max(axis=0)
             scores = np.minimum(scores, excess - _EXCESS_COST)
         if len(data.alignments) > _MANY_REGIONS:  # or cheap words would fill the list
             scores[best.max(axis=0) < _LEAST_ENRICHMENT] -= _NOT_ENRICHED
-        if data.strands == 2:
-            scores[_canonical(letters) != np.arange(len(scores))] = -np.inf
-        top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:].tolist()
-        is_seen = logs[0, -1] > len(data.alignments) * np.log1p(-shares[-1]) + 1e-9
+        top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:]
+        top = top[
+            logs[0, -1, top] > len(data.alignments) * np.log1p(-shares[-1]) + 1e-9
+        ]  # are seen
+        found = scores[top], _words(letters, data.strands)[0][top], best[:, top].argmax(axis=0)
         return [
-            Seed(float(scores[word]), _spelt(word, layout), placings[best[:, word].argmax()])
-            for word in top
-            if is_seen[word]
+            Seed(score, _spelt(word, layout), placings[placing])
+            for score, word, placing in zip(*(part.tolist() for part in found), strict=True)
         ]
 
     layouts = [layout for layout in _LAYOUTS if sum(layout) <= (settings.width or sum(layout))]
@@ -99,26 +101,33 @@ def _word_scorer(
     """A function that gives the log ratios [placing, share, word] of all words of a layout."""
     bases = np.where(data.usable[data.novel.indices], data.novel.bases.astype(np.int32), _UNUSABLE)
     block = cache(partial(_block, bases, data.consensus_gains))
-    priors = [np.pad(data.word_priors(placing.weights), (0, 20)) for placing in placings]
-    none = len(data.alignments) * np.log1p(-shares)
+    priors = np.zeros((len(bases) + _WIDEST, 2))
+    for index, placing in enumerate(placings):
+        priors[: len(bases), index] = data.word_priors(placing.weights)
+    odds = np.kron(np.eye(2, len(placings)), shares / (1 - shares))
+    odds = np.pad(odds, ((0, 0), (0, -odds.shape[1] % LANES)))
+    none, longest = len(data.alignments) * np.log1p(-shares), np.diff(data.region_bounds).max()
 
     def score(layout: _Layout) -> Floats:
         left, gap, right = layout
-        width, letters = sum(layout), left + right
-        words = block(left).words * 4**right + np.roll(block(right).words, -(left + gap))
-        is_valid = (words >= 0) & (data.novel.after >= width)
-        if data.strands == 2:
-            words = _canonical(letters).take(words, mode="clip")
-        words = np.where(is_valid, words, -1)
-        logs = np.zeros((len(placings), len(shares), 4**letters))
-        for prior, scores in zip(priors, logs, strict=True):
-            factors = np.ones(scores.shape)
+        words, numbers = _words(left + right, data.strands)
+        second, width = Block._make(part[left + gap :] for part in block(right)), sum(layout)
+        laid = Layout(
+            block(left), second, priors[width // 2 :], data.novel.after, width, 4**right, numbers
+        )
+        logs = np.empty((odds.shape[1], len(words)))
+        for first in range(0, len(logs), LANES):
+            lanes = slice(first, first + LANES)
+            scores = aligned_zeros((2, len(words), LANES), np.float64)
+            scores[0], met = 1, np.zeros((2, max(len(words), longest) + 1), np.uint32)
             score_words(
-                words, block(left).ratios, block(right).ratios, left + gap, prior[width // 2 :],
-                data.region_bounds, shares / (1 - shares), np.zeros(4**letters), scores, factors,
-            )  # fmt: skip
-            scores += np.log(factors) + none[:, None]
-        return logs
+                laid, data.region_bounds, odds[:, lanes].copy(), met, np.empty((longest, 2)), scores
+            )
+            logs[lanes] = (np.log(scores[0], out=scores[0]) + scores[1]).T
+        return (
+            logs[: len(placings) * len(shares)].reshape(len(placings), len(shares), -1)
+            + none[:, None]
+        )
 
     return score
 
@@ -129,16 +138,11 @@ def _spelt(word: int, layout: _Layout) -> str:
     return text[:left] + "N" * gap + text[left:]
 
 
-class _Block(NamedTuple):
-    words: Ints  # [novel] the bases from here on as a number; negative if one is not usable
-    ratios: Floats  # [2, novel] each with the root of its weight, as two are multiplied
-
-
-def _block(bases: Ints, gains: Floats, size: int) -> _Block:
+def _block(bases: Ints, gains: Floats, size: int) -> Block:
     words = sum(np.roll(bases, -place) << 2 * (size - 1 - place) for place in range(size))
     logs = sum(np.roll(gains, -place, axis=1) for place in range(size))
-    ratios = np.exp(np.minimum(logs, 20.0)) * np.sqrt([[1 - KEPT], [KEPT]])
-    return _Block(np.where(np.less(words, 0), _UNUSABLE, words).astype(np.int32), ratios)
+    lost, kept = np.exp(np.minimum(logs, 20.0)) * np.sqrt([[1 - KEPT], [KEPT]])
+    return Block(np.where(np.less(words, 0), _UNUSABLE, words).astype(np.int32), lost, kept)
 
 
 def _excess(logs: Floats, control_logs: Floats) -> Floats:
@@ -150,10 +154,10 @@ def _excess(logs: Floats, control_logs: Floats) -> Floats:
 
 
 @cache
-def _costs(letters: int) -> Floats:
-    words = np.arange(4**letters)
-    costs: Floats = np.where(words == _complements(letters), _PALINDROME_COST, 1) * np.log(4)
-    return letters * costs
+def _costs(letters: int, strands: int) -> Floats:
+    words = _words(letters, strands)[0]
+    is_palindrome = words == _complements(letters)[words]
+    return np.where(is_palindrome, _PALINDROME_COST, 1) * letters * math.log(4)
 
 
 def _complements(letters: int) -> Ints:
@@ -161,9 +165,11 @@ def _complements(letters: int) -> Ints:
 
 
 @cache
-def _canonical(letters: int) -> Ints:
-    """For each word, the lesser of it and its reverse complement."""
-    return np.minimum(np.arange(4**letters, dtype=np.int32), _complements(letters))
+def _words(letters: int, strands: int) -> tuple[Ints, Ints]:
+    """The words to score, and the number among them of each word or its reverse complement."""
+    every = np.arange(4**letters)
+    lesser = np.minimum(every, _complements(letters)) if strands == 2 else every
+    return every[lesser == every], (np.cumsum(lesser == every) - 1).astype(np.uint16)[lesser]
 
 
 def _distinct(seeds: list[Seed], count: int) -> list[Seed]:

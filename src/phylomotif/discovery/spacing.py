@@ -9,7 +9,6 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats, Ints
@@ -19,6 +18,7 @@ from phylomotif.likelihood.placement import summits
 from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.results.sites import Located
+from phylomotif.statistics.special import binomial_tail
 
 LONGEST_GAP, MOST_PAIRED = 100, 30
 _NEIGHBOURS = 15  # gaps on each side
@@ -117,9 +117,10 @@ def _tested(first: _Anchors, second: _Anchors, kinds: Ints) -> Iterator[Spacing]
     by_position = _by_position(first, second) + _by_position(second, first) + 1e-9
     even, uneven = (v / np.convolve(v, near, "same") for v in (np.ones(_GAPS), by_position))
     for kind, row in enumerate(counts):
-        gaps = np.flatnonzero(row[: LONGEST_GAP + 1] > 1)
-        totals, shares = np.convolve(row, near, "same")[gaps], np.maximum(even, uneven)[gaps]
-        p_values = bdtrc(row[gaps] - 1, totals.astype(int), shares)
+        totals, shares = np.convolve(row, near, "same"), np.maximum(even, uneven)
+        gaps = np.flatnonzero((row > np.maximum(totals * shares, 1))[: LONGEST_GAP + 1])
+        totals, shares = totals[gaps], shares[gaps]
+        p_values = binomial_tail(row[gaps], totals, shares)
         expected = (totals - row[gaps]) * shares / (1 - shares)
         for at in np.flatnonzero(p_values < SIGNIFICANCE_LEVEL):
             yield Spacing(

@@ -46,7 +46,7 @@ class Scorer:
         places = np.arange(len(sequences.bases)) + shifts[sequences.sequences]
 
         classes = np.full(size, UNKNOWN, np.uint16)
-        classes[places] = data.true_classes[0]
+        classes[places] = data.true_classes
         own = places[: self._columns]
         classes[own[classes[own] == UNKNOWN]] = classes[starts[:, 0] - 1] = _BARRED
         classes[stops[:, 0]] = _BARRED

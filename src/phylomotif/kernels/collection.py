@@ -1,4 +1,4 @@
-"""The likelihood of kernels/families.py at every window, for several motifs of one width at once.
+"""The likelihood of `family_sums` at every window, for several motifs of one width at once.
 
 Each motif is a lane of a vector. Ratios are multiplied as they are, so no window costs an
 exponential, and none has to be left out.
@@ -10,7 +10,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import inlined, kernel
-from phylomotif.kernels.families import Counting, sum_regions
+from phylomotif.kernels.family_sums import Counting, sum_regions
 from phylomotif.kernels.vectors import load, not_negative, store
 
 LANES = 8

@@ -5,20 +5,37 @@ import numpy as np
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
 
+_LARGEST = 1e100
+
 
 @kernel
 def sum_site_sets(
-    logs: Floats, offsets: Ints, spacing: int, some: Floats, before: Floats, totals: Floats
+    logs: Floats, odds: Floats, offsets: Ints, spacing: int, before: Floats, totals: Floats
 ) -> None:
-    """A set weighs the product of the odds of its sites, whose `logs` are by their first column.
+    """A set weighs the product of the odds of its sites, which are by their first column.
 
-    Fill the log weights of all sets that leave room for a site at each column, `spacing` after
-    their last, and of each region's sets but the empty one.
+    Fill the weight of all sets that leave room for a site at each column, `spacing` after their
+    last, as `before[0] × exp(before[1])`; and the log weight of each region's sets but the empty
+    one. `odds` adds up the [strand, column] `logs`, and may have overflowed.
     """
+    weights, scales = before[0], before[1]
     for region in range(len(totals)):
-        total = -np.inf
-        for column in range(offsets[region], offsets[region + 1]):
-            is_first = column - spacing < offsets[region]
-            before[column] = 0.0 if is_first else np.logaddexp(0.0, some[column - spacing])
-            some[column] = total = np.logaddexp(total, before[column] + logs[column])
-        totals[region] = total
+        start, stop = offsets[region], offsets[region + 1]
+        some, empty, scale = 0.0, 1.0, 0.0
+        for column in range(start, stop):
+            if column - start < spacing:
+                weights[column], scales[column] = 1.0, 0.0
+            added = weights[column] * odds[column]
+            if scales[column] == scale and added < _LARGEST:
+                some += added
+            else:
+                for strand in range(len(logs)):
+                    more = logs[strand, column] + np.log(weights[column]) + scales[column] - scale
+                    if more > np.log(_LARGEST):
+                        some, scale = some * np.exp(-more) + 1, scale + more
+                        empty = np.exp(-scale)
+                    else:
+                        some += np.exp(more)
+            if column + spacing < stop:
+                weights[column + spacing], scales[column + spacing] = some + empty, scale
+        totals[region] = np.log(some) + scale

@@ -10,29 +10,30 @@ from phylomotif.kernels.site_sets import sum_site_sets
 from phylomotif.model.parameters import Background
 from phylomotif.tree import Tree
 
+_LEAST_LOG = -700.0  # of a region whose odds all underflow
+
 
 def set_logs(logs: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]:
     """From [strand, column] log odds of sites: the log weight of the sets before each column, and
     that of each region's sets that are not empty."""
-    before, totals = np.empty(logs.shape[1]), np.empty(len(offsets) - 1)
-    peaks = np.maximum(logs.max(axis=0), -1e300)  # finite, also where no window is valid
-    with np.errstate(divide="ignore"):
-        either = peaks + np.log(np.exp(logs - peaks).sum(axis=0))
-    sum_site_sets(either, offsets.copy(), spacing, np.empty_like(before), before, totals)
-    return before, totals
+    before, totals = np.empty((2, logs.shape[1])), np.empty(len(offsets) - 1)
+    logs = np.ascontiguousarray(logs)
+    with np.errstate(over="ignore"):
+        sum_site_sets(logs, np.exp(logs).sum(axis=0), offsets.copy(), spacing, before, totals)
+    return np.log(before[0]) + before[1], totals
 
 
 def weigh_sets(odds: Floats, scores: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]:
     """For regions that hold at least one site, given [strand, column] prior odds and log ratios:
     each region's log ratio, and each window's posterior. Without a valid window both are 0."""
     with np.errstate(divide="ignore"):
-        odds_logs = np.log(odds)
+        odds_logs = np.log(odds, order="C")
     logs = odds_logs + scores
     before, totals = set_logs(logs, offsets, spacing)
     after = set_logs(logs[:, ::-1], offsets[-1] - offsets[::-1], spacing)[0][::-1]
     by_chance = set_logs(odds_logs, offsets, spacing)[1]
-    totals, by_chance = np.where(np.isfinite(by_chance), [totals, by_chance], 0.0)
-    return totals - by_chance, np.exp(logs + before + after - np.repeat(totals, np.diff(offsets)))
+    totals, by_chance = np.where(np.isfinite(by_chance), [totals.clip(_LEAST_LOG), by_chance], 0.0)
+    return totals - by_chance, np.exp(logs + (before + after - np.repeat(totals, np.diff(offsets))))
 
 
 def unaligned_stretches(alignments: Alignments, width: int) -> tuple[Alignments, Ints]:

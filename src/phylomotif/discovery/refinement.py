@@ -21,7 +21,7 @@ from phylomotif.model.settings import HIGHEST_ORDER, Settings
 _SEARCH_PSEUDOCOUNTS, _UNMOVED = 50.0, 1e6
 _LEAST_POSTERIOR = 2e-4
 _UNCHANGED = 0.9  # similarity
-_ORDER_MARGIN = 3.0  # of evidence, for each order
+_ORDER_MARGIN, _SLACK = 3.0, 1.0  # of evidence: for each order, and to try one
 _ITERATIONS = 15
 _FEWEST_LETTERS = 4
 
@@ -89,6 +89,8 @@ def _from_matrix(
     shortlist = _shortlist(fitter, candidate, len(matrix), left)
     fit = _order_0(shortlist, motif, fitter.tolerance, candidate.is_held)
     is_plain = candidate.is_held or candidate.evidence <= SIGNIFICANT
+    is_padded = any(_padding(fit.motif.matrix, candidate.shape.is_palindrome))
+    is_plain |= is_padded and not (is_given or settings.width)  # it will be cut and fitted again
     if settings.order == 0 or (settings.order is None and is_plain):
         return fit.motif
     fits = [fit]
@@ -126,7 +128,7 @@ def _at_best_order(fits: list[ShortlistFit], settings: Settings, tolerance: floa
     def at_order(order: int) -> ShortlistFit:
         trials = []
         for fit in fits:
-            motif = replace(fit.motif, probabilities=raised(fit.motif.probabilities, order))
+            motif = _raised(fit, order)
             if settings.order and not settings.shrinkage:
                 trials.append(run_em(fit.windows, motif, 2 * _ITERATIONS, tolerance))
             else:
@@ -136,14 +138,25 @@ def _at_best_order(fits: list[ShortlistFit], settings: Settings, tolerance: floa
     if settings.order:
         return at_order(settings.order).motif
     plain = fits[0]
-    chosen, reached = plain.motif, order_evidence(run_em(plain.windows, plain.motif, 5, tolerance))
+    chosen, best = plain.motif, run_em(plain.windows, plain.motif, 5, tolerance)
     for order in range(1, HIGHEST_ORDER + 1):
-        trial = at_order(order)
-        evidence = order_evidence(trial)
-        if evidence < reached + _ORDER_MARGIN or not _is_unchanged(trial.motif, plain.motif):
+        reached = order_evidence(best)
+        # Most motifs show no dependency at their sites as they are, and a fit would find none.
+        if (
+            order_evidence(run_em(best.windows, _raised(best, order), 0, tolerance))
+            < reached - _SLACK
+        ):
             break
-        chosen, reached, fits = trial.motif, evidence, [trial]
+        best = at_order(order)
+        is_better = order_evidence(best) >= reached + _ORDER_MARGIN
+        if not (is_better and _is_unchanged(best.motif, plain.motif)):
+            break
+        chosen, fits = best.motif, [best]
     return chosen
+
+
+def _raised(fit: ShortlistFit, order: int) -> Motif:
+    return replace(fit.motif, probabilities=raised(fit.motif.probabilities, order))
 
 
 def _is_unchanged(motif: Motif, start: Motif) -> bool:

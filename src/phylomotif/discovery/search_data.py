@@ -52,6 +52,7 @@ class SiteRates(NamedTuple):
 
 class FamilyList(NamedTuple):
     families: Families
+    rows: Ints  # [family] its first in `Bases.members`
     placement: WindowPriors  # of the families in the reference
     moved_priors: Floats  # [family] of the others
     depth: float
@@ -87,9 +88,9 @@ class SearchData:
             classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)
             for factor in (1 + stretch, 1)
         )
-        self.bases = Bases(on_both_strands(classes), _links(sequences), sequences.bounds)
+        members, self._rows = _members(sequences, indices)
+        self.bases = Bases(on_both_strands(classes), members, sequences.bounds)
         self._true_bases = self.bases._replace(classes=on_both_strands(self.true_classes))
-        self._family_sizes = np.bincount(sequences.origins)[indices]
 
         logs = self.ratios.logs[classes, _CONSENSUS[bases[sequences.origins] & 3]]
         # [2, novel] the log ratio of a position that wants this base: alone, and with all below it
@@ -135,27 +136,27 @@ class SearchData:
         if count > most:
             chosen = np.sort(chosen[np.argpartition(scores[:count], -most)[-most:]])
         novel, strands = chosen >> 1, chosen & 1
-        firsts = np.append(0, np.cumsum(self._family_sizes[novel])).astype(np.uint32)
+        rows = self._rows[novel]
+        firsts = np.append(0, np.cumsum(self._rows[novel + 1] - rows)).astype(np.uint32)
         middles = np.empty(firsts[-1], np.int32)
         parents, sequences = np.empty((2, len(middles)), np.uint32)
-        middles[firsts[:-1]] = self.novel.indices[novel]
         classes = np.empty((len(middles), width + -width % COPIED), np.uint16)
         families = Families(
             firsts, strands, self.regions[novel], middles, parents, sequences, classes, width
         )
-        fill_families(self.bases, UNKNOWN, families)
+        fill_families(self.bases, rows, UNKNOWN, families)
         distances = (self._distances[novel] + width / 2 - half - 0.5) * (1 - 2 * strands)
         bounds = np.searchsorted(novel, self.region_bounds)
         placement = WindowPriors(
             distance_bins(distances), self._own_priors[novel], bounds, self._placement
         )
-        return FamilyList(families, placement, self._moved_priors[novel], depth)
+        return FamilyList(families, rows, placement, self._moved_priors[novel], depth)
 
     def at_true_lengths(self, shortlist: FamilyList) -> FamilyList:
         """The same families, on branches that are not stretched."""
         families = shortlist.families
         families = families._replace(classes=np.empty_like(families.classes))
-        fill_families(self._true_bases, UNKNOWN, families)
+        fill_families(self._true_bases, shortlist.rows, UNKNOWN, families)
         return shortlist._replace(families=families)
 
     def counting(self, rates: SiteRates) -> Counting:
@@ -216,15 +217,26 @@ def log_ratios_by_share(region_logs: Floats) -> Floats:
     return logs
 
 
-def _links(sequences: Sequences) -> Ints:
-    """As in `Bases`; -1 where there is no such base."""
-    links = np.full((len(sequences.bases), 3), -1, np.int32)
-    first_children, siblings, links[:, 2] = links[:, 0], links[:, 1], sequences.sequences
+def _members(sequences: Sequences, novel: Ints) -> tuple[Ints, Ints]:
+    """`Bases.members`, and [novel + 1] each family's first row there."""
+    origins = sequences.origins
+    sizes, ranks = np.ones(len(origins), np.uint8), np.zeros(len(origins), np.uint8)
     for tied in sequences.tied():
-        relatives = sequences.relatives[tied]
-        siblings[tied] = first_children[relatives]
-        first_children[relatives] = tied
-    return links
+        ranks[tied] = earlier = sizes[origins[tied]]
+        sizes[origins[tied]] = earlier + 1
+    firsts, rows = (
+        np.append(0, np.cumsum(sizes[novel], dtype=int)),
+        np.empty(len(origins), np.int32),
+    )
+    rows[novel] = firsts[:-1]
+    rows = rows.take(origins) + ranks
+    members = np.empty((len(origins), 3), np.int32)
+    members[rows, 0], members[rows, 2] = (
+        np.arange(len(origins), dtype=np.int32),
+        sequences.sequences,
+    )
+    members[rows, 1] = ranks.take(sequences.relatives) * (sequences.relatives >= 0)
+    return members, firsts
 
 
 def _word_tables(logs: Floats) -> Floats:

@@ -4,7 +4,6 @@ A word's score is the likelihood ratio of a motif that has the word as its conse
 exact matches among the novel bases of every species. So it weighs conservation as the fit will.
 """
 
-import math
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
@@ -124,10 +123,9 @@ def _word_scorer(
                 laid, data.region_bounds, odds[:, lanes].copy(), met, np.empty((longest, 2)), scores
             )
             logs[lanes] = (np.log(scores[0], out=scores[0]) + scores[1]).T
-        return (
-            logs[: len(placings) * len(shares)].reshape(len(placings), len(shares), -1)
-            + none[:, None]
-        )
+        logs = logs[: len(placings) * len(shares)].reshape(len(placings), len(shares), -1)
+        logs += none[:, None]
+        return logs
 
     return score
 
@@ -157,7 +155,8 @@ def _excess(logs: Floats, control_logs: Floats) -> Floats:
 def _costs(letters: int, strands: int) -> Floats:
     words = _words(letters, strands)[0]
     is_palindrome = words == _complements(letters)[words]
-    return np.where(is_palindrome, _PALINDROME_COST, 1) * letters * math.log(4)
+    costs: Floats = np.where(is_palindrome, _PALINDROME_COST, 1) * np.log(4)
+    return letters * costs
 
 
 def _complements(letters: int) -> Ints:

@@ -19,7 +19,7 @@ MARGIN = 128  # before and after all classes, so that a copy may overrun them
 
 class Bases(NamedTuple):
     classes: Ints  # all bases in order, and then backwards along the other strand, between margins
-    links: Ints  # [base, 3] a base predicted from it, the next with its relative, and its sequence
+    members: Ints  # [base, 3] family by family: the base, its relative's rank there, its sequence
     bounds: Ints  # [sequence + 1]
 
 
@@ -79,27 +79,20 @@ def _window(
 
 
 @kernel
-def fill_families(bases: Bases, unknown: int, families: Families) -> None:
-    """Given each family's novel middle. Positions past a sequence's end get the `unknown` class."""
+def fill_families(bases: Bases, rows: Ints, unknown: int, families: Families) -> None:
+    """From each one's first row in `members`. Past a sequence's end, the class is `unknown`."""
     firsts, strands, _, middles, parents, sequences, classes, width = families
-    links, row = bases.links, classes.shape[1]
+    members, size = bases.members, classes.shape[1]
     for family in range(len(strands)):
-        count, parents[firsts[family]] = np.uint64(firsts[family] + 1), firsts[family]
-        for member in range(np.uint64(firsts[family]), np.uint64(firsts[family + 1])):
-            middle = np.uint32(middles[member])
-            child, sequences[member] = links[middle, 0], links[middle, 2]
-            while child >= 0:
-                middles[count], parents[count] = child, member
-                count, child = count + np.uint64(1), links[np.uint32(child), 1]
-            start, low, high = _window(
-                bases, sequences[member], strands[family], middles[member] - width // 2, width
-            )
-            for step in range(0, row, COPIED):
-                store(
-                    classes,
-                    row * np.int64(member) + step,
-                    load(bases.classes, start + step, COPIED),
-                )
+        first, row = firsts[family], np.uint64(rows[family])
+        for member in range(np.uint64(first), np.uint64(firsts[family + 1])):
+            middle, sequence = members[row, 0], members[row, 2]
+            middles[member], sequences[member] = middle, sequence
+            parents[member], row = first + members[row, 1], row + np.uint64(1)
+            start, low, high = _window(bases, sequence, strands[family], middle - width // 2, width)
+            for step in range(0, size, COPIED):
+                copied = load(bases.classes, start + step, COPIED)
+                store(classes, size * np.int64(member) + step, copied)
             if high - low < width:
                 for step in range(width):
                     if not low <= step < high:
@@ -109,15 +102,19 @@ def fill_families(bases: Bases, unknown: int, families: Families) -> None:
 @kernel
 def count_classes(bases: Bases, families: Families, sites: Floats, counts: Floats) -> None:
     """Add up [position, class] of the likely sites, with an equal margin on both sides."""
-    firsts, strands, _, middles, _, sequences, _, width = families
+    firsts, strands, _, middles, _, sequences, copies, width = families
     span, classes = len(counts), bases.classes
     reach = width // 2 + (span - width) // 2
     for family in range(len(strands)):
         if sites[firsts[family]] > 1e-4:
             for member in range(np.uint64(firsts[family]), np.uint64(firsts[family + 1])):
+                site = np.float32(sites[member])
+                if span == width:  # the copy is in the processor's cache
+                    for step in range(np.uint64(width)):
+                        counts[step, copies[member, step]] += site
+                    continue
                 start, low, high = _window(
                     bases, sequences[member], strands[family], middles[member] - reach, span
                 )
-                site = np.float32(sites[member])
                 for step in range(np.uint64(low), np.uint64(high)):
                     counts[step, classes[np.uint64(start) + step]] += site

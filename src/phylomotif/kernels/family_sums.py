@@ -86,8 +86,7 @@ def _sum_families(families: Families, table: Floats, keeping: Floats, work: Work
         ratios[member] = 80.0 if total > 80 else total if total > -700 else -700.0
     for start in range(0, len(parents), _LANES):
         store(ratios, start, exp(load(ratios, start, _LANES)))
-    for back in range(count):
-        member = count - back - np.uint64(1)
+    for member in range(len(parents) - 1, -1, -1):
         kept, parent = keeping[sequences[member]], parents[member]
         either = 1 - kept + kept * ratios[member]
         is_novel, product = parent == member, ratios[parent] * either
@@ -152,7 +151,7 @@ def _sum_cluster(
         backward[family] += later
         backward[clear_of[family]] += onwards
         sites[firsts[family]] = onwards * forward[clear_of[family]]
-    return np.int64(stop)
+    return int(np.int64(stop))
 
 
 @inlined

@@ -7,7 +7,7 @@ import pytest
 
 from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import reverse_complement
-from phylomotif.discovery import base_classes, motif_prior, search_data, seeds
+from phylomotif.discovery import base_classes, local_background, motif_prior, search_data, seeds
 from phylomotif.discovery.candidates import weighed
 from phylomotif.discovery.local_background import NovelBases, conservation, predicted
 from phylomotif.discovery.motif_prior import TYPES, best_run, shape_near, shape_of
@@ -16,7 +16,7 @@ from phylomotif.discovery.search_data import SHARES, SearchData, SiteRates
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, fitted_placing
 from phylomotif.formats.newick import parse_tree
 from phylomotif.kernels.families import MARGIN
-from phylomotif.kernels.stretches import follow_stretches
+from phylomotif.kernels.stretches import Chain
 from phylomotif.likelihood.placement import distance_bins
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
@@ -180,22 +180,36 @@ def test_the_best_run_is_the_one_with_most_evidence(is_palindrome, width):
 
 def test_the_passes_over_stretches_are_the_sum_over_paths():
     random = np.random.default_rng(1)
-    emissions = random.uniform(0.1, 2, (5, 3)).astype(np.float32)
-    successors, stays, entries = np.array([0, 2, 1]), np.array([0.9, 0.5, 0.7]), np.full(3, 1 / 3)
-    before, after = np.empty((2, 5, 3), np.float32)
-    follow_stretches(
-        emissions, np.array([[0, 5]]), successors, stays, entries, before, after, np.zeros((3, 3))
+    emissions = random.uniform(0.1, 2, (6, 16)).astype(np.float32)
+    entries, usual = random.dirichlet(np.ones(9), 2)
+    stays = random.uniform(0.3, 0.9, 9)
+    found = local_background._passes(
+        emissions, np.array([[0, 2], [2, 6]]), Chain(entries, stays, usual)
     )
-    transitions = stays[:, None] * np.eye(3)[successors] + np.outer(1 - stays, entries)
-    paths = np.array(list(product(range(3), repeat=5)))
-    joint = transitions[paths[:, :-1], paths[:, 1:]].prod(axis=1)
-    joint *= emissions[np.arange(5), paths].prod(axis=1)
-    posteriors = before * emissions * after
-    np.testing.assert_allclose(
-        posteriors / posteriors.sum(axis=1, keepdims=True),
-        [np.bincount(states, joint) / joint.sum() for states in paths.T],
-        rtol=1e-5,
-    )
+
+    transitions = np.diag(stays) + np.outer(1 - stays, entries)
+    entered, stayed, left = np.zeros((3, 9))
+    for start, length in ((0, 2), (2, 4)):
+        paths = np.array(list(product(range(9), repeat=length)))
+        steps = transitions[paths[:, :-1], paths[:, 1:]]
+        emitted = emissions[start + np.arange(length), paths]
+        joint = entries[paths[:, 0]] * steps.prod(axis=1) * emitted.prod(axis=1)
+        joint /= joint.sum()
+        entered += np.bincount(paths[:, 0], joint)
+        for at, states in enumerate(paths.T):
+            assert found.in_first[start + at] == pytest.approx(joint[states == 0].sum(), rel=1e-5)
+            before = entries[paths[:, 0]] * (steps[:, :at] * emitted[:, :at]).prod(axis=1)
+            after = usual[states] * (steps[:, at:] * emitted[:, at + 1 :]).prod(axis=1)
+            sides = [np.average(emitted[:, at], weights=side) for side in (before, after)]
+            assert found.predicted[start + at] == pytest.approx(np.mean(sides), rel=1e-5)
+            if at:
+                earlier = paths[:, at - 1]
+                staying = joint * (earlier == states) * stays[states] / steps[:, at - 1]
+                stayed += np.bincount(states, staying)
+                left += np.bincount(earlier, joint - staying)
+                entered += np.bincount(states, joint - staying)
+    counts = np.array([found.entered, found.stayed, found.left])[:, :9]
+    np.testing.assert_allclose(counts, [entered, stayed, left], rtol=1e-4)
 
 
 def test_the_local_background_predicts_repeats_and_nothing_else():

@@ -12,18 +12,19 @@ import numpy as np
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.discovery.relatives import Sequences
-from phylomotif.kernels.stretches import follow_stretches
+from phylomotif.kernels.stretches import LANES, Chain, Passes, follow_stretches
 from phylomotif.statistics.special import log_gamma
 
 _BASES_FOR_ORDER_2 = 5_000  # with fewer, a chain of order 2 would learn the motif itself
 _CONTEXT_PSEUDOCOUNTS = 40.0
 # Tandem repeats: a period, and the share of bases that copy those one period before.
-_REPEATS = [(period, share) for period in range(1, 7) for share in (0.8, 0.99)]
+_PERIODS, _COPIED = range(1, 7), np.array([0.8, 0.99], np.float32)
 # How stretches scale the odds of each base: rich in one, in two, and very rich in GC or AT.
 _TILTS = np.array([
     [3, 1, 1, 1], [1, 3, 1, 1], [1, 1, 3, 1], [1, 1, 1, 3], [2, 1, 2, 1], [1, 2, 1, 2],
     [1, 2, 2, 1], [2, 1, 1, 2], [1, 12, 12, 1], [12, 1, 1, 12],
 ], np.float32)  # fmt: skip
+_STATES = 1 + len(_TILTS) + len(_PERIODS) * len(_COPIED)  # the first is the Markov chain itself
 _ITERATIONS, _FITTED_BASES = 6, 10_000
 
 _VISIBLE = 0.72  # the share of fresh draws that change the base
@@ -69,7 +70,7 @@ class NovelBases(NamedTuple):
 
     def earlier(self, distance: int) -> Ints:
         """The base so far before each; missing at the start of a stretch."""
-        return np.where(self.before >= distance, np.roll(self.bases, distance), MISSING)
+        return np.where(self.before >= distance, np.roll(self.bases, distance), np.uint8(MISSING))
 
 
 class Conservation(NamedTuple):
@@ -103,15 +104,18 @@ def predicted(novel: NovelBases, order: int | None = None) -> Floats:
     words = 4 * np.where(is_whole, contexts, len(table) - 1) + bases
     by_chain = table.ravel()[words]
 
-    ratios = np.ones((len(table), 4, 1 + len(_TILTS) + len(_REPEATS)), np.float32)
+    ratios = np.ones((len(table), 4, _STATES + -_STATES % LANES), np.float32)
     ratios[:, :, 1 : 1 + len(_TILTS)] = _TILTS.T / (table @ _TILTS.T)[:, None]
     emissions = ratios.reshape(4 * len(table), -1).take(words, axis=0)
-    for state, (period, share) in enumerate(_REPEATS, 1 + len(_TILTS)):
-        earlier = novel.earlier(period)
-        copied = np.where(earlier == MISSING, 1, (earlier == bases) / by_chain)
-        emissions[:, state] = 1 - share + share * copied
+    earlier = np.stack([novel.earlier(period) for period in _PERIODS])
+    gains = np.where(earlier == MISSING, 0, (earlier == bases) / by_chain - 1)
+    emissions[:, 1 + len(_TILTS) : _STATES] = (
+        (1 + _COPIED[:, None] * gains[:, None]).reshape(-1, len(bases)).T
+    )
     emissions[~is_known] = 1.0
-    local: Floats = by_chain * np.einsum("us,us->u", _surroundings(emissions, novel), emissions)
+    local: Floats = (
+        by_chain * _passes(emissions, novel.stretches, _fitted_chain(emissions, novel)).predicted
+    )
     return local
 
 
@@ -178,40 +182,40 @@ def _coding(novel: NovelBases, changes: Floats, expected: Floats, has_indel: Boo
     other /= np.where(has_indel, 0.3, (1 - 0.3 * indel_rate) / (1 - indel_rate))
     slow, wobble = likelihoods(*_SLOW) / other, likelihoods(*_WOBBLE) / other
     codons = 25 * novel.earlier(2) + 5 * novel.earlier(1) + novel.bases
-    is_stop, is_reverse_stop = np.isin(codons, _STOPS), np.isin(codons, _REVERSE_STOPS)
+    is_stop, is_reverse_stop = (
+        np.isin(range(125), stops).take(codons) for stops in (_STOPS, _REVERSE_STOPS)
+    )
     sense = 1 / max(1 - is_stop.mean(), 0.5)
     forward = [slow, slow, wobble * np.where(is_stop, 0.01, sense)]
     reverse = [wobble, slow, slow * np.where(is_reverse_stop, 0.01, sense)]
-    emissions = np.stack([np.ones(len(slow)), *forward, *reverse], axis=1, dtype=np.float32)
-    emissions.clip(1e-4, 1e4, out=emissions)
-    before, after = np.empty((2, *emissions.shape), np.float32)
-    successors, entries = np.array([0, 2, 3, 1, 5, 6, 4]), np.array([0.7] + [0.05] * 6)
-    follow_stretches(
-        emissions, novel.stretches, successors, np.full(7, 0.996), entries, before, after,
-        np.zeros((3, 7)),
-    )  # fmt: skip
-    joint = before * emissions * after
-    coding: Floats = 1 - joint[:, 0] / joint.sum(axis=1)
-    return coding
+    by_place = np.array([forward, reverse], np.float32).clip(1e-4, 1e4)  # [strand, in codon, novel]
+    emissions = np.ones((len(slow), LANES), np.float32)  # outside genes, and then six frames
+    for first in range(3):
+        frames = np.roll(by_place[:, :, first::3], -first, axis=1)
+        emissions[first::3, 1:7] = frames.reshape(6, -1).T
+    chain = Chain(np.array([0.7] + [0.05] * 6), np.full(7, 0.996), np.ones(7))
+    return 1 - _passes(emissions, novel.stretches, chain).in_first
 
 
-def _surroundings(emissions: Floats, novel: NovelBases) -> Floats:
-    """[novel, state] the mean of what the bases to the left and to the right predict.
-
-    How often and how long each state lasts is fitted. State 0 is the Markov chain itself.
-    """
-    states = emissions.shape[1]
-    stays, entries = np.full(states, 0.9), np.full(states, 0.5 / (states - 1))
-    entries[0] = 0.5
-    before, after = np.empty((2, *emissions.shape), np.float32)
+def _fitted_chain(emissions: Floats, novel: NovelBases) -> Chain:
+    """How often and how long each state lasts, in a sample."""
+    entries = normalised(np.append(_STATES - 1.0, np.ones(_STATES - 1)))
+    chain = Chain(entries, np.full(_STATES, 0.9), entries)
     some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
-    for stretches in [some] * _ITERATIONS + [novel.stretches]:
-        counts = np.zeros((3, states))
-        follow_stretches(
-            emissions, stretches, np.arange(states), stays, entries, before, after, counts
+    for _ in range(_ITERATIONS + 1):
+        fitted, passes = chain, _passes(emissions, some, chain)
+        entered, stayed, left = (c[:_STATES] for c in (passes.entered, passes.stayed, passes.left))
+        chain = Chain(
+            normalised(entered + 0.5), (stayed + 9) / (stayed + left + 10), stayed + left + 1e-9
         )
-        entries = normalised(counts[0] + 0.5)
-        stays = (counts[1] + 9) / (counts[1] + counts[2] + 10)
-    after *= normalised(counts[1] + counts[2] + 1e-9).astype(np.float32)
-    around: Floats = (before + normalised(after)) / 2
-    return around
+    return fitted._replace(usual=chain.usual)
+
+
+def _passes(emissions: Floats, runs: Ints, chain: Chain) -> Passes:
+    columns, states = emissions.shape
+    by_column, counts = np.empty((2, columns), np.float32), np.zeros((3, states), np.float32)
+    before = np.empty((np.diff(runs).max(), states), np.float32)
+    padded = np.pad(np.array(chain, np.float32), ((0, 0), (0, states - len(chain.stays))))
+    passes = Passes._make([*by_column, *counts, before])
+    follow_stretches(emissions, runs, Chain._make(padded), passes)
+    return passes

@@ -114,7 +114,7 @@ def _word_scorer(
         laid = Layout(
             block(left), second, priors[width // 2 :], data.novel.after, width, 4**right, numbers
         )
-        logs = np.empty((odds.shape[1], len(words)))
+        logs: Floats = np.empty((odds.shape[1], len(words)))
         for first in range(0, len(logs), LANES):
             lanes = slice(first, first + LANES)
             scores = aligned_zeros((2, len(words), LANES), np.float64)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from phylomotif.commands import evaluate
-from phylomotif.storage.evaluation_folder import EVALUATION_FILES, read_evaluation
+from phylomotif.storage.evaluation_folder import EVALUATION, read_evaluation
 
 STUDY = (
     "--model", "tree,reference", "--gamma", "0.2,1", "--order", "0", "--width", "6",
@@ -27,7 +27,7 @@ main()
 
 
 def tables(folder):
-    return {name: (folder / name).read_bytes() for name in EVALUATION_FILES}
+    return {name: (folder / name).read_bytes() for name in EVALUATION.files}
 
 
 @pytest.fixture(scope="module")

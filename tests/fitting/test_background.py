@@ -38,7 +38,7 @@ def test_a_fitted_tree_is_the_simulated_one():
 
 def test_given_lengths_are_kept_and_missing_ones_fitted():
     given = parse_tree("(((a:0.05,b):0.1,c:0.2):0.05,(d:0.15,e:0.1):0.1);")
-    tree = fit_background(simulated().negatives, Settings("tree", given, flank_order=0)).tree
+    tree = fit_background(simulated().negatives, Settings("tree", tree=given, flank_order=0)).tree
     is_given = np.isfinite(given.lengths)
     np.testing.assert_allclose(tree.lengths[is_given], given.lengths[is_given])
     assert tree.lengths[~is_given] == pytest.approx([0.1], abs=0.01)
@@ -46,7 +46,9 @@ def test_given_lengths_are_kept_and_missing_ones_fitted():
 
 def test_probabilities_on_merged_branches_combine_as_probabilities():
     given = parse_tree("((a:0.2,x:0.2):0.5,b:1,c:0.1,d:0.1,e:0.1);")
-    background = fit_background(simulated().negatives, Settings("tree", given, gamma_lengths=True))
+    background = fit_background(
+        simulated().negatives, Settings("tree", tree=given, gamma_lengths=True)
+    )
     gammas = dict(zip(background.topology.names, background.gammas, strict=True))
     assert [gammas[name] for name in "abc"] == pytest.approx([1 - 0.8 * 0.5, 1, 0.1])
 

@@ -10,8 +10,7 @@ from made_up import AWKWARD, made_up_discovery
 from pages import kinds, labels, words
 from playwright.sync_api import sync_playwright
 
-from phylomotif.commands.report import load
-from phylomotif.commands.saving import save
+from phylomotif.commands.saving import load, save
 from phylomotif.storage.output import safe_name
 from phylomotif.storage.run_file import record_run
 

@@ -8,7 +8,7 @@ from phylomotif.alphabet import reverse_complement
 from phylomotif.discovery import tables
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.model_file import write_model
-from phylomotif.storage.discovery_folder import DISCOVERY_FILES, read_discovery, write_discovery
+from phylomotif.storage.discovery_folder import DISCOVERY, read_discovery, write_discovery
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def discovery():
 
 def test_the_tables_come_back(tmp_path, discovery):
     write_discovery(tmp_path, discovery)
-    assert {file.name for file in tmp_path.iterdir()} == {*DISCOVERY_FILES, "sites.bed"}
+    assert {file.name for file in tmp_path.iterdir()} == {*DISCOVERY.files, "sites.bed"}
     again = read_discovery(tmp_path)
     for table in ("motifs", "sites", "placements", "aligned_sites", "regions"):
         assert getattr(again, table) == getattr(discovery, table)

@@ -1,7 +1,6 @@
 """What the commands' functions do alike with their arguments, and where their notes go."""
 
 import logging
-import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -9,13 +8,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from phylomotif.evaluation.study import Study
-from phylomotif.formats.newick import format_tree, parse_tree, read_tree
+from phylomotif.formats.newick import parse_tree, read_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.genomes.named_tree import named_tree
 from phylomotif.inputs.motifs import Motifs, motif_file
 from phylomotif.inputs.reading import Control, Input, control_files, options_of
-from phylomotif.model.settings import Settings
+from phylomotif.model.settings import Options
 from phylomotif.results.run import COMMAND_LINE
 from phylomotif.storage.output import output_file
 from phylomotif.tree import Tree
@@ -23,8 +21,7 @@ from phylomotif.tree import Tree
 AnyTree = Tree | AnyPath
 """A tree, its file, or its Newick text."""
 
-_Options = TypeVar("_Options")
-_WithTree = TypeVar("_WithTree", Settings, Study)
+_Options = TypeVar("_Options", bound=Options)
 
 
 def note(*lines: str) -> None:
@@ -42,13 +39,13 @@ def warn(*lines: str) -> None:
 
 
 def options_from(kind: type[_Options], arguments: Mapping[str, Any]) -> _Options:
-    """A dataclass from those of a function's arguments that are its fields and are not None."""
-    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+    """From those of a function's arguments that are fields of this kind and are not None."""
+    names = {field.name for field in fields(kind)}
     given = {**arguments, "tree": tree_from(arguments["tree"])}
     return kind(**{k: v for k, v in given.items() if k in names and v is not None})
 
 
-def with_named_tree(options: _WithTree, source: Input) -> _WithTree:
+def with_named_tree(options: _Options, source: Input) -> _Options:
     """Unless a tree was given, with the one that an alignment's name brings."""
     return replace(options, tree=options.tree or named_tree(options_of(source)))
 
@@ -74,17 +71,6 @@ def files_read(
     files = [file for source in inputs for file in options_of(source).files]
     others = [tree_file(tree), *(motif_file(one) for one in motifs if one is not None)]
     return [*files, *control_files(control), *filter(None, others)]
-
-
-def recorded(**arguments: object) -> dict[str, object]:
-    """Arguments that may be data, as run.json names them."""
-
-    def short(value: object) -> object:
-        if isinstance(value, Tree):
-            return format_tree(value)
-        return value if isinstance(value, str | os.PathLike | None) else "in memory"
-
-    return {name: short(value) for name, value in arguments.items()}
 
 
 def optional_file(

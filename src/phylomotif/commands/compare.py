@@ -8,17 +8,19 @@ from phylomotif.analysis import comparison
 from phylomotif.analysis.comparison import MotifComparison, SpeciesComparison
 from phylomotif.analysis.species import difference_heights
 from phylomotif.arrays import Floats
-from phylomotif.commands.arguments import files_read
-from phylomotif.commands.saving import saving
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.meme import write_meme
-from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, known_motifs
-from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.discovery import Discovery
 from phylomotif.storage.discovery_folder import read_discovery
-from phylomotif.storage.run_file import record_run
+from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.tables import Tables
+
+_OF_SPECIES = Tables(SpeciesComparison, "differences", "profiles", pairs="species_pairs")
+_OF_MOTIFS = Tables(MotifComparison, "matches", "differences")
 
 
 def compare_species(
@@ -32,7 +34,7 @@ def compare_species(
     force: bool = False,
 ) -> SpeciesComparison:
     """Each species' motif and profiles at the sites of a discovery, and tests of differences."""
-    files = []
+    arguments, files = dict(locals()), []
     if not isinstance(result, Discovery):
         files = [Path(result, "model.json"), Path(result, "aligned_sites.tsv")]
         if not all(file.is_file() for file in files):
@@ -43,11 +45,11 @@ def compare_species(
         raise PhylomotifError("the motifs have no sites", "Give another result.")
     background = result.model.background
     limits.PAIRED_SPECIES.check(all_pairs * len(background.species))
-    names = ("species_motifs.meme", "species_pairs.tsv", "differences.tsv", "profiles.tsv")
-    kind = "compare", names, partial(_write_species, background.composition)
-    with saving(kind, output, force, files) as keep, local_workers(threads) as workers:
-        found = comparison.compare_species(result, all_pairs, seed, workers, progress)
-        keep(found, record_run("compare", {"all_pairs": all_pairs, "seed": seed}, files))
+    write = partial(_write_species, background.composition)
+    folder = Folder("compare", ("species_motifs.meme", *_OF_SPECIES.files), write)
+    with started(arguments, folder, *files) as job:
+        found = comparison.compare_species(result, all_pairs, seed, job.workers, progress)
+        job.keep(found, job.record())
     return found
 
 
@@ -60,26 +62,23 @@ def compare_motifs(
     report: bool = True,
 ) -> MotifComparison:
     """Each motif of the first set against its closest in the second. `report` draws figures."""
-    files = files_read(motifs=[first, second])
-    kind = "compare", ("matches.tsv", "differences.tsv"), partial(_write_matches, report)
-    with saving(kind, output, force, files) as keep:
+    arguments = dict(locals())
+    folder = Folder("compare", _OF_MOTIFS.files, partial(_write_matches, report))
+    with started(arguments, folder, first, second) as job:
         ours, theirs = known_motifs(first), known_motifs(second)
         limits.COMPARED_MOTIFS.check(len(ours))
         found = comparison.compare_motifs(ours, theirs)
-        keep(found, record_run("compare", {}, files))
+        job.keep(found, job.record())
     return found
 
 
 def _write_species(composition: Floats, folder: Path, found: SpeciesComparison) -> None:
     write_meme(folder / "species_motifs.meme", found.motifs, composition)
-    write_table(folder / "species_pairs.tsv", comparison.SpeciesPairRow._fields, found.pairs)
-    write_table(folder / "differences.tsv", comparison.DifferenceRow._fields, found.differences)
-    write_table(folder / "profiles.tsv", comparison.SiteProfileRow._fields, found.profiles)
+    _OF_SPECIES.write(folder, found)
 
 
 def _write_matches(draws: bool, folder: Path, found: MotifComparison) -> None:
-    write_table(folder / "matches.tsv", comparison.MatchRow._fields, found.matches)
-    write_table(folder / "differences.tsv", comparison.DifferenceRow._fields, found.differences)
+    _OF_MOTIFS.write(folder, found)
     if not draws:
         return
     from phylomotif.plots.species import SpeciesLogo, species_figure

@@ -1,36 +1,26 @@
 """`discover`: find the motifs of a set of regions."""
 
 from dataclasses import replace
+from operator import add
 
 from phylomotif import limits
-from phylomotif.commands.arguments import (
-    AnyTree,
-    files_read,
-    note,
-    options_from,
-    recorded,
-    warn,
-    with_named_tree,
-)
-from phylomotif.commands.saving import DISCOVERY, saving
+from phylomotif.commands.arguments import AnyTree, note, options_from, warn, with_named_tree
+from phylomotif.commands.job import started
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, known_motifs
-from phylomotif.inputs.nearest import GeneFinder, gene_finder
-from phylomotif.inputs.reading import Control, Input, options_of, read_with_control
+from phylomotif.inputs.reading import Control, Input, options_of
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.inputs.taxa import for_taxon
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import ModelName, Settings
-from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import DiscoveryResult
-from phylomotif.results.discovery import Discovery
 from phylomotif.results.discovery_hints import hints
-from phylomotif.results.genes import NearestGene
-from phylomotif.storage.run_file import record_run
+from phylomotif.storage.discovery_folder import DISCOVERY
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
 
@@ -64,40 +54,34 @@ def discover(
     """Find motifs, or refine those of `start`. `known` only names them."""
     if motifs is None and start is not None:
         motifs = limits.MOTIFS.most  # every start is reported
-    settings = options_from(Settings, locals())
+    arguments = dict(locals())
+    settings = options_from(Settings, arguments)
     if taxon is not None and known is None:
         raise PhylomotifError("--taxon needs known motifs", "Add --known, or leave it out.")
-    files = files_read(alignments, control=control, tree=tree, motifs=[start, known])
-    with (
-        saving(DISCOVERY, output, force, files, report, progress) as keep,
-        local_workers(threads) as workers,
-    ):
+    with started(arguments, DISCOVERY, start, known) as job:
         starts = [] if start is None else _starts(start, settings)
         names = () if known is None else known_motifs(known)
         settings = with_named_tree(settings, alignments)
-        leaves = settings.tree.species if settings.tree else ()
-        regions, negatives = read_with_control(
-            alignments, control, known_species=leaves, seed=seed, progress=progress
-        )
+        regions, negatives = job.read(settings.tree)
         checked, tree_notes = with_checked_tree(regions, settings)
-        finder = gene_finder(options_of(alignments), regions.regions)
         taxon_notes: list[str] = []
         if known is not None:
             names, taxon_notes = for_taxon(names, known, taxon, regions, options_of(alignments))
         found = discover_motifs(
-            regions, checked, control=negatives, starts=starts, known=names, workers=workers,
+            regions, checked, control=negatives, starts=starts, known=names, workers=job.workers,
             progress=progress,
         )  # fmt: skip
-        found = found if finder is None else _with_genes(found, finder)
+        assert found.alignments is not None
         background = found.model.background
-        options = {
-            **vars(replace(options_of(alignments), reference=regions.reference)),
-            **vars(replace(settings, flank_order=background.order)),
-            **recorded(tree=tree, control=control, start=start, known=known, taxon=taxon),
-            "fitted_regions": found.fitted_regions,
-        }
-        result = DiscoveryResult(**vars(replace(found, run=record_run("discover", options, files))))
-        keep(result, result.run)
+        settled = {"flank_order": background.order, "fitted_regions": found.fitted_regions}
+        run = job.record(regions, shrinkage=settings.shrinkage, **settled)
+        found = replace(
+            found,
+            run=run,
+            region_genes=job.region_genes(found.alignments),
+            site_genes=job.site_genes(map(add, found.sites, found.placements)),
+        )
+        job.keep(found, run)
     unread = f"the {settings.model} model does not read them"
     for title, used in (("Regions", found.alignments), ("Control regions", negatives)):
         if used is not None:
@@ -110,21 +94,10 @@ def discover(
         note("The genome offers too few regions for a control, so none was used.")
     if lost := [one.name for one in starts if one.name not in {row.motif for row in found.motifs}]:
         note(f"Not reported under their own names, as they drifted or rank low: {listing(lost)}.")
-    for hint in hints(result):
+    for hint in hints(found):
         note(hint)
     warn(*tree_notes)
-    return result
-
-
-def _with_genes(found: Discovery, finder: GeneFinder) -> Discovery:
-    assert found.alignments is not None
-    used = tuple(map(finder.of_region, found.alignments.regions))
-    sites = (
-        finder.of_place(site.region, place.chrom, place.chrom_start, place.chrom_end)
-        for site, place in zip(found.sites, found.placements, strict=True)
-    )
-    dropped = (NearestGene(),) * (len(found.regions) - len(used))
-    return replace(found, region_genes=used + dropped, site_genes=tuple(sites))
+    return DiscoveryResult(**vars(found))
 
 
 def _starts(start: Motifs, settings: Settings) -> list[KnownMotif]:

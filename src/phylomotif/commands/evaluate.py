@@ -9,17 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from phylomotif import limits
-from phylomotif.cluster import open_workers
-from phylomotif.commands.arguments import (
-    AnyTree,
-    files_read,
-    note,
-    options_from,
-    recorded,
-    tree_file,
-    with_named_tree,
-)
-from phylomotif.commands.saving import EVALUATION, saving
+from phylomotif.commands.arguments import AnyTree, note, options_from, tree_file, with_named_tree
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, in_file, keywords
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import NegativeKind, Protocol, Study, TreeKind
@@ -44,7 +35,7 @@ from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.results.evaluation import MEAN, EvaluationResult
 from phylomotif.results.run import Run
 from phylomotif.storage.checkpoint import CHECKPOINT_FILE, Checkpoint
-from phylomotif.storage.run_file import record_run
+from phylomotif.storage.evaluation_folder import EVALUATION
 
 
 @keywords(model="models", gamma="gammas", order="orders", subset="subsets")
@@ -85,23 +76,17 @@ def evaluate(
     for name in ("models", "gammas", "orders", "trees"):
         if isinstance(arguments[name], str | int | float):  # a list of one
             arguments[name] = [arguments[name]]
-    files = files_read(*datasets, control=control, tree=tree)
-    with (
-        open_workers(threads, scheduler, progress) as workers,
-        saving(EVALUATION, output, force, files, report, progress) as keep,
-    ):
+    with started(arguments, EVALUATION) as job:
         study = options_from(Study, arguments)
         if len({options_of(one).maf for one in datasets}) == 1:
             study = with_named_tree(study, datasets[0])
         prepared, study = read_study(datasets, study, control, names, progress, tree_file(tree))
-        sources = {"inputs": list(map(options_of, datasets))}
-        options = sources | vars(study) | recorded(control=control, tree=study.tree)
-        run, checkpoint = record_run("evaluate", options, files), None
+        run, checkpoint = job.record(inputs=list(map(options_of, datasets)), **vars(study)), None
         if output is not None:
             checkpoint = Checkpoint(Path(output, CHECKPOINT_FILE), _identity(run, prepared), force)
         _announce(prepared, study, len(checkpoint.entries) if checkpoint else 0)
-        result = replace(_run(prepared, study, workers, progress, checkpoint), run=run)
-        keep(result, run)
+        result = replace(_run(prepared, study, job.workers, progress, checkpoint), run=run)
+        job.keep(result, run)
     if output is not None:
         Path(output, CHECKPOINT_FILE).unlink(missing_ok=True)
     return result

@@ -7,23 +7,13 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.cluster import open_workers
-from phylomotif.commands.arguments import (
-    AnyTree,
-    files_read,
-    note,
-    options_from,
-    recorded,
-    warn,
-    with_named_tree,
-)
-from phylomotif.commands.saving import HISTORY, saving
+from phylomotif.commands.arguments import AnyTree, note, options_from, warn, with_named_tree
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.text import AnyPath
-from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, plain_motifs
-from phylomotif.inputs.nearest import gene_finder
-from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, plain_motifs
+from phylomotif.inputs.reading import Input
 from phylomotif.inputs.scan_input import Regions
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.matrices import KnownMotif
@@ -32,7 +22,7 @@ from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.history import History
 from phylomotif.scanning.models import suited, with_fitted_background
-from phylomotif.storage.run_file import record_run
+from phylomotif.storage.history_folder import HISTORY
 from phylomotif.turnover.tracing import trace_history
 
 
@@ -60,21 +50,22 @@ def history(
 
     A fitted model brings its tree, unless `tree` or `model` is given or the input has more species.
     """
-    settings = options_from(Settings, locals() | {"motifs": None})
+    arguments = dict(locals())
+    settings = options_from(Settings, arguments | {"motifs": None})
     if settings.model == "reference":
         raise PhylomotifError("the reference model reads only one species", "Leave out --model.")
-    files = files_read(alignments, tree=tree, motifs=[motifs])
-    with (
-        saving(HISTORY, output, force, files, report, progress) as keep,
-        open_workers(threads, scheduler, progress) as workers,
-    ):
+    with started(arguments, HISTORY, motifs) as job:
         given = load_motifs(motifs, wanted)
         saved = given if isinstance(given, Model) and tree is None and model is None else None
         settings = with_named_tree(settings, alignments)
-        regions = _read(alignments, saved, settings, progress)
+        regions, _ = job.read(settings.tree, saved)
+        if len(regions.species) < 2:
+            raise PhylomotifError(
+                f"the input has only {regions.reference}, and a history compares species",
+                "Give orthologs or a --maf. `scan` finds the sites of one species.",
+            )
         names = [""] * len(given.motifs) if isinstance(given, Model) else [m.name for m in given]
         limits.TRACED_BASES.check(len(names) * regions.letters.size)
-        finder = gene_finder(options_of(alignments), regions.regions)
 
         progress("Fitting the background", 0, 0)
         sample = Regions(regions, seed).sample
@@ -83,34 +74,14 @@ def history(
         else:
             fitted, origin = _fitted(given, sample, settings)
         fitted = replace(fitted, both_strands=fitted.both_strands and both_strands)
-        result, repeated = trace_history(fitted, names, regions, workers, progress)
-
-        if finder is not None:
-            genes = (finder.of_place(site.region, *site[-4:-1]) for site in result.sites)
-            result = replace(result, site_genes=tuple(genes))
-        options = {
-            **vars(replace(options_of(alignments), reference=regions.reference)),
-            **recorded(motifs=motifs, tree=tree),
-            "motif": wanted, "model": fitted.name, "gamma": gamma, "gamma_lengths": gamma_lengths,
-            "refit_tree": refit_tree, "both_strands": fitted.both_strands, "seed": seed,
-        }  # fmt: skip
-        result = replace(result, run=record_run("history", options, files))
-        keep(result, result.run)
+        result, repeated = trace_history(fitted, names, regions, job.workers, progress)
+        run = job.record(regions, model=fitted.name, both_strands=fitted.both_strands)
+        result = replace(result, run=run, site_genes=job.site_genes(result.sites))
+        job.keep(result, run)
     note(*summary_lines(regions), origin)
     if repeated:
         note(f"{repeated:,} sites lie in several regions, and are listed with the first.")
     return result
-
-
-def _read(source: Input, saved: Model | None, settings: Settings, progress: Progress) -> Alignments:
-    known = settings.tree.species if settings.tree else saved.background.species if saved else ()
-    regions = read_alignments(for_model(source, saved), known_species=known, progress=progress)
-    if len(regions.species) < 2:
-        raise PhylomotifError(
-            f"the input has only {regions.reference}, and a history compares species",
-            "Give orthologs or a --maf. `scan` finds the sites of one species.",
-        )
-    return regions
 
 
 def _serves(saved: Model, regions: Alignments) -> bool:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.commands.arguments import files_read, note, optional_file
+from phylomotif.commands.arguments import note
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.table import write_with_genes
 from phylomotif.formats.text import AnyPath
-from phylomotif.inputs.motifs import for_model, load_motifs, matched, motif_file
-from phylomotif.inputs.nearest import gene_finder
-from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.motifs import load_motifs, matched, motif_file
+from phylomotif.inputs.reading import Input
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.likelihood.scoring import region_log_ratios
 from phylomotif.model.parameters import Model
-from phylomotif.parallel import Progress, local_workers, no_progress
+from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.discovery import Discovery
 
 
@@ -39,15 +39,12 @@ def score(
 
     A model that was fitted about real summits expects its site anywhere in a region without one.
     """
-    files = files_read(alignments, motifs=[model])
-    with optional_file(output, force, files) as staged, local_workers(threads) as workers:
+    with started(locals(), None, model) as job:
         loaded = load_motifs(model, () if motif is None else motif)
         if not isinstance(loaded, Model):
             remedy = "Give the model.json of `discover`; `discover --start` makes one from these."
             raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
-        source, known = for_model(alignments, loaded), loaded.background.species
-        regions = read_alignments(source, known_species=known, progress=progress)
-        finder = gene_finder(options_of(alignments), regions.regions)
+        regions, _ = job.read(model=loaded)
         loaded = matched(loaded, regions)
         regions = regions.keep_species(loaded.background.species, "not in the model")
         progress("Scoring the regions", 0, 0)
@@ -57,10 +54,10 @@ def score(
         ratios = np.empty(len(regions))
         for scorer, chosen in ((loaded, ~is_flat), (flat, is_flat)):
             some = regions if chosen.all() else regions.take(np.flatnonzero(chosen))
-            ratios[chosen] = region_log_ratios(scorer, some, workers=workers)
+            ratios[chosen] = region_log_ratios(scorer, some, workers=job.workers)
         rows = tuple(map(RegionScore, (one.name for one in regions.regions), ratios.tolist()))
-        if staged:
-            genes = None if finder is None else map(finder.of_region, regions.regions)
-            write_with_genes(staged, RegionScore._fields, rows, genes)
+        if job.staged:
+            genes = map(job.finder.of_region, regions.regions) if job.finder else None
+            write_with_genes(job.staged, RegionScore._fields, rows, genes)
     note(*summary_lines(regions))
     return rows

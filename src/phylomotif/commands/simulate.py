@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 
 from phylomotif.arrays import Floats
-from phylomotif.commands.arguments import AnyTree, files_read, options_from, recorded
-from phylomotif.commands.saving import SIMULATION, saving
+from phylomotif.commands.arguments import AnyTree, options_from
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, load_motifs, motif_file
 from phylomotif.model.parameters import Model
 from phylomotif.results.discovery import Discovery
 from phylomotif.simulation import recipe
-from phylomotif.storage.run_file import record_run
+from phylomotif.storage.simulation_folder import SIMULATION
 
 
 def simulate(
@@ -53,8 +53,7 @@ def simulate(
     path = motif if isinstance(motif, str | os.PathLike) else None
     if motif_name is not None and path is None and from_model is None:
         raise PhylomotifError("--motif-name needs a file", "Add --motif or --from-model.")
-    files = files_read(tree=tree, motifs=[path, from_model])
-    with saving(SIMULATION, output, force, files) as keep:
+    with started(arguments, SIMULATION, path, from_model) as job:
         if path is not None:
             one = _one_motif(path, motif_name)
             arguments["motif"] = one.motifs[0].probabilities if isinstance(one, Model) else one
@@ -63,10 +62,8 @@ def simulate(
             if not isinstance(arguments["from_model"], Model):
                 problem = "this is no model.json"
                 raise PhylomotifError(problem, "Give it as --motif.", motif_file(from_model))
-        asked = options_from(recipe.Recipe, arguments)
-        simulation = recipe.simulate(asked)
-        data = recorded(tree=tree, motif=motif, from_model=from_model, motif_name=motif_name)
-        keep(simulation, record_run("simulate", vars(asked) | data, files))
+        simulation = recipe.simulate(options_from(recipe.Recipe, arguments))
+        job.keep(simulation, job.record())
     return simulation
 
 

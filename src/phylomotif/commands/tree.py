@@ -1,19 +1,13 @@
 """`tree`: fit a tree to alignments."""
 
-from phylomotif.commands.arguments import (
-    AnyTree,
-    files_read,
-    note,
-    optional_file,
-    tree_file,
-    tree_from,
-)
+from phylomotif.commands.arguments import AnyTree, note, tree_file, tree_from
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.fitting import background
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.genomes.named_tree import named_tree
-from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.reading import Input, options_of
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.tree import Tree
@@ -28,10 +22,9 @@ def fit_tree(
     force: bool = False,
 ) -> Tree:
     """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
-    with optional_file(output, force, files_read(alignments, tree=tree)) as staged:
+    with started(locals()) as job:
         shape = tree_from(tree) or named_tree(options_of(alignments))
-        leaves = shape.species if shape else ()
-        regions = read_alignments(alignments, known_species=leaves, progress=progress)
+        regions, _ = job.read(shape)
         if len(regions.species) < 2:
             problem = f"a tree needs two species or more, and there is only {regions.reference}"
             remedy = "Give alignments of several species."
@@ -39,7 +32,7 @@ def fit_tree(
         progress("Fitting the tree", 0, 0)
         with in_file(tree_file(tree)):
             fitted = background.fit_tree(regions, shape and shape.pruned(regions.species))
-        if staged:
-            write_tree(staged, fitted)
+        if job.staged:
+            write_tree(job.staged, fitted)
     note(*summary_lines(regions))
     return fitted

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from math import inf
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.restarts import DEFAULT_WIDTH
-from phylomotif.model.settings import MODEL_NAMES, ModelName, Settings
+from phylomotif.model.settings import MODEL_NAMES, ModelName, Options, Settings
 from phylomotif.tree import Tree
 
 Protocol = Literal["trees", "dependencies"]
@@ -44,7 +45,7 @@ class Setting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Options):
     """The fields are the options of `phylomotif evaluate`. None is left to the protocol."""
 
     protocol: Protocol | None = None
@@ -53,10 +54,6 @@ class Study:
     orders: Sequence[int] | None = None
     trees: Sequence[TreeKind] | None = None
     subsets: Sequence[Sequence[str]] = ()  # of species, each compared with all
-    tree: Tree | None = None
-    gamma_lengths: bool = False
-    flank_order: int | None = None
-    width: int | None = None
     restarts: int | None = None
     both_strands: bool = True
     negatives: NegativeKind | None = None
@@ -65,7 +62,6 @@ class Study:
     train: int | float | None = None  # an int counts the regions of a class; a float is their share
     most_to_train: int | None = None
     test: int | None = None  # at most so many of a class
-    seed: int = 1
 
     def resolved(self) -> Self:
         """The study with the protocol's choices filled in, and checked."""
@@ -196,8 +192,6 @@ class Study:
         if train is not None and not (0 < train < 1 if isinstance(train, float) else train >= 1):
             remedy = "Give a number of regions, such as 200, or a share below 100%."
             raise PhylomotifError(f"--train cannot be {train}", remedy)
-        for option, count in (("--repeats", self.repeats), ("--test", self.test)):
-            if count is not None and count < 1:
-                raise PhylomotifError(f"{option} is {count}", "Give 1 or more.")
+        self._check_range(1, inf, "repeats", "test")
         limits.REPEATS.check(self.repeats or 0)
         limits.SETTINGS.check(len(self.settings()))

@@ -1,7 +1,10 @@
-"""What the user asks of a fit. Arguments are checked here, once, before any engine runs."""
+"""What the user asks for. Arguments are checked here, once, before any engine runs."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from math import inf
 from typing import Literal, get_args
+
+import numpy as np
 
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError
@@ -13,53 +16,75 @@ HIGHEST_ORDER = 3
 MOST_SIGNIFICANT = 20
 
 
-@dataclass(frozen=True)
-class Settings:
-    """None leaves a choice to the data."""
+def flag(field: str) -> str:
+    """The option that sets a field."""
+    return "--" + field.replace("_", "-")
 
-    model: ModelName = "turnover"
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What a fit, a study and a simulation share. Each adds its own; None leaves a choice open."""
+
     tree: Tree | None = None
     gamma_lengths: bool = False  # the tree's branches hold γ, not substitutions per site
+    flank_order: int | None = None
+    width: int | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        self._check_range(0, HIGHEST_ORDER, "flank_order")
+        self._check_range(1, inf, "width")
+        self._check_range(0, inf, "seed")
+        limits.MOTIF_WIDTH.check(self.width or 0)
+        if self.gamma_lengths and self.tree is not None and (self.tree.lengths > 1).any():
+            raise PhylomotifError(
+                "the tree has a branch longer than 1, which cannot be a probability",
+                "Leave out --gamma-lengths if its lengths are substitutions per site.",
+            )
+
+    def _has(self, field: str) -> bool:
+        return getattr(self, field) is not None and getattr(self, field) is not False
+
+    def _check_range(self, least: float, most: float, *fields: str) -> None:
+        remedy = f"Give {least:,} {'or more' if most == inf else f'to {most:,}'}."
+        for field in filter(self._has, fields):
+            for value in np.ravel(getattr(self, field)):
+                if not least <= value <= most:
+                    raise PhylomotifError(f"{flag(field)} is {value}", remedy)
+
+    def _check_has_tree(self, *fields: str) -> None:
+        if self.tree is None and (field := next(filter(self._has, fields), None)):
+            raise PhylomotifError(f"{flag(field)} needs a tree", "Add --tree, or leave it out.")
+
+
+@dataclass(frozen=True)
+class Settings(Options):
+    """The options of one fit."""
+
+    model: ModelName = "turnover"
+    _: KW_ONLY
     refit_tree: bool = False  # keep the tree's shape, and fit all its lengths
     gamma: float | None = None  # a star with this γ on every branch
     order: int | None = None
-    flank_order: int | None = None
-    width: int | None = None
     motifs: int | None = None  # all that are significant, up to MOST_SIGNIFICANT, and at least one
     restarts: int | None = None  # so many random starts, in place of seed words
     both_strands: bool = True
     centring: bool = True  # learn whether sites gather about the summit
     shrinkage: bool = True  # shrink each order towards the one below
-    seed: int = 1
 
     def __post_init__(self) -> None:
         if self.model not in MODEL_NAMES:
             raise PhylomotifError(
                 f"there is no model {self.model!r}", f"Choose from {', '.join(MODEL_NAMES)}."
             )
-        for option, order in (("--order", self.order), ("--flank-order", self.flank_order)):
-            if order is not None and not 0 <= order <= HIGHEST_ORDER:
-                raise PhylomotifError(f"{option} is {order}", f"Give 0 to {HIGHEST_ORDER}.")
-        for option, count, limit in (
-            ("--width", self.width, limits.MOTIF_WIDTH),
-            ("--motifs", self.motifs, limits.MOTIFS),
-            ("--restarts", self.restarts, limits.RESTARTS),
-        ):
-            if count is not None and count < 1:
-                raise PhylomotifError(f"{option} is {count}", "Give 1 or more.")
-            limit.check(count or 0)
-        if self.seed < 0:
-            raise PhylomotifError(f"--seed is {self.seed}", "Give 0 or more.")
+        super().__post_init__()
+        self._check_range(0, HIGHEST_ORDER, "order")
+        self._check_range(1, inf, "motifs", "restarts")
+        limits.MOTIFS.check(self.motifs or 0)
+        limits.RESTARTS.check(self.restarts or 0)
         if self.gamma is not None:
             self._check_star(self.gamma)
-        if self.gamma_lengths and self.tree is not None and (self.tree.lengths > 1).any():
-            raise PhylomotifError(
-                "the tree has a branch longer than 1, which cannot be a probability",
-                "Leave out --gamma-lengths if its lengths are substitutions per site.",
-            )
-        if self.tree is None and (self.gamma_lengths or self.refit_tree):
-            option = "--gamma-lengths" if self.gamma_lengths else "--refit-tree"
-            raise PhylomotifError(f"{option} needs a tree", "Add --tree, or leave it out.")
+        self._check_has_tree("gamma_lengths", "refit_tree")
 
     @property
     def has_ages(self) -> bool:

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from phylomotif.parallel import Progress, no_progress
 from phylomotif.plots.logos import letter_heights
 from phylomotif.report.page import Page
 from phylomotif.results.enrichment import Enrichment, PositionBin
 
 
-def enrichment_report(result: Enrichment) -> Page:
+def enrichment_report(result: Enrichment, progress: Progress = no_progress) -> Page:
+    progress("Drawing the report", 0, 0)
     positions = defaultdict[str, list[PositionBin]](list)
     for row in result.positions:
         positions[row.motif].append(row)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, normalised
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.model.parameters import Background, Model, Motif, gammas_of
-from phylomotif.model.settings import Settings
+from phylomotif.model.settings import HIGHEST_ORDER, Options, flag
 from phylomotif.simulation import example
 from phylomotif.simulation.models import background_of, random_chain, random_motif
 from phylomotif.simulation.sampling import Departures, sample_alignments
@@ -44,20 +45,16 @@ class Simulation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Options):
     """The fields are the options of `phylomotif simulate`."""
 
     example: bool = False
     from_model: Model | None = None  # its first motif is planted
-    tree: Tree | None = None
-    gamma_lengths: bool = False
     reference: str | None = None
     leaves: int | None = None  # of the star that stands in for a tree
     gamma: float | None = None  # on every branch
     motif: Floats | None = None  # [position, base] or [position, context, base]
-    width: int | None = None
     order: int | None = None
-    flank_order: int | None = None
     gc: float | None = None
     flank_rates: Sequence[float] | None = None  # equally likely
     site_rate: float | None = None
@@ -73,50 +70,28 @@ class Recipe:
     positives: int | None = None
     negatives: int | None = None
     length: int | None = None
-    seed: int = 1
 
     def __post_init__(self) -> None:
         for option, settled in _SETTLES.items():
             if self._has(option) and (idle := [name for name in settled if self._has(name)]):
                 raise PhylomotifError(
-                    f"{_flag(option)} settles {listing(map(_flag, idle))}", "Give one or the other."
+                    f"{flag(option)} settles {listing(map(flag, idle))}", "Give one or the other."
                 )
-        for option in ("gamma_lengths", "reference"):
-            if self._has(option) and self.tree is None:
-                raise PhylomotifError(f"{_flag(option)} needs a tree", "Add --tree.")
+        self._check_has_tree("gamma_lengths", "reference")
         if self.moved and not self.losses:
             raise PhylomotifError("--moved is a share of the losses", "Add --losses.")
-        Settings(
-            tree=self.tree,
-            gamma_lengths=self.gamma_lengths,
-            order=self.order,
-            flank_order=self.flank_order,
-            width=self.width,
-            seed=self.seed,
-        )
-        self._check_numbers()
-
-    def _has(self, option: str) -> bool:
-        return getattr(self, option) is not None and getattr(self, option) is not False
-
-    def _check_numbers(self) -> None:
-        for options, least, most in (
-            (("gamma", "site_probability", "gains", "moved"), 0, 1),
-            (("gc",), 0.01, 0.99),
-            (("missing",), 0, 0.99),
-            (("kappa",), 0.001, 1_000),
-            (("flank_rates", "site_rate", "ages", "losses"), 0, 1_000),
-            (("beta",), 0.001, 1_000_000),
-            (("leaves",), 1, limits.SPECIES.most),
-            (("positives",), 1, limits.REGIONS.most),
-            (("negatives",), 0, limits.REGIONS.most),
-            (("length",), 1, limits.SIMULATED_LENGTH.most),
-        ):
-            for option in filter(self._has, options):
-                for value in np.ravel(getattr(self, option)):
-                    if not least <= value <= most:
-                        problem = f"{_flag(option)} cannot be {value}"
-                        raise PhylomotifError(problem, f"Give {least:,} to {most:,}.")
+        super().__post_init__()
+        self._check_range(0, HIGHEST_ORDER, "order")
+        self._check_range(0, 1, "gamma", "site_probability", "gains", "moved")
+        self._check_range(0.01, 0.99, "gc")
+        self._check_range(0, 0.99, "missing")
+        self._check_range(0.001, 1_000, "kappa")
+        self._check_range(0, 1_000, "flank_rates", "site_rate", "ages", "losses")
+        self._check_range(0.001, 1_000_000, "beta")
+        self._check_range(1, limits.SPECIES.most, "leaves")
+        self._check_range(1, limits.REGIONS.most, "positives")
+        self._check_range(0, limits.REGIONS.most, "negatives")
+        self._check_range(1, limits.SIMULATED_LENGTH.most, "length")
         limits.RATE_CATEGORIES.check(len(self.flank_rates or ()))
         if self.beta is not None and len(self.beta) != 2:
             raise PhylomotifError("--beta takes two numbers", "The trees paper has 3,7.")
@@ -135,22 +110,12 @@ def simulate(recipe: Recipe) -> Simulation:
     beta = None if recipe.beta is None else (recipe.beta[0], recipe.beta[1])
     turnover = Turnover(recipe.gains or 0, recipe.losses or 0, recipe.moved or 0)
     departures = Departures(recipe.kappa, beta, missing, turnover if any(turnover) else None)
-    with_sites, without = (
-        sample_alignments(
-            model.background,
-            motif,
-            count,
-            length,
-            random,
-            both_strands=model.both_strands,
-            departures=departures,
-            prefix=prefix,
-        )
-        for motif, count, random, prefix in (
-            (model.motifs[0], positives, for_positives, "peak" if recipe.example else "positive"),
-            (None, negatives, for_negatives, "negative"),
-        )
+    sample = partial(
+        sample_alignments, model.background, both_strands=model.both_strands, departures=departures
     )
+    prefix = "peak" if recipe.example else "positive"
+    with_sites = sample(model.motifs[0], positives, length, for_positives, prefix=prefix)
+    without = sample(None, negatives, length, for_negatives, prefix="negative")
     sets = with_sites.alignments, without.alignments
     if recipe.example:
         sets = example.on_genome(*sets, for_genome)
@@ -227,7 +192,3 @@ def _motif(recipe: Recipe, background: Background, random: np.random.Generator) 
     return replace(
         motif, name="planted", rates=rates, age_weights=normalised(ages), site_probability=1.0
     )
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")

@@ -1,31 +1,21 @@
 """The files of `discover`; docs/files.md describes them."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from phylomotif.errors import PhylomotifError
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.motifs import read_motifs
-from phylomotif.formats.table import read_genes_of, read_table, write_table, write_with_genes
-from phylomotif.model.matching import KnownMatch
-from phylomotif.results.arrangement import RegionMotif, Spacing
-from phylomotif.results.discovery import (
-    AlignedSite,
-    Discovery,
-    MotifRow,
-    Placement,
-    RegionRow,
-    Site,
-    SpeciesRow,
-)
-from phylomotif.storage.arrangement_files import ARRANGEMENT_FILES, write_arrangement
+from phylomotif.formats.table import write_with_genes
+from phylomotif.results.discovery import AlignedSite, Discovery, MotifRow, Placement, Site
+from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.tables import Tables, mismatch
 
-DISCOVERY_FILES = (
-    "model.json", "motifs.meme", "motifs.tsv", "sites.tsv", "aligned_sites.tsv", "regions.tsv",
-    "species.tsv", *ARRANGEMENT_FILES,
-)  # fmt: skip
+_TABLES = Tables(Discovery, "motifs", "aligned_sites", "regions", "species")
+_SITES = Tables(Discovery, "sites", placements="sites")  # side by side in one file
+_ARRANGEMENT = Tables(Discovery, "region_motifs", "spacing")  # release 0.1.0 wrote neither
+_MATCHES = Tables(Discovery, matches="known")
+_FILES = ("model.json", "motifs.meme", "sites.tsv", *_TABLES.files, *_ARRANGEMENT.files)
 
 
 def write_discovery(folder: Path, discovery: Discovery) -> None:
@@ -34,62 +24,38 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
     pairs = zip(model.motifs, discovery.motifs, strict=True)
     known = [motif.as_known(row.sites, row.e_value) for motif, row in pairs]
     write_meme(folder / "motifs.meme", known, model.background.composition, model.both_strands)
-    write_table(folder / "motifs.tsv", MotifRow._fields, discovery.motifs)
-    write_with_genes(
-        folder / "sites.tsv",
-        Site._fields + Placement._fields,
-        (site + place for site, place in zip(discovery.sites, discovery.placements, strict=True)),
-        discovery.site_genes,
-    )
-    write_table(folder / "aligned_sites.tsv", AlignedSite._fields, discovery.aligned_sites)
-    write_with_genes(
-        folder / "regions.tsv", RegionRow._fields, discovery.regions, discovery.region_genes
-    )
-    write_table(folder / "species.tsv", SpeciesRow._fields, discovery.species)
-    write_arrangement(folder, discovery)
+    _TABLES.write(folder, discovery)
+    _ARRANGEMENT.write(folder, discovery)
+    placed = list(zip(discovery.sites, discovery.placements, strict=True))
+    columns, rows = Site._fields + Placement._fields, (site + place for site, place in placed)
+    write_with_genes(folder / "sites.tsv", columns, rows, discovery.site_genes)
     if discovery.matches:
-        write_table(folder / "known.tsv", KnownMatch._fields, discovery.matches)
+        _MATCHES.write(folder, discovery)
         write_meme(folder / "known.meme", discovery.matched, model.background.composition)
     if any(region.chrom for region in discovery.regions):
         significant = {row.motif for row in discovery.motifs if row.is_significant}
-        rows = (
+        intervals = (
             (*place[1:4], site.motif, round(1000 * site.posterior), place.chrom_strand)
-            for site, place in zip(discovery.sites, discovery.placements, strict=True)
+            for site, place in placed
             if place.chrom is not None and site.motif in significant
         )
-        write_bed(folder / "sites.bed", sorted(rows))
+        write_bed(folder / "sites.bed", sorted(intervals))
 
 
 def read_discovery(folder: Path) -> Discovery:
-    discovery = Discovery(
-        read_model(folder / "model.json"),
-        tuple(read_table(folder / "motifs.tsv", MotifRow, optional=MotifRow._field_defaults)),
-        tuple(read_table(folder / "sites.tsv", Site)),
-        tuple(read_table(folder / "sites.tsv", Placement)),
-        tuple(read_table(folder / "aligned_sites.tsv", AlignedSite)),
-        tuple(read_table(folder / "regions.tsv", RegionRow)),
-        tuple(read_table(folder / "species.tsv", SpeciesRow)),
-        region_genes=read_genes_of(folder / "regions.tsv"),
-        site_genes=read_genes_of(folder / "sites.tsv"),
-    )
+    model = read_model(folder / "model.json")
+    fields = _TABLES.read(folder, optional=MotifRow._field_defaults) | _SITES.read(folder)
     if (folder / "spacing.tsv").is_file():
-        held = tuple(read_table(folder / "region_motifs.tsv", RegionMotif))
-        spacing = tuple(read_table(folder / "spacing.tsv", Spacing))
-        discovery = replace(discovery, region_motifs=held, spacing=spacing)
+        fields |= _ARRANGEMENT.read(folder)
     if (folder / "known.tsv").is_file():
-        matches = tuple(read_table(folder / "known.tsv", KnownMatch))
-        discovery = replace(discovery, matches=matches, matched=read_motifs(folder / "known.meme"))
+        fields |= _MATCHES.read(folder) | {"matched": read_motifs(folder / "known.meme")}
+    discovery = Discovery(model, **fields)
     if not _belong_together(discovery):
-        raise PhylomotifError(
-            "the tables do not match each other or model.json",
-            "Restore the files as phylomotif wrote them, or repeat the run.",
-            folder,
-        )
+        raise mismatch(folder, "the tables do not match each other or model.json")
     return discovery
 
 
 def _belong_together(discovery: Discovery) -> bool:
-    """Not so if files of two runs are mixed, or if a table was filtered or sorted anew."""
     model = discovery.model
     sequences: dict[str, list[str]] = {motif.name: [] for motif in model.motifs}
     for site in discovery.sites:
@@ -111,3 +77,6 @@ def _belong_together(discovery: Discovery) -> bool:
         == {site.motif for site in discovery.sites}
         and sum(region.sites or 0 for region in discovery.regions) == len(discovery.sites)
     )
+
+
+DISCOVERY = Folder("discover", _FILES, write_discovery, read_discovery)

@@ -7,53 +7,32 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.errors import PhylomotifError
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.model_file import read_model, write_model
-from phylomotif.formats.table import read_genes_of, read_table, write_table, write_with_genes
+from phylomotif.formats.table import read_table, write_table
 from phylomotif.model.parameters import Model
-from phylomotif.results.history import (
-    STATES,
-    Branch,
-    Calls,
-    Event,
-    History,
-    HistorySite,
-    Presence,
-    Turnover,
-)
+from phylomotif.results.history import STATES, Calls, History, HistorySite, Presence
+from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.tables import Tables, mismatch
 
-HISTORY_FILES = (
-    "model.json", "motifs.tsv", "sites.tsv", "sites.bed", "presence.tsv", "events.tsv",
-    "branches.tsv",
-)  # fmt: skip
+_TABLES = Tables(History, "motifs", "sites", "events", "branches")
+_FILES = ("model.json", *_TABLES.files, "sites.bed", "presence.tsv")
+_MIXED = "the tables do not match each other or model.json"
 _LONGEST_NAME, _NAMED_SPECIES = 200, 8  # UCSC's browser takes names of 255 characters
 
 
 def write_history(folder: Path, history: History) -> None:
     write_model(folder / "model.json", history.model)
-    write_table(folder / "motifs.tsv", Turnover._fields, history.motifs)
-    write_with_genes(folder / "sites.tsv", HistorySite._fields, history.sites, history.site_genes)
+    _TABLES.write(folder, history)
     write_bed(folder / "sites.bed", sorted(_bed_rows(history)))
     write_table(folder / "presence.tsv", Presence._fields, history.presence_rows())
-    write_table(folder / "events.tsv", Event._fields, history.events)
-    write_table(folder / "branches.tsv", Branch._fields, history.branches)
 
 
 def read_history(folder: Path) -> History:
-    model = read_model(folder / "model.json")
-    sites = tuple(read_table(folder / "sites.tsv", HistorySite))
-    history = History(
-        model,
-        tuple(read_table(folder / "motifs.tsv", Turnover)),
-        sites,
-        _read_calls(folder, model, sites),
-        tuple(read_table(folder / "events.tsv", Event)),
-        tuple(read_table(folder / "branches.tsv", Branch)),
-        read_genes_of(folder / "sites.tsv"),
-    )
+    model, tables = read_model(folder / "model.json"), _TABLES.read(folder)
+    history = History(model, calls=_read_calls(folder, model, tables["sites"]), **tables)
     if not _belong_together(history):
-        raise _mismatch(folder)
+        raise mismatch(folder, _MIXED)
     return history
 
 
@@ -85,21 +64,20 @@ def _read_calls(folder: Path, model: Model, sites: Sequence[HistorySite]) -> Cal
     for index, site in enumerate(sites):
         own = list(islice(rows, len(species)))
         if tuple(row.species for row in own) != species or {row[:5] for row in own} != {site[:5]}:
-            raise _mismatch(folder)
+            raise mismatch(folder, _MIXED)
         *_, states, probabilities, sequences = zip(*own, strict=True)
         is_sound = set(states) <= set(STATES) and "".join(sequences).isascii()
         if not is_sound or set(map(len, sequences)) - {0} != {widths.get(site.motif)}:
-            raise _mismatch(folder)
+            raise mismatch(folder, _MIXED)
         calls.states[index] = list(map(STATES.index, states))
         calls.probabilities[index], calls.sequences[index] = probabilities, sequences
     are_shares = ((calls.probabilities >= 0) & (calls.probabilities <= 1)).all()
     if next(rows, None) is not None or not are_shares:
-        raise _mismatch(folder)
+        raise mismatch(folder, _MIXED)
     return calls
 
 
 def _belong_together(history: History) -> bool:
-    """Not so if files of two runs are mixed, or if a table was filtered or sorted anew."""
     names, sites = [motif.name for motif in history.model.motifs], history.sites
     clades = [",".join(clade) for clade in history.model.background.topology.clades[:-1]]
     counts = Counter(site.motif for site in sites)
@@ -111,9 +89,4 @@ def _belong_together(history: History) -> bool:
     )
 
 
-def _mismatch(folder: Path) -> PhylomotifError:
-    return PhylomotifError(
-        "the tables do not match each other or model.json",
-        "Restore the files as phylomotif wrote them, or repeat the run.",
-        folder,
-    )
+HISTORY = Folder("history", _FILES, write_history, read_history)

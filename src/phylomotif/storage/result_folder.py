@@ -5,9 +5,10 @@ the page links to the figures that were drawn with it. Nothing else is ever dele
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.text import AnyPath
@@ -16,6 +17,15 @@ from phylomotif.storage.run_file import read_run, written_files
 
 PAGE, RECORD = "report.html", "run.json"
 _OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
+
+
+class Folder(NamedTuple):
+    """How one command's result is kept."""
+
+    command: str
+    files: Sequence[str]  # those that are always written
+    write: Callable[[Path, Any], None]
+    read: Callable[[Path], Any] | None = None
 
 
 @contextmanager

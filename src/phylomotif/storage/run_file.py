@@ -1,7 +1,7 @@
 """run.json: what was run, on which inputs, so that a result can be traced and repeated."""
 
 import hashlib
-import math
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
@@ -24,7 +24,7 @@ def record_run(
     command: str, options: Mapping[str, object], inputs: Iterable[AnyPath | None] = ()
 ) -> Run:
     """Describe a run. Options may hold paths, arrays and dataclasses; the seed is among them."""
-    plain = _plain(options)
+    plain = json.loads(json.dumps(options, default=_plain), parse_constant=lambda _: None)  # NaN
     files = tuple(_describe(Path(path)) for path in dict.fromkeys(inputs) if path is not None)
     return Run(command, COMMAND_LINE.get(), version("phylomotif"), plain.get("seed"), plain, files)
 
@@ -48,18 +48,13 @@ def written_files(path: Path) -> list[str] | None:
         return list(map(str, content["files"])) if "files" in content else None
 
 
-def _plain(value: object) -> Any:
+def _plain(value: Any) -> object:
+    """What JSON has no form for."""
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else list(value)
 
 
 def _describe(path: Path) -> InputFile:

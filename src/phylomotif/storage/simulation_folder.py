@@ -16,8 +16,9 @@ from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text, write_text
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.simulation.truth import TrueSite
+from phylomotif.storage.result_folder import Folder
 
-SIMULATION_FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
+_FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
 _GENE_LENGTH = 600  # less than the least distance between regions
 _SATURATED = 20.0  # substitutions per site that stand for γ = 1, which Newick cannot hold
 _NEARLY_ALWAYS = 1 - 1e-9  # keeps every log in a score finite
@@ -100,3 +101,6 @@ def _write_maf(path: Path, sets: Sequence[Alignments]) -> None:
                 bases = len(row) - row.count("-")
                 file.write(f"s {species}.{chrom} {start} {bases} + {sizes[chrom]} {row}\n")
             file.write("\n")
+
+
+SIMULATION = Folder("simulate", _FILES, write_simulation)

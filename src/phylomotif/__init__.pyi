@@ -1,0 +1,34 @@
+from .alignment import Alignments as Alignments
+from .commands.compare import compare_motifs as compare_motifs
+from .commands.compare import compare_species as compare_species
+from .commands.discover import discover as discover
+from .commands.enrich import enrich as enrich
+from .commands.evaluate import evaluate as evaluate
+from .commands.export import export as export
+from .commands.extract import extract as extract
+from .commands.history import history as history
+from .commands.report import redraw as redraw
+from .commands.saving import load as load
+from .commands.saving import save as save
+from .commands.scan import scan as scan
+from .commands.score import score as score
+from .commands.simulate import simulate as simulate
+from .commands.tree import fit_tree as fit_tree
+from .errors import PhylomotifError as PhylomotifError
+from .formats.motifs import read_motifs as read_motifs
+from .formats.newick import read_tree as read_tree
+from .inputs.genomes.names import named_mafs as named_mafs
+from .inputs.reading import read_alignments as read_alignments
+from .inputs.source import Source as Source
+from .model.matrices import KnownMotif as KnownMotif
+from .model.parameters import Model as Model
+from .model.parameters import Motif as Motif
+from .report.drawing import DiscoveryResult as DiscoveryResult
+from .results.enrichment import Enrichment as Enrichment
+from .results.evaluation import EvaluationResult as EvaluationResult
+from .results.history import History as History
+from .results.hits import Scan as Scan
+from .simulation.recipe import Simulation as Simulation
+from .tree import Tree as Tree
+
+__version__: str

@@ -78,9 +78,9 @@ def test_a_disk_that_fills_up_keeps_the_earlier_result(earlier, tmp_path):
 def test_a_signal_while_saving_keeps_the_earlier_result(earlier, tmp_path, name, status):
     before = visible(shutil.copytree(earlier, tmp_path, dirs_exist_ok=True))
     prelude = f"""
-import signal, phylomotif.commands.saving as saving
+import signal, phylomotif.commands.job as job
 signal.signal(signal.SIGINT, signal.default_int_handler)
-saving.write_run = lambda *_: signal.raise_signal(signal.{name})
+job.write_run = lambda *_: signal.raise_signal(signal.{name})
 """
     assert rerun(tmp_path, prelude).returncode == status
     assert visible(tmp_path) == before

@@ -6,13 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.model_options import seed_option, threads_option
-from phylomotif.cli.output_options import (
-    force_option,
-    output_folder_option,
-)
-from phylomotif.cli.paths import FILE_OR_FOLDER
+from phylomotif.cli import options as shared
+from phylomotif.cli.messages import say, where
 
 if TYPE_CHECKING:
     from phylomotif.analysis.comparison import MotifComparison, SpeciesComparison
@@ -20,19 +15,15 @@ if TYPE_CHECKING:
 _MOST_LINES = 10
 
 
-@click.command("compare", short_help="Compare motifs between species, or between runs.")
-@click.argument("result", type=FILE_OR_FOLDER)
+@shared.subcommand("compare", "Compare motifs between species, or between runs.", shared.TO_FOLDER)
+@click.argument("result", type=shared.FILE_OR_FOLDER)
 @click.argument("other", type=click.Path(path_type=Path), required=False)
-@output_folder_option
 @click.option(
     "--all-pairs", is_flag=True, help="Test every pair, not only those with the reference."
 )
-@seed_option
-@threads_option
+@shared.seed_option
+@shared.threads_option
 @click.option("--no-report", "report", flag_value=False, default=True, help="Draw no figures.")
-@force_option
-@quiet_option
-@with_progress
 def command(result: Path, report: bool, other: Path | None = None, **options: Any) -> None:
     """Is the motif the same in every species, or in another run?
 
@@ -49,7 +40,7 @@ def command(result: Path, report: bool, other: Path | None = None, **options: An
         lines = _match_lines(
             pm.compare_motifs(result, other, output=output, force=force, report=report)
         )
-    say(*lines, f"Wrote {options['output']}.")
+    say(*lines, where(options))
 
 
 def _species_lines(comparison: "SpeciesComparison") -> list[str]:

@@ -5,17 +5,14 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli import model_options as shared
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import control_option, input_options
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.output_options import force_option, no_report_option, output_folder_option
+from phylomotif.cli.messages import say, where
 
 
-@click.command("discover", short_help="Find motifs. This is the main job.")
-@output_folder_option
+@shared.subcommand("discover", "Find motifs. This is the main job.", shared.TO_FOLDER)
 @input_options()
 @control_option
-@shared.tree_option
 @click.option("--known", metavar="FILE", help="Name motifs after those in a file, or in `jaspar`.")
 @shared.taxon_option
 @click.option(
@@ -29,29 +26,20 @@ from phylomotif.cli.output_options import force_option, no_report_option, output
     "--anywhere", "centring", flag_value=False, default=True,
     help="Do not learn whether sites gather at the summit.",
 )  # fmt: skip
-@shared.model_option
-@shared.gamma_option
-@shared.gamma_lengths_option
-@shared.refit_tree_option
+@shared.background_options
 @shared.flank_order_option
 @shared.forward_only_option
 @shared.seed_option
 @shared.threads_option
-@no_report_option
-@force_option
-@quiet_option
-@with_progress
+@shared.no_report_option
 def command(source: "pm.Source", **options: Any) -> None:
     """Find the motifs in INPUT, a file or folder of alignments, or in --peaks cut from a --maf.
 
     No option is needed: with no --tree one is fitted, and with one species this is an ordinary
     motif finder.
     """
-    result, output = pm.discover(source, **options), options["output"]
-    where = (
-        f"Open {output / 'report.html'}" if options["report"] else f"The results are in {output}"
-    )
-    say(*_motif_lines(result, 0 if "start" in options else options.get("motifs", 0)), where)
+    wanted = 0 if "start" in options else options.get("motifs", 0)
+    say(*_motif_lines(pm.discover(source, **options), wanted), where(options))
 
 
 def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:

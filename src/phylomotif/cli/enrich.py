@@ -5,32 +5,24 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli import model_options as shared
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import control_option, input_options
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.output_options import force_option, no_report_option, output_folder_option
-from phylomotif.cli.scan import motif_option
+from phylomotif.cli.messages import say, where
 
 _LISTED_MOTIFS = 10
 
 
-@click.command("enrich", short_help="Say which known motifs the regions hold.")
+@shared.subcommand("enrich", "Say which known motifs the regions hold.", shared.TO_FOLDER)
 @click.argument("motifs", type=click.Path())
-@output_folder_option
 @input_options()
 @control_option
-@motif_option
+@shared.motif_option
 @shared.taxon_option
 @shared.tree_option
 @shared.model_option
 @shared.forward_only_option
-@shared.seed_option
-@shared.threads_option
-@shared.scheduler_option
-@no_report_option
-@force_option
-@quiet_option
-@with_progress
+@shared.running_options
+@shared.no_report_option
 def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     """Test which of MOTIFS are enriched in INPUT, and list their regions and spacings.
 
@@ -46,5 +38,4 @@ def command(motifs: str, source: "pm.Source", **options: Any) -> None:
             f"{row.region_share:.0%} of the regions against {row.control_share:.0%}"
             + (f", due to sites of {row.overlaps}" if row.overlaps else "")
         )
-    folder = options["output"]
-    say(f"Open {folder / 'report.html'}" if options["report"] else f"Wrote {folder}.")
+    say(where(options))

@@ -6,19 +6,9 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli import model_options as shared
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import amount, control_option, input_options
-from phylomotif.cli.lists import list_option
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.output_options import (
-    force_option,
-    no_report_option,
-    output_folder_option,
-)
-
-
-def _choice(*names: str) -> Any:
-    return click.Choice(names, case_sensitive=False)
+from phylomotif.cli.messages import say, where
 
 
 def _subsets(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> object:
@@ -28,27 +18,26 @@ def _subsets(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> obj
     return subsets
 
 
-@click.command("evaluate", short_help="Compare models by repeated train/test splits.")
-@output_folder_option
+@shared.subcommand("evaluate", "Compare models by repeated train/test splits.", shared.TO_FOLDER)
 @input_options(several=True)
 @click.option(
-    "--protocol", type=_choice("trees", "dependencies"),
+    "--protocol", type=shared.choice("trees", "dependencies"),
     help="A paper's whole recipe, preparation included. Other options override it.",
 )  # fmt: skip
-@list_option(
-    "--model", "models", item=_choice("turnover", "tree", "independent", "reference"),
+@shared.list_option(
+    "--model", "models", item=shared.MODELS,
     metavar="NAME,...", help="Of turnover, tree, independent and reference.  [default: all]",
 )  # fmt: skip
-@list_option(
+@shared.list_option(
     "--gamma", "gammas", item=click.FLOAT, metavar="G,...",
     help="Try the tree model on a star with each γ.",
 )  # fmt: skip
-@list_option(
+@shared.list_option(
     "--order", "orders", item=click.INT, metavar="C,...",
     help="Markov orders of the motif, 0 to 3.  [default: chosen in each fit]",
 )  # fmt: skip
-@list_option(
-    "--trees", item=_choice("given", "refitted", "fitted", "star"), metavar="KIND,...",
+@shared.list_option(
+    "--trees", item=shared.choice("given", "refitted", "fitted", "star"), metavar="KIND,...",
     help="Of given (--tree), refitted (its shape only), fitted, and star (with fitted lengths).  "
     "[default: given, or else fitted]",
 )  # fmt: skip
@@ -68,7 +57,7 @@ def _subsets(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> obj
 @shared.forward_only_option
 @control_option
 @click.option(
-    "--negatives", type=_choice("shuffled", "control", "others"),
+    "--negatives", type=shared.choice("shuffled", "control", "others"),
     help="The positives with their columns shuffled, --control, or the other data sets.  "
     "[default: control if given, or else shuffled]",
 )  # fmt: skip
@@ -81,21 +70,15 @@ def _subsets(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> obj
 @click.option(
     "--test", type=int, metavar="N", help="Test on at most N of each class.  [default: 1000]"
 )
-@shared.seed_option
-@shared.threads_option
-@shared.scheduler_option
-@no_report_option
-@force_option
-@quiet_option
-@with_progress
+@shared.running_options
+@shared.no_report_option
 def command(sources: Sequence["pm.Source"], **options: Any) -> None:
     """Do other species help? Do dependencies? Compare models on each INPUT.
 
     Every setting is fitted to the same training regions, and must then tell the held-out regions
     from negatives. If a run is cut short, the same command takes it up where it stopped.
     """
-    result = options["output"] / ("report.html" if options["report"] else "summary.tsv")
-    say(*_closing_lines(pm.evaluate(*sources, **options)), f"See {result}")
+    say(*_closing_lines(pm.evaluate(*sources, **options)), where(options))
 
 
 def _closing_lines(evaluation: "pm.EvaluationResult") -> list[str]:

@@ -5,21 +5,15 @@ from typing import Any
 import click
 
 import phylomotif as pm
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import control_option, input_options
-from phylomotif.cli.messages import quiet_option, with_progress
-from phylomotif.cli.output_options import (
-    force_option,
-    output_file_option,
-)
-from phylomotif.cli.paths import FILE
 
 
-@click.command("extract", short_help="Cut peaks from a genome alignment, as FASTA.")
-@output_file_option
+@shared.subcommand("extract", "Cut peaks from a genome alignment, as FASTA.", shared.TO_FILE)
 @input_options()
 @click.option(
     "--tree",
-    type=FILE,
+    type=shared.FILE,
     help="Newick or phast .mod tree. Its leaves name the species, which may then hold dots.",
 )
 @control_option
@@ -29,9 +23,6 @@ from phylomotif.cli.paths import FILE
 @click.option(
     "--seed", type=click.IntRange(min=0), help="Seed for drawing the control.  [default: 1]"
 )
-@force_option
-@quiet_option
-@with_progress
 def command(source: "pm.Source", **options: Any) -> None:
     """Cut --peaks or the promoters of --genes from a genome or MAF, and write them as FASTA.
 

@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from phylomotif.cli.lists import list_option
-from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
+from phylomotif.cli.options import FILE, FILE_OR_FOLDER, Decorator, list_option, together
 
 if TYPE_CHECKING:
     from phylomotif.inputs.source import Source
-
-_Command = Callable[..., Any]
 
 
 def _renaming(pairs: Sequence[str]) -> dict[str, str]:
@@ -53,7 +50,8 @@ def _list_mafs(context: click.Context, _: click.Parameter, is_asked: bool) -> No
         context.exit()
 
 
-_OPTIONS = (
+_OPTIONS = together(
+    click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=FILE_OR_FOLDER),
     click.option(
         "--peaks", type=FILE, multiple=True,
         help="BED, narrowPeak or another table of intervals, to cut from --genome or --maf.",
@@ -115,6 +113,8 @@ _OPTIONS = (
     ),
 )  # fmt: skip
 
+_PLACES = ("inputs", "peaks", "genes", "genome")
+
 control_option = click.option(
     "--control",
     metavar="FILE|between|matched|none",
@@ -126,35 +126,29 @@ control_option = click.option(
 )
 
 
-def input_options(
-    *, several: bool = False, whole_genome: bool = False
-) -> Callable[[_Command], _Command]:
+def input_options(*, several: bool = False, whole_genome: bool = False) -> Decorator:
     """Add INPUT and the options above to a command, which gets them as one `source`.
 
     With `several` it gets `sources`, one for each INPUT, --peaks and --genes. Without, several
     files are one input, as in a folder. `whole_genome` allows a genome or a MAF alone.
     """
 
-    def decorate(command: _Command) -> _Command:
+    def decorate(command: Callable[..., None]) -> Any:
         @wraps(command)
-        def with_source(*args: Any, **options: Any) -> Any:
+        def with_source(**options: Any) -> Any:
             sources = _take_sources(options, whole_genome, several)
             if not sources:
                 raise click.UsageError("Give INPUT, or --peaks or --genes with --genome or --maf.")
             if several:
-                return command(*args, sources=sources, **options)
+                return command(sources=sources, **options)
             if len(sources) > 1:
                 given = ", ".join(str(s.path or s.regions_file or s.name) for s in sources[:3])
                 raise click.UsageError(
                     f"Give one INPUT, --peaks or --genes, not several ({given})."
                 )
-            return command(*args, source=sources[0], **options)
+            return command(source=sources[0], **options)
 
-        for option in reversed(_OPTIONS):
-            option(with_source)
-        return click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=FILE_OR_FOLDER)(
-            with_source
-        )
+        return _OPTIONS(with_source)
 
     return decorate
 
@@ -164,27 +158,29 @@ def _take_sources(
 ) -> tuple["Source", ...]:
     from phylomotif.inputs.source import MAF_SUFFIX, Source
 
-    inputs, peaks, genes, genome = map(options.pop, ("inputs", "peaks", "genes", "genome"))
+    def taken(*names: str) -> dict[str, Any]:
+        return {name: options.pop(name) for name in names if name in options}
+
+    inputs, peaks, genes, genome = (options.pop(name, None) for name in _PLACES)
     # The shell turns `--maf chr*.maf.gz` into one option and many arguments.
     maf = (*options.pop("maf"), *(path for path in inputs if MAF_SUFFIX.search(path.name)))
     inputs = [path for path in inputs if not MAF_SUFFIX.search(path.name)]
-    names = ("reference", "species", "rename", "top", "best_species", "min_coverage", "annotation")
-    shared = {name: options.pop(name) for name in names}
-    shared.update(species=shared["species"] or (), rename=_renaming(shared["rename"] or ()))
-    window, upstream, downstream = map(options.pop, ("window", "upstream", "downstream"))
+    shared = taken("reference", "species", "top", "best_species", "min_coverage", "annotation")
+    shared["rename"] = _renaming(options.pop("rename", ()))
+    window, sides = taken("window"), taken("upstream", "downstream")
     if (maf or genome) and not (peaks or genes or whole_genome):
         what = "A MAF" if maf else "A genome"
         raise click.UsageError(f"{what} needs --peaks or --genes, to say which regions to cut.")
-    if window is not None and not peaks:
+    if window and not peaks:
         raise click.UsageError("--window applies only to --peaks.")
-    if (upstream, downstream) != (None, None) and not genes:
+    if sides and not genes:
         raise click.UsageError("--upstream and --downstream apply only to --genes.")
     together = inputs and not several and not any(path.is_dir() for path in inputs)
     groups = [inputs] if together else [[path] for path in inputs]
     cut = partial(Source, maf=maf, genome=genome, **shared)
     return (
         *(Source(first, more_paths=rest, **shared) for first, *rest in groups),
-        *(cut(peaks=path, window=window) for path in peaks),
-        *(cut(genes=path, upstream=upstream, downstream=downstream) for path in genes),
+        *(cut(peaks=path, **window) for path in peaks),
+        *(cut(genes=path, **sides) for path in genes),
         *([cut()] if (maf or genome) and not (peaks or genes) else []),
     )

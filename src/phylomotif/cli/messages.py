@@ -2,8 +2,9 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from functools import cache, wraps
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -21,6 +22,12 @@ def say(*lines: str) -> None:
     _LOG.info("\n".join(lines))
 
 
+def where(options: Mapping[str, Any]) -> str:
+    """The last line of a command that writes a folder."""
+    folder = Path(options["output"])
+    return f"Open {folder / 'report.html'}" if options.get("report") else f"Wrote {folder}."
+
+
 def _listen(context: click.Context, _: click.Parameter, quiet: bool) -> None:
     handler, level = _AboveTheBar(), _LOG.level
     _LOG.addHandler(handler)
@@ -36,9 +43,8 @@ quiet_option = click.option(
 
 
 def with_progress(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets `progress`, and only the options given: defaults are its function's."""
+    """The command gets `progress`."""
 
-    @wraps(command)
     def run(**options: Any) -> None:
         from phylomotif.kernels.compiler import on_compilation
 
@@ -62,7 +68,7 @@ def with_progress(command: Callable[..., None]) -> Callable[..., None]:
         message = "Compiling for this processor. This takes some seconds, on the first run only."
         try:
             with on_compilation(cache(lambda: say(message))):
-                command(progress=progress, **{k: v for k, v in options.items() if v is not None})
+                command(progress=progress, **options)
         finally:
             close()
 

@@ -6,15 +6,14 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli.messages import quiet_option, say, with_progress
+from phylomotif.cli import options as shared
+from phylomotif.cli.messages import say
 
 
-@click.command("report")
+@shared.subcommand("report", "Draw a result's page and figures again.", None)
 @click.argument(
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
-@quiet_option
-@with_progress
 def command(**options: Any) -> None:
     """Draw a result's page and figures again.
 

@@ -5,28 +5,17 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli import model_options as shared
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import input_options
-from phylomotif.cli.lists import list_option
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.output_options import force_option, output_file_option
+from phylomotif.cli.messages import say
 
 _LISTED_MOTIFS = 30
 
-motif_option = list_option(
-    "--motif",
-    "wanted",
-    item=click.STRING,
-    metavar="A,B,...",
-    help="Use only the motifs with these identifiers or names.",
-)
 
-
-@click.command("scan", short_help="Find every site of fitted or database motifs.")
+@shared.subcommand("scan", "Find every site of fitted or database motifs.", shared.TO_FILE)
 @click.argument("motifs", type=click.Path())
-@output_file_option
 @input_options(whole_genome=True)
-@motif_option
+@shared.motif_option
 @click.option(
     "--p-value", metavar="P", type=float,
     help="Report sites up to this p-value.  [default: 1e-4, and a short motif's exact consensus]",
@@ -41,19 +30,10 @@ motif_option = list_option(
     help="Keep only the motifs of a model.json and fit the rest to INPUT, or keep all of it.  "
     "[default: its background is refitted if INPUT differs from it]",
 )  # fmt: skip
-@shared.model_option
-@shared.gamma_option
-@shared.tree_option
-@shared.gamma_lengths_option
-@shared.refit_tree_option
+@shared.background_options
 @shared.flank_order_option
 @shared.forward_only_option
-@shared.seed_option
-@shared.threads_option
-@shared.scheduler_option
-@force_option
-@quiet_option
-@with_progress
+@shared.running_options
 def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     """Find every site of MOTIFS in INPUT, in --peaks, or in a whole --maf.
 

@@ -6,18 +6,13 @@ from typing import Any
 import click
 
 import phylomotif as pm
-from phylomotif.cli.lists import list_option
-from phylomotif.cli.messages import quiet_option, say
-from phylomotif.cli.model_options import gamma_lengths_option, seed_option
-from phylomotif.cli.output_options import (
-    force_option,
-    output_folder_option,
+from phylomotif.cli import options as shared
+from phylomotif.cli.messages import say, where
+
+
+@shared.subcommand(
+    "simulate", "Simulate alignments with known sites.", shared.TO_FOLDER, progress=False
 )
-from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
-
-
-@click.command("simulate", short_help="Simulate alignments with known sites.")
-@output_folder_option
 @click.option(
     "--example",
     is_flag=True,
@@ -25,24 +20,23 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 )
 @click.option(
     "--from-model",
-    type=FILE_OR_FOLDER,
+    type=shared.FILE_OR_FOLDER,
     help="A result of discover, or its model.json: its tree, backgrounds and first motif.",
 )
 @click.option("--positives", type=int, help="Regions that may hold a site.  [default: 750]")
 @click.option("--negatives", type=int, help="Regions without one.  [default: 1000]")
 @click.option("--length", type=int, help="Bases in each region.  [default: 300]")
-@click.option("--tree", type=FILE, help="Newick or phast .mod tree.  [default: a star]")
-@gamma_lengths_option
+@click.option("--tree", type=shared.FILE, help="Newick or phast .mod tree.  [default: a star]")
+@shared.gamma_lengths_option
 @click.option("--reference", metavar="NAME", help="A leaf of --tree.  [default: the first]")
 @click.option("--leaves", type=int, help="Species in the star.  [default: 5]")
 @click.option("--gamma", type=float, help="γ on every branch.  [default: 0.2 on the star]")
-@list_option(
+@shared.list_option(
     "--beta", item=click.FLOAT, metavar="A,B", help="Draw each γ in each region from Beta(A, B)."
 )
 @click.option(
     "--kappa",
     type=float,
-    default=1.0,
     help="Evolve by HKY, with this transition/transversion rate ratio.  [default: 1, which is F81]",
 )
 @click.option(
@@ -55,14 +49,14 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
 @click.option("--order", type=int, help="Markov order of the random motif.  [default: 0]")
 @click.option("--flank-order", type=int, help="Markov order of random backgrounds.  [default: 0]")
 @click.option("--gc", type=float, help="The share of G and C in backgrounds.  [default: 0.5]")
-@list_option(
+@shared.list_option(
     "--flank-rates",
     item=click.FLOAT,
     metavar="R,...",
     help="Each background column evolves at one of these.",
 )
 @click.option("--site-rate", type=float, help="The rate at which sites evolve.  [default: 1]")
-@list_option(
+@shared.list_option(
     "--ages",
     item=click.FLOAT,
     metavar="W,...",
@@ -93,18 +87,16 @@ from phylomotif.cli.paths import FILE, FILE_OR_FOLDER
     "--both-strands/--forward-only", default=None, help="Where sites lie.  [default: forward]"
 )
 @click.option("--missing", type=float, help="The share of gaps in other species.  [default: 0]")
-@seed_option
-@force_option
-@quiet_option
-def command(seed: int | None, **options: Any) -> None:
+@shared.seed_option
+def command(**options: Any) -> None:
     """Simulate alignments with and without sites, and write the truth beside them.
 
     The defaults are the trees paper's recipe (Nettling et al. 2017). --example and --from-model
     bring their own.
     """
-    positives, negatives, model, sites = pm.simulate(seed=1 if seed is None else seed, **options)
+    positives, negatives, model, sites = pm.simulate(**options)
     say(
         f"Planted {model.motifs[0].consensus} in {len(sites):,} of {len(positives):,} positives, "
         f"beside {len(negatives):,} negatives, in {len(positives.species)} species.",
-        f"Wrote {options['output']}.",
+        where(options),
     )

@@ -5,26 +5,18 @@ from typing import Any
 import click
 
 import phylomotif as pm
+from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import input_options
-from phylomotif.cli.messages import quiet_option, say, with_progress
-from phylomotif.cli.output_options import (
-    force_option,
-    output_file_option,
-)
-from phylomotif.cli.paths import FILE
+from phylomotif.cli.messages import say
 
 
-@click.command("tree", short_help="Fit a tree to alignments.")
-@output_file_option
+@shared.subcommand("tree", "Fit a tree to alignments.", shared.TO_FILE)
 @input_options()
 @click.option(
     "--tree",
-    type=FILE,
+    type=shared.FILE,
     help="Keep this tree's shape and root, and fit its lengths.  [default: neighbour joining]",
 )
-@force_option
-@quiet_option
-@with_progress
 def command(source: "pm.Source", **options: Any) -> None:
     """Fit branch lengths under F81 with one rate, and the topology unless --tree gives it.
 

@@ -63,13 +63,8 @@ class Insertions(NamedTuple):
         numbers = np.repeat(np.arange(len(regions), dtype=np.int32), lasts - firsts)
         return self.at(ranges(firsts, lasts - firsts))._replace(regions=numbers)
 
-    def within(self, starts: Ints, ends: Ints) -> Self:
-        """Those from each region's start to its end, both included, counted from that start."""
-        kept = self.at((starts[self.regions] <= self.places) & (self.places <= ends[self.regions]))
-        return kept._replace(places=(kept.places - starts[kept.regions]).astype(np.int32))
-
     def around(self, regions: Ints, starts: Ints, ends: Ints) -> Self:
-        """As `take` and then `within`, at a cost that does not grow with the regions' lengths."""
+        """Those from each start to its end, both included, as regions that count from there."""
         bounds = self.before(int(regions.min())), self.before(int(regions.max()) + 1)
         near = self.at(slice(*bounds))
         keys, own = near.regions.astype(np.int64) << 32 | near.places, regions << 32

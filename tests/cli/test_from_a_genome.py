@@ -86,7 +86,9 @@ def test_sites_in_a_whole_genome_get_the_nearest_gene(run, words, result, tmp_pa
 
 def test_an_annotation_that_cannot_apply_is_refused(data, result):
     source = pm.Source(data / "genome.fa", annotation=data / "genes.gff3")
-    with pytest.raises(pm.PhylomotifError, match="they have no coordinates; it has chr1"):
+    with pytest.raises(
+        pm.PhylomotifError, match="they have no coordinates; the annotation has chr1"
+    ):
         pm.score(result, source, threads=1)
 
 

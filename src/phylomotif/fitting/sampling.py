@@ -34,9 +34,7 @@ def sample(alignments: Alignments, columns: int, seed: int) -> tuple[Alignments,
             chosen, lengths, begins, ends, centres - starts, strict=True
         )
     )
-    insertions = alignments.insertions.take(chosen).within(
-        starts - begins, starts - begins + lengths
-    )
+    insertions = alignments.insertions.around(chosen, starts - begins, starts - begins + lengths)
     letters = alignments.letters[:, taken]
     part = replace(
         alignments, regions=regions, offsets=offsets, letters=letters, insertions=insertions

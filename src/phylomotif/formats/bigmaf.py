@@ -6,21 +6,18 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.coordinates import Axis, Intervals, chromosome_key
-from phylomotif.formats.text import AnyPath
+from phylomotif.formats.text import AnyPath, signature
 
 SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
 Records = Iterator[tuple[Any, ...]]
 
 
 def is_bigmaf(path: Path) -> bool:
-    if not path.is_file():  # a pipe cannot be looked into and then read
-        return False
-    with path.open("rb") as stream:
-        return stream.read(4) in SIGNATURES
+    return signature(path) in SIGNATURES
 
 
 class Span(NamedTuple):
@@ -51,10 +48,7 @@ class BigMaf:
             self._file = pybigtools.open(self._stream)
             self.chromosomes: dict[str, int] = self._file.chroms()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._stream.close()
 
     def records(self, chrom: str, start: int, end: int) -> Records:

@@ -1,11 +1,13 @@
 """All chromosomes on one number line, so that intervals of a genome are plain pairs of integers."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
+from phylomotif.alignment import Region
 from phylomotif.arrays import Ints, ranges
+from phylomotif.errors import PhylomotifError, listing
 
 CHROMOSOME_SPAN = 1 << 40  # above any coordinate that the readers accept
 
@@ -14,6 +16,19 @@ def chromosome_key(name: str) -> str:
     """chr22, Chr22 and 22 are one chromosome, and so are chrM and MT. Nothing else is guessed."""
     key = name.casefold().removeprefix("chr")
     return "m" if key == "mt" else key
+
+
+def require_shared_chromosome(
+    regions: Iterable[Region], theirs: Collection[str], noun: str, remedy: str
+) -> None:
+    ours = {region.locus.chrom for region in regions if region.locus}
+    if set(map(chromosome_key, ours)).isdisjoint(map(chromosome_key, theirs)):
+        raise PhylomotifError(
+            f"no region is on a chromosome of the {noun}: "
+            f"they have {listing(sorted(ours)) if ours else 'no coordinates'}; "
+            f"the {noun} has {listing(sorted(theirs))}",
+            remedy,
+        )
 
 
 class Axis:

@@ -1,27 +1,28 @@
 """FASTA whose sequences are too long to hold, read a part at a time."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.text import open_bytes
+from phylomotif.formats.text import LINE_END, open_bytes, signature
 
 _BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _HEAD_BYTES = 1 << 16
+_LONE_CR = re.compile(rb"\r[^\n]")
 
 
 def can_be_indexed(path: Path) -> bool:
     """Whether it is a plain or bgzip file, with lines that end as htslib expects."""
-    if not path.is_file():
+    if not (start := signature(path)):
         return False
     with open_bytes(path) as stream:
         head = stream.read(_HEAD_BYTES)
     with path.open("rb") as file:
-        is_plain = file.read(1) == b">"
         file.seek(max(path.stat().st_size - len(_BGZIP_END), 0))
         is_bgzip = file.read() == _BGZIP_END
-    return (is_plain or is_bgzip) and head[:1] == b">" and b"\r" not in head.replace(b"\r\n", b"")
+    return (is_bgzip or start[:1] == b">") and head[:1] == b">" and not _LONE_CR.search(head)
 
 
 def sequence_parts(path: Path, size: int) -> Iterator[tuple[str, int, bytes]]:
@@ -42,8 +43,9 @@ def sequence_parts(path: Path, size: int) -> Iterator[tuple[str, int, bytes]]:
                     raise _not_fasta(text[at:])
                 if header < 0:
                     break
-                while (at := _line_end(text, header)) < 0:
+                while not (line_end := LINE_END.search(text, header)):
                     text += stream.read(size) or b"\n"
+                at = line_end.start()
                 name, start = "".join(text[header + 1 : at].decode().split()[:1]), 0
                 if name in names:
                     problem = f"two sequences are named {name}"
@@ -58,12 +60,6 @@ def _without_space(text: bytes) -> bytes:
     for space in (b"\n", b"\r", b" ", b"\t"):  # far faster than translate
         text = text.replace(space, b"")
     return text
-
-
-def _line_end(text: bytes, start: int) -> int:
-    feed = text.find(b"\n", start)
-    carriage_return = text.find(b"\r", start, len(text) if feed < 0 else feed)
-    return feed if carriage_return < 0 else carriage_return
 
 
 def _not_fasta(text: bytes) -> PhylomotifError:

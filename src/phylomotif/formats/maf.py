@@ -3,6 +3,7 @@
 import codecs
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -172,7 +173,7 @@ class MafReader:
             path = file.name if isinstance(file, BigMaf) else file
             progress("Reading the MAF", round(megabytes), 0)
             is_plain = isinstance(file, Path) and not is_bigmaf(file)
-            for batch in self._plain(path) if is_plain else self._bigmaf(file, wanted):
+            for batch in self._plain(path) if is_plain else self._bigmaf(file, path, wanted):
                 yield batch
                 megabytes += batch._text.size / 1e6
                 if not self.chromosomes and megabytes > limits.MAF_LEAD_IN.most / 1e6:
@@ -188,9 +189,10 @@ class MafReader:
         with open_bytes(path) as stream:
             yield from map(self._placed, self._indexed(stream.read, path, first_line=1))
 
-    def _bigmaf(self, given: Path | BigMaf, wanted: Intervals | None) -> Iterator[Blocks]:
-        path = given.name if isinstance(given, BigMaf) else given
-        with in_file(path), given if isinstance(given, BigMaf) else BigMaf(given) as file:
+    def _bigmaf(
+        self, given: Path | BigMaf, path: AnyPath, wanted: Intervals | None
+    ) -> Iterator[Blocks]:
+        with in_file(path), closing(given if isinstance(given, BigMaf) else BigMaf(given)) as file:
             sample = next(self._indexed(file.reader(file.first_block()), path, None))
             # The index serves only the species that the file was built on.
             if wanted is not None and self._placed(sample)._anchors[:1].tolist() == [0]:

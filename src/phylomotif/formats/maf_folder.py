@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from phylomotif.errors import in_file
@@ -22,5 +23,5 @@ def _is_companion(path: Path) -> bool:
         return True
     if not is_bigmaf(path):
         return False
-    with in_file(path), BigMaf(path) as file:
+    with in_file(path), closing(BigMaf(path)) as file:
         return not file.holds_blocks()

@@ -7,7 +7,7 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.arrays import Floats, normalised
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.model.matrices import KnownMotif
 
 Line = tuple[int, str]  # its number, and its text
@@ -68,10 +68,8 @@ def motif_of(
     if not len(rows):
         remedy = "Complete the motif, or remove it."
         raise PhylomotifError(f"the motif {identifier} has no matrix", remedy, line=line)
-    try:
+    with in_file(None, line):
         limits.MOTIF_WIDTH.check(len(rows))
-    except PhylomotifError as error:
-        raise PhylomotifError(error.problem, error.remedy, line=line) from None
     counts = np.array(rows, float)
     sums = counts.sum(axis=1)
     if not sums.any():

@@ -19,7 +19,7 @@ AnyPath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 _BUFFER_BYTES = 1 << 17
-_LINE_END = re.compile(rb"[\r\n]")
+LINE_END = re.compile(rb"[\r\n]")
 _BGZIP_MARK = b"\x06\x00BC\x02\x00"  # ten bytes into each block; the block's size follows
 _BGZIP_BLOCK_BYTES = 1 << 16
 
@@ -72,7 +72,7 @@ class _Uncompressed(io.RawIOBase):
             raise PhylomotifError(
                 f"the file is cut short or damaged ({error})", "Download or copy it again."
             ) from error
-        self._line_bytes = 0 if _LINE_END.search(buffer[:count]) else self._line_bytes + count
+        self._line_bytes = 0 if LINE_END.search(buffer[:count]) else self._line_bytes + count
         limits.LINE.check(self._line_bytes)
         return count
 
@@ -81,6 +81,14 @@ def is_stream(path: AnyPath) -> bool:
     """Standard input or a pipe, which can be read only once."""
     path = Path(path)
     return str(path) == STANDARD_INPUT or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
+def signature(path: Path) -> bytes:
+    """The first four bytes as they are stored. A pipe has none: looking would use them up."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(4)
 
 
 def _uncompressed(file: BinaryIO) -> io.BufferedReader:

@@ -10,6 +10,7 @@ import numpy as np
 
 from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError
+from phylomotif.formats.text import signature
 
 _BYTE_ORDERS: dict[bytes, Literal["little", "big"]] = {
     b"\x43\x27\x41\x1a": "little",
@@ -38,10 +39,7 @@ class _Record(NamedTuple):
 
 
 def is_twobit(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(4) in _BYTE_ORDERS
+    return signature(path) in _BYTE_ORDERS
 
 
 class TwoBit:

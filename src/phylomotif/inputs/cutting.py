@@ -1,9 +1,7 @@
 """From peaks or genes to alignments: regions and controls, cut in one pass over each genome."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +10,8 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
-from phylomotif.errors import PhylomotifError, in_file, listing
-from phylomotif.formats.coordinates import chromosome_key
+from phylomotif.errors import PhylomotifError, in_file
+from phylomotif.formats.coordinates import require_shared_chromosome
 from phylomotif.formats.peaks import read_peaks
 from phylomotif.inputs.controls import (
     best_matches,
@@ -24,7 +22,6 @@ from phylomotif.inputs.controls import (
     overlapping,
 )
 from phylomotif.inputs.extraction import Extraction
-from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.inputs.genomes.opening import open_genome
 from phylomotif.inputs.promoters import Promoters
 from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
@@ -32,6 +29,7 @@ from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.parallel import Progress
 
 _FEWEST_CONTROLS = 20  # with fewer, as from a MAF of the peaks alone, no motif could be significant
+_RENAME = "Rename the chromosomes on one side, and check that both are of the same assembly."
 
 
 class _Request(NamedTuple):
@@ -60,19 +58,20 @@ def cut_regions(
         passes.setdefault((source.genome, source.maf, choice), []).append(source)
     results = {}
     for group in passes.values():
-        requests = [_requests(source, control, seed) for source in group]
+        requests = [request for source in group for request in _requests(source, control, seed)]
         genome = open_genome(group[0], known_species, progress)
-        loci = [r.locus for request in chain(*requests) for r in request.regions if r.locus]
-        extraction = Extraction(genome, loci, progress)
-        species, indices = species_order(genome.species, known_species), count()
-        collected: deque[Alignments] = deque()
-        for request in chain(*requests):
-            _check_chromosomes(request, genome)
-            ours = list(islice(indices, len(request.regions)))
-            cut = _along_strands(extraction.alignments(ours, request.regions, species))
-            collected.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
-        for source, (_, asked) in zip(group, requests, strict=True):
-            peaks, negatives = collected.popleft(), collected.popleft()
+        extraction = Extraction(genome, [request.regions for request in requests], progress)
+        species, cuts = species_order(genome.species, known_species), []
+        for index, request in enumerate(requests):
+            if request.path and request.regions:
+                with in_file(request.path):
+                    require_shared_chromosome(
+                        request.regions, genome.chromosomes, genome.noun, _RENAME
+                    )
+            cut = _along_strands(extraction.alignments(index, species))
+            cuts.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
+        for source, asked in zip(group, requests[1::2], strict=True):
+            peaks, negatives = cuts.pop(0), cuts.pop(0)
             peaks = filtered(peaks, source, known_species)
             if asked.matches and len(peaks):
                 negatives = _matched(peaks, negatives, asked.matches, source, control is None)
@@ -151,19 +150,6 @@ def _along_strands(forward: Alignments) -> Alignments:
             regions[index] = regions[index]._replace(summit=max(end - start - 1 - summit, 0))
     insertions = forward.insertions.turned(np.isin(np.arange(len(forward)), minus), forward.lengths)
     return replace(forward, letters=letters, regions=tuple(regions), insertions=insertions)
-
-
-def _check_chromosomes(request: _Request, genome: Genome) -> None:
-    ours = dict.fromkeys(region.locus.chrom for region in request.regions if region.locus)
-    shared = set(map(chromosome_key, ours)) & set(map(chromosome_key, genome.chromosomes))
-    if request.path and ours and not shared:
-        raise PhylomotifError(
-            f"no region is on a chromosome of the {genome.noun}: "
-            f"they have {listing(sorted(ours))}; "
-            f"the {genome.noun} has {listing(sorted(genome.chromosomes))}",
-            "Rename the chromosomes on one side, and check that both are of the same assembly.",
-            request.path,
-        )
 
 
 def _matched(

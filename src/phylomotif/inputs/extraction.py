@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif import limits
-from phylomotif.alignment import PAST_THE_END, Alignments, Dropped, Locus, Region
+from phylomotif.alignment import PAST_THE_END, Alignments, Dropped, Region
 from phylomotif.alphabet import GAP
 from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.formats.backlog import Backlog
@@ -27,10 +27,13 @@ class _Parts(NamedTuple):
 
 
 class Extraction:
-    """The bases that a genome has for some intervals of the reference's forward strand."""
+    """The bases that a genome has for some sets of regions, on the reference's forward strand."""
 
-    def __init__(self, genome: Genome, loci: Sequence[Locus], progress: Progress) -> None:
-        self._genome = genome
+    def __init__(
+        self, genome: Genome, sets: Sequence[Sequence[Region]], progress: Progress
+    ) -> None:
+        self._genome, self._sets = genome, sets
+        loci = [region.locus for regions in sets for region in regions if region.locus]
         origins = np.array([genome.axis.origin(locus.chrom) for locus in loci], np.int64)
         self._starts = origins + np.array([locus.start for locus in loci], np.int64)
         self._ends = origins + np.array([locus.end for locus in loci], np.int64)
@@ -41,15 +44,10 @@ class Extraction:
             self._covered[parts.regions] = True
         self._sizes = {genome.axis.origin(name): size for name, size in genome.chromosomes.items()}
 
-    def alignments(
-        self, indices: Sequence[int], regions: Sequence[Region], species: Sequence[str]
-    ) -> Alignments:
-        """The loci with these indices, as these regions, with the genome's species in this order.
-
-        Uncovered reference bases are N.
-        """
+    def alignments(self, number: int, species: Sequence[str]) -> Alignments:
+        """One set, with the genome's species in this order. Uncovered reference bases are N."""
         kept, dropped = {}, []
-        for index, region in zip(indices, regions, strict=True):
+        for index, region in enumerate(self._sets[number], sum(map(len, self._sets[:number]))):
             assert region.locus is not None
             start = int(self._starts[index])
             size = self._sizes.get(start - region.locus.start, CHROMOSOME_SPAN)

@@ -1,10 +1,10 @@
 """Give regions and sites their gene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from phylomotif.alignment import Region
-from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.coordinates import chromosome_key
+from phylomotif.errors import in_file
+from phylomotif.formats.coordinates import require_shared_chromosome
 from phylomotif.inputs.genes import Genes, read_genes, seen_from
 from phylomotif.inputs.source import Source
 from phylomotif.results.genes import NearestGene
@@ -41,18 +41,7 @@ def gene_finder(source: Source, regions: Sequence[Region]) -> GeneFinder | None:
     if source.annotation is None:
         return None
     genes = read_genes(source.annotation)
-    ours = {region.locus.chrom for region in regions if region.locus}
-    theirs = {gene.chrom for gene in genes.all}
-    if not _keys(ours) & _keys(theirs):
-        raise PhylomotifError(
-            "no region is on a chromosome of the annotation: they have "
-            f"{listing(sorted(ours)) if ours else 'no coordinates'}; "
-            f"it has {listing(sorted(theirs))}",
-            "Give an annotation of the same assembly, or leave out --annotation.",
-            source.annotation,
-        )
+    remedy = "Give an annotation of the same assembly, or leave out --annotation."
+    with in_file(source.annotation):
+        require_shared_chromosome(regions, {gene.chrom for gene in genes.all}, "annotation", remedy)
     return GeneFinder(genes, source.genes is not None)
-
-
-def _keys(chromosomes: Iterable[str]) -> set[str]:
-    return set(map(chromosome_key, chromosomes))

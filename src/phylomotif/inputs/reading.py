@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from phylomotif.alignment import Alignments, Dropped
 from phylomotif.errors import PhylomotifError, in_file
@@ -28,6 +28,7 @@ Control = AnyPath | Alignments | InMemory
 
 NO_CONTROL = "none"
 _CONTROL_WORDS = ("between", "matched", NO_CONTROL)
+_OPTIONS = {option.name for option in fields(Source)}
 _EITHER = "Give alignments, or peaks or genes with a genome or a MAF."
 _PATH_MARK = re.compile(r"/|\.(?![ACGTNacgtn.-]*$)")
 _PEAK_SUFFIX = re.compile(r"\.(bed|narrowPeak|broadPeak)(\.gz)?$", re.IGNORECASE)
@@ -76,13 +77,9 @@ def read_alignments(
     >>> read_alignments({"peak1": {"human": "AC-GT", "mouse": "ACTGA"}}).rows(0)
     {'human': 'ACGT', 'mouse': 'ACGA'}
     """
-    options: dict[str, Any] = {
-        "peaks": peaks, "maf": maf, "reference": reference, "species": species, "rename": rename,
-        "window": window, "top": top, "best_species": best_species, "min_coverage": min_coverage,
-        "genes": genes, "annotation": annotation, "genome": genome, "upstream": upstream,
-        "downstream": downstream,
-    }  # fmt: skip
-    given = {name: value for name, value in options.items() if value is not None}
+    given = {
+        name: value for name, value in locals().items() if name in _OPTIONS and value is not None
+    }
     source = Source(**given) if source is None else as_source(source)
     if isinstance(source, Source):
         source = replace(source, **given)
@@ -137,6 +134,7 @@ def read_datasets(
     controls: dict[tuple[Source, Layout], Alignments] = {}
     for source in sources:
         settings = options_of(source)
+        saved: Sequence[Entry] = ()
         if settings.has_genome:
             alignments, negatives = cuts[settings]
         elif isinstance(source, Alignments):
@@ -147,14 +145,14 @@ def read_datasets(
                 raise PhylomotifError("there is no input", _EITHER)
             found = _read(source, settings, known_species)
             alignments = filtered(_gathered(found, settings, progress), settings, known_species)
-            negatives = None
-            if control is None and found.saved_control:
-                like = Source(reference=alignments.reference, rename=settings.rename)
-                saved = _Found(found.saved_control, found.path, Layout.ALIGNED)
-                negatives = _gathered_control(saved, like, progress)
+            negatives, saved = None, found.saved_control
         _used(alignments, settings.path or settings.regions_file)
+        like = Source(reference=alignments.reference, rename=settings.rename)
+        if control is None and saved:
+            negatives = _gathered_control(
+                _Found(saved, settings.path, Layout.ALIGNED), like, progress
+            )
         if control is not None and cut_control is None:
-            like = Source(reference=alignments.reference, rename=settings.rename)
             layout = Layout.UNALIGNED if alignments.given_unaligned else Layout.UNKNOWN
             if (like, layout) not in controls:
                 found = _read(control, like, alignments.species, layout)

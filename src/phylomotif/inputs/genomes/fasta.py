@@ -17,7 +17,7 @@ _INDEX, _BGZIP_INDEX = "genome.fai", "genome.gzi"
 
 def open_fasta(path: Path, species: str, progress: Progress) -> SingleGenome:
     folder = _index_folder(path, progress) if can_be_indexed(path) else None
-    return _Streamed(path, species) if folder is None else _Indexed(path, species, folder)
+    return _Streamed(path, species) if folder is None else _indexed(path, species, folder)
 
 
 def _index_folder(path: Path, progress: Progress) -> Path | None:
@@ -47,24 +47,24 @@ def _index_folder(path: Path, progress: Progress) -> Path | None:
     return folder
 
 
-class _Indexed(IndexedGenome):
-    def __init__(self, path: Path, species: str, folder: Path) -> None:
-        import pysam
+def _indexed(path: Path, species: str, folder: Path) -> IndexedGenome:
+    import pysam
 
-        super().__init__(path, species)
-        blocks = folder / _BGZIP_INDEX
-        self._file = pysam.FastaFile(
-            str(path.resolve()),
-            filepath_index=str(folder / _INDEX),
-            filepath_index_compressed=str(blocks) if blocks.exists() else None,
-        )
-        self.chromosomes = dict(zip(self._file.references, self._file.lengths, strict=True))
+    blocks = folder / _BGZIP_INDEX
+    file = pysam.FastaFile(
+        str(path.resolve()),
+        filepath_index=str(folder / _INDEX),
+        filepath_index_compressed=str(blocks) if blocks.exists() else None,
+    )
 
-    def fetch(self, chrom: str, start: int, end: int) -> bytes:
+    def fetch(chrom: str, start: int, end: int) -> bytes:
         try:
-            return self._file.fetch(chrom, start, end).encode()
+            return file.fetch(chrom, start, end).encode()
         except (OSError, ValueError) as error:
             raise PhylomotifError("the file is damaged", "Download or copy it again.") from error
+
+    sizes = dict(zip(file.references, file.lengths, strict=True))
+    return IndexedGenome(path, species, sizes, fetch)
 
 
 class _Streamed(SingleGenome):

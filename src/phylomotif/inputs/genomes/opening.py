@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from phylomotif.errors import in_file
 from phylomotif.formats.entries import UNNAMED
-from phylomotif.formats.twobit import is_twobit
+from phylomotif.formats.twobit import TwoBit, is_twobit
 from phylomotif.inputs.genomes.fasta import open_fasta
 from phylomotif.inputs.genomes.interface import Genome
-from phylomotif.inputs.genomes.twobit import TwoBitGenome
+from phylomotif.inputs.genomes.single import IndexedGenome
 from phylomotif.inputs.selection import DEFAULT_REFERENCE, check_names, species_order
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.stitching import Chunk, stitch
@@ -21,7 +22,9 @@ def open_genome(source: Source, known_species: Sequence[str], progress: Progress
     check_names(source, [UNNAMED])
     species = source.reference or source.rename.get(DEFAULT_REFERENCE, DEFAULT_REFERENCE)
     if is_twobit(source.genome):
-        return TwoBitGenome(source.genome, species)
+        with in_file(source.genome):
+            file = TwoBit(source.genome)
+        return IndexedGenome(source.genome, species, file.sizes, file.fetch)
     return open_fasta(source.genome, species, progress)
 
 

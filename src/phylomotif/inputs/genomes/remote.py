@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+from contextlib import closing, contextmanager
 
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError, in_file
@@ -48,12 +47,12 @@ class RemoteBigMaf(BigMaf):
                 self._remote.stop(PhylomotifError("the download was stopped"))
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def records(self, chrom: str, start: int, end: int) -> Iterator[tuple[Any, ...]]:
+    def records(self, chrom: str, start: int, end: int) -> Records:
         with self._true_cause():
             yield from super().records(chrom, start, end)
 
     def _fetch(self, spans: Sequence[Span]) -> None:
-        with self._true_cause(), BigMaf(self.name, self._remote.open()) as file:
+        with self._true_cause(), closing(BigMaf(self.name, self._remote.open())) as file:
             deque(file.within(spans), maxlen=0)
 
     @contextmanager

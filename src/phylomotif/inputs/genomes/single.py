@@ -1,7 +1,7 @@
 """What the genomes of one species share, whatever their format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _MEANINGS = np.frombuffer(LETTERS.replace(b"-", b"N"), np.uint8)  # a reference 
 
 Stretch = tuple[int, bytes]
 """A start on the axis, and the letters from there."""
+Fetch = Callable[[str, int, int], bytes]
 
 
 class _Blocks(NamedTuple):
@@ -93,10 +94,11 @@ class SingleGenome(ABC):
 
 
 class IndexedGenome(SingleGenome):
-    """One that knows its `chromosomes` from the start, and can read any part."""
+    """One that knows the sizes of its chromosomes from the start, and can fetch any part."""
 
-    @abstractmethod
-    def fetch(self, chrom: str, start: int, end: int) -> bytes: ...
+    def __init__(self, path: Path, species: str, sizes: dict[str, int], fetch: Fetch) -> None:
+        super().__init__(path, species)
+        self.chromosomes, self._fetch = sizes, fetch
 
     def stretches(self, wanted: Intervals | None) -> Iterator[Stretch]:
         for chrom, size in self.chromosomes.items():
@@ -105,4 +107,4 @@ class IndexedGenome(SingleGenome):
             for first, last in [whole] if wanted is None else wanted.within(*whole):
                 for start in range(first, last, BATCH_BASES):
                     end = min(start + BATCH_BASES, last)
-                    yield start, self.fetch(chrom, start - origin, end - origin)
+                    yield start, self._fetch(chrom, start - origin, end - origin)

@@ -19,7 +19,7 @@ from timeit import repeat
 import numpy as np
 
 from phylomotif.fitting.background import fit_background
-from phylomotif.fitting.em import iterate, run_em
+from phylomotif.fitting.em import iterate, run_compiled_em
 from phylomotif.fitting.motifs import MotifFitter
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.formats.newick import parse_tree
@@ -70,7 +70,7 @@ def time_iterations(name, alignments, settings):
     fitted = report("all, as fits run", iterating(AllWindows(columns, settings.width, True)))
     report("all, double precision", iterating(AllWindows(columns, settings.width)))
     shortlist = MotifFitter(columns).shortlist(fitted)
-    report("shortlist", partial(run_em, shortlist, fitted, tolerance=-np.inf))
+    report("shortlist", partial(run_compiled_em, shortlist, fitted, tolerance=-np.inf))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from tiny import FIVE, SETTINGS, alignments_of, random_background, random_codes,
 from phylomotif.fitting import em
 from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.centring import CENTRED
-from phylomotif.fitting.em import iterate, run_em
+from phylomotif.fitting.em import iterate, run_compiled_em, run_em
 from phylomotif.fitting.motifs import MotifFitter, resized
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.fitting.shrinkage import motif_pseudocounts
@@ -54,7 +54,8 @@ def test_the_objective_never_falls(setting, order, variant):
 @pytest.mark.parametrize("uninterrupted", [0, 3_000, 10**9])
 @pytest.mark.parametrize("is_centred", [False, True])
 @pytest.mark.parametrize("setting", SETTINGS)
-def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupted, monkeypatch):
+@pytest.mark.parametrize("run", [run_em, run_compiled_em])
+def test_a_run_of_em_takes_the_same_steps(run, setting, is_centred, uninterrupted, monkeypatch):
     monkeypatch.setattr(em, "_UNINTERRUPTED", uninterrupted)
     random = np.random.default_rng(1)
     background = random_background(random, setting, 1, FIVE)
@@ -67,7 +68,7 @@ def test_em_in_one_kernel_takes_the_same_steps(setting, is_centred, uninterrupte
     gains = np.diff([fit.objective for fit in steps])
     for iterations, tolerance, taken in ((0, 0.0, 0), (3, -1.0, 3), (199, 0.1, None)):
         expected = steps[np.argmax(gains < tolerance) + 1 if taken is None else taken]
-        fit = run_em(shortlist, motif, iterations, tolerance)
+        fit = run(shortlist, motif, iterations, tolerance)
         assert fit.objective == pytest.approx(expected.objective, abs=1e-7)
         for name in (
             "probabilities",

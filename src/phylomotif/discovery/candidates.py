@@ -114,10 +114,7 @@ def weighed(
     """One E-step."""
     priors, counting = shortlist.priors(placing, rates), data.counting(rates)
     table = shape.types @ data.ratios.logs.T
-    sites, region_logs = (
-        np.empty(len(shortlist.families.middles)),
-        counting.empty_logs + np.log(counting.unseen + (counting.unseen == 0)),
-    )
+    sites, region_logs = np.empty(len(shortlist.families.middles)), counting.siteless_logs.copy()
     work = Work.blank(shortlist.families, len(region_logs))
     log_ratio, share = weigh_families(
         shortlist.families, priors, table, counting, work, sites, region_logs
@@ -228,8 +225,8 @@ def _at_best_width(start: Candidate, is_palindrome: bool, width: int | None) -> 
 
 def _has_faded(shape: Shape, earlier: Shape) -> bool:
     """Where there is no motif the fit ends flat. The last guess before that says more."""
-    now, before = (float(information(one.types @ TYPES).sum()) for one in (shape, earlier))
-    return now < min(before, _LEAST_BITS)
+    now = information(shape.types @ TYPES).sum()
+    return bool(now < _LEAST_BITS and now < information(earlier.types @ TYPES).sum())
 
 
 def _least_worth(candidate: Candidate) -> float:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from phylomotif.discovery.duplicates import repeated_columns
 from phylomotif.discovery.motif_prior import NARROWEST
 from phylomotif.discovery.search_data import SearchData
 from phylomotif.discovery.word_excess import best_products, excess_counts, extended
-from phylomotif.fitting.em import Fit, iterate, stepped
+from phylomotif.fitting.em import Fit, run_em, stepped
 from phylomotif.fitting.motifs import MotifFitter, resized
 from phylomotif.fitting.sampling import sample
 from phylomotif.likelihood.columns import Columns
@@ -136,12 +135,7 @@ def _of(fitter: MotifFitter, matrix: Floats) -> Motif:
 
 
 def _after(iterations: int, fitter: MotifFitter, motif: Motif) -> Fit[AllWindows]:
-    before = -np.inf
-    for fit in islice(iterate(fitter.all_windows(motif.width), motif), iterations):
-        if fit.objective - before < fitter.tolerance / 4:
-            break
-        before = fit.objective
-    return fit
+    return run_em(fitter.all_windows(motif.width), motif, iterations - 1, fitter.tolerance / 4)
 
 
 def _at_best_width(fitter: MotifFitter, fit: Fit[AllWindows], width: int | None) -> Fit[AllWindows]:

@@ -5,6 +5,7 @@ posterior is exact. Types are flat, weak or strong, and those levels form a Mark
 motif, whose rounded figures follow the shapes of the matrices in JASPAR.
 """
 
+from functools import cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -62,7 +63,8 @@ class Shape(NamedTuple):
 
 def shape_of(logs: Floats, is_palindrome: bool = False) -> Shape:
     """Given [position, type] log likelihood ratios."""
-    width, own = len(logs), _folded(logs) if is_palindrome else logs
+    width, half = len(logs), np.arange((len(logs) + 1) // 2)
+    own = _folded(logs, half, width - 1 - half) if is_palindrome else logs
     ratios, peaks = _scaled(own)
     by_level = ratios @ _BY_LEVEL
     levels = np.empty_like(by_level)
@@ -78,39 +80,58 @@ def shape_of(logs: Floats, is_palindrome: bool = False) -> Shape:
 def best_run(logs: Floats, is_palindrome: bool, width: int | None) -> tuple[slice, float]:
     """The positions that make the best motif, of this width or of any, and their evidence."""
     count = len(logs)
-    least, most = (min(NARROWEST, count), WIDEST) if width is None else (min(width, count),) * 2
+    priors = _width_priors(count, is_palindrome, width)
     if not is_palindrome:
-        evidences = _run_evidences(logs, _ENDS)
-        widths = np.arange(1, count + 1) - np.arange(count)[:, None]
-        evidences += np.where(
-            (widths < least) | (widths > most), -np.inf, _log_prior(widths, False)
-        )
+        evidences = _run_evidences(logs) + priors[_run_widths(count)]
         start, last = divmod(int(evidences.argmax()), count)
         return slice(start, last + 1), float(evidences[start, last])
-    best = slice(0, count), -np.inf
-    for shift in range(-min(_CENTRE_REACH, count - least), min(_CENTRE_REACH, count - least) + 1):
-        start, stop = max(shift, 0), count + min(shift, 0)
-        evidences = _run_evidences(_folded(logs[start:stop]), _CENTRES)[:, -1]
-        widths = stop - start - 2 * np.arange(len(evidences))
-        evidences += np.where((widths < least) | (widths > most), -np.inf, _log_prior(widths, True))
-        trim = int(evidences.argmax())
-        if evidences[trim] > best[1]:
-            best = slice(start + trim, stop - trim), float(evidences[trim])
-    return best
+    reach = min(_CENTRE_REACH, count - min(width or NARROWEST, count))
+    shifts = np.arange(-reach, reach + 1)[:, None]
+    # [shift, trim] a run's first and last positions, which move inwards until they meet
+    trims = np.arange((count + 1) // 2)
+    firsts, lasts = np.maximum(shifts, 0) + trims, count - 1 + np.minimum(shifts, 0) - trims
+    is_run = firsts <= lasts
+    ratios, peaks = _scaled(_folded(logs, firsts[is_run], lasts[is_run]))
+    by_level, scales = np.ones((*firsts.shape, 3)), np.zeros(firsts.shape)
+    by_level[is_run], scales[is_run] = ratios @ _BY_LEVEL, peaks
+    onwards, evidences = np.ones((len(shifts), 3)), np.empty(firsts.shape)
+    for trim in trims[::-1]:  # from the centre outwards, in all shifts at once
+        onwards = by_level[:, trim] * (onwards @ _TRANSITIONS[:3].T)
+        whole = onwards @ _TRANSITIONS[3]
+        onwards /= whole[:, None]
+        evidences[:, trim] = np.log(whole) + scales[:, trim]
+    evidences = evidences[:, ::-1].cumsum(axis=1)[:, ::-1] + priors[(lasts - firsts + 1).clip(0)]
+    best = np.unravel_index(evidences.argmax(), evidences.shape)
+    return slice(int(firsts[best]), int(lasts[best]) + 1), float(evidences[best])
+
+
+@cache
+def _width_priors(count: int, is_palindrome: bool, width: int | None) -> Floats:
+    """[width up to `count`] the log prior of those that may be chosen."""
+    least, most = (min(NARROWEST, count), WIDEST) if width is None else (min(width, count),) * 2
+    widths = np.arange(count + 1)
+    return np.where((widths < least) | (widths > most), -np.inf, _log_prior(widths, is_palindrome))
+
+
+@cache
+def _run_widths(count: int) -> Ints:
+    """[first, last]; 0 where the last comes first."""
+    widths: Ints = (np.arange(1, count + 1) - np.arange(count)[:, None]).clip(0)
+    return widths
 
 
 def _log_prior(width: int | Ints, is_palindrome: bool) -> Floats:
     symmetry = _PALINDROMES if is_palindrome else 1 - _PALINDROMES
-    logs: Floats = np.log((1 - _WIDER) * symmetry) + (width - NARROWEST) * np.log(_WIDER)
+    logs: Floats = np.log((1 - _WIDER) * symmetry * _WIDER ** (width - NARROWEST))
     return logs
 
 
-def _folded(logs: Floats) -> Floats:
-    """The first half of a palindrome, which speaks for the second too."""
-    half = len(logs) // 2
-    folded = logs[:half] + logs[::-1][:half, _COMPLEMENTS]
-    middle = np.where(_IS_OWN_COMPLEMENT, logs[half : len(logs) - half], -1e9)
-    return np.vstack([folded, middle])
+def _folded(logs: Floats, firsts: Ints, lasts: Ints) -> Floats:
+    """Positions of a palindrome's first half, each of which speaks for its mirror image too."""
+    folded: Floats = logs[firsts] + logs[:, _COMPLEMENTS][lasts]
+    middles = firsts == lasts
+    folded[middles] = np.where(_IS_OWN_COMPLEMENT, logs[firsts[middles]], -1e9)
+    return folded
 
 
 def _scaled(logs: Floats) -> tuple[Floats, Floats]:
@@ -118,12 +139,12 @@ def _scaled(logs: Floats) -> tuple[Floats, Floats]:
     return np.exp(np.maximum(logs - peaks[:, None], -300.0)), peaks
 
 
-def _run_evidences(logs: Floats, ends: Floats) -> Floats:
+def _run_evidences(logs: Floats) -> Floats:
     """[first, last] the log marginal likelihood of each run of positions."""
     ratios, peaks = _scaled(logs)
     evidences = np.full((len(logs), len(logs)), -np.inf)
     by_level = ratios @ _BY_LEVEL
-    run_evidences(by_level, peaks, _TRANSITIONS, ends, np.empty_like(by_level), evidences)
+    run_evidences(by_level, peaks, _TRANSITIONS, _ENDS, np.empty_like(by_level), evidences)
     return evidences
 
 

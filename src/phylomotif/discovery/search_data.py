@@ -102,6 +102,7 @@ class SearchData:
         usable[: alignments.column_count] &= ~repeated_columns(alignments)
         self._set_usable(usable)
         self._set_priors(weights * usable[indices])
+        self._usual_counting = self._counting(SiteRates())
 
     def without(self, erased: Bools) -> Self:
         """The same data, where no novel window may touch these bases."""
@@ -160,10 +161,14 @@ class SearchData:
         return shortlist._replace(families=families)
 
     def counting(self, rates: SiteRates) -> Counting:
+        return self._usual_counting if rates == SiteRates() else self._counting(rates)
+
+    def _counting(self, rates: SiteRates) -> Counting:
         unseen = _UNSEEN * rates.further * self._has_reference
         own = np.log(np.expm1(rates.further) + unseen) * self._has_reference
         empty_logs = -own - rates.moved * self._unaligned
-        return Counting(SHARES, SHARE_LOGS, empty_logs, unseen, self._kept)
+        siteless_logs = empty_logs + np.log(unseen + ~self._has_reference)
+        return Counting(SHARES, SHARE_LOGS, empty_logs, unseen, siteless_logs, self._kept)
 
     def word_priors(self, positional_weights: Floats) -> Floats:
         """[novel] the probability that a region's site is centred here, on one strand."""

@@ -6,15 +6,16 @@ exact matches among the novel bases of every species. So it weighs conservation 
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from phylomotif.alphabet import BASES, reverse_complement
-from phylomotif.arrays import Floats, Ints, aligned_zeros
+from phylomotif.arrays import Floats, Ints
 from phylomotif.discovery.search_data import KEPT, SearchData
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior
-from phylomotif.kernels.words import LANES, Block, Layout, score_words
+from phylomotif.kernels.words import LANES, Block, Layout, Work, score_words
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Workers
 
@@ -71,19 +72,21 @@ def best_seeds(
     def of_layout(layout: _Layout) -> list[Seed]:
         letters = layout[0] + layout[2]
         logs = in_data(layout)
-        best = logs.max(axis=1)
+        best = logs.max(axis=(0, 1))
         # Longer words, and those with a spacer, had more chances to score by luck.
-        scores = best.max(axis=0) - _costs(letters, data.strands) - _SPACER_COST * (layout[1] > 0)
+        scores = best - _costs(letters, data.strands) - _SPACER_COST * (layout[1] > 0)
         if in_control is not None:
             excess = _excess(logs[: len(common)], in_control(layout)).max(axis=0)
             scores = np.minimum(scores, excess - _EXCESS_COST)
         if len(data.alignments) > _MANY_REGIONS:  # or cheap words would fill the list
-            scores[best.max(axis=0) < _LEAST_ENRICHMENT] -= _NOT_ENRICHED
-        top = np.argpartition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT:]
+            scores -= _NOT_ENRICHED * (best < _LEAST_ENRICHMENT)
+        top = np.flatnonzero(scores >= np.partition(scores, -_EACH_LAYOUT)[-_EACH_LAYOUT])
+        top = top[np.argsort(-scores[top], kind="stable")[:_EACH_LAYOUT]]
         top = top[
             logs[0, -1, top] > len(data.alignments) * np.log1p(-shares[-1]) + 1e-9
         ]  # are seen
-        found = scores[top], _words(letters, data.strands)[0][top], best[:, top].argmax(axis=0)
+        words = _words(letters, data.strands)[0][top]
+        found = scores[top], words, logs[:, :, top].max(axis=1).argmax(axis=0)
         return [
             Seed(score, _spelt(word, layout), placings[placing])
             for score, word, placing in zip(*(part.tolist() for part in found), strict=True)
@@ -114,26 +117,23 @@ def _word_scorer(
         laid = Layout(
             block(left), second, priors[width // 2 :], data.novel.after, width, 4**right, numbers
         )
-        logs: Floats = np.empty((odds.shape[1], len(words)))
+        logs: Floats = np.repeat(np.tile(none, len(placings)), len(words)).reshape(-1, len(words))
         for first in range(0, len(logs), LANES):
-            lanes = slice(first, first + LANES)
-            scores = aligned_zeros((2, len(words), LANES), np.float64)
-            scores[0], met = 1, np.zeros((2, max(len(words), longest) + 1), np.uint32)
-            score_words(
-                laid, data.region_bounds, odds[:, lanes].copy(), met, np.empty((longest, 2)), scores
-            )
-            logs[lanes] = (np.log(scores[0], out=scores[0]) + scores[1]).T
-        logs = logs[: len(placings) * len(shares)].reshape(len(placings), len(shares), -1)
-        logs += none[:, None]
-        return logs
+            lanes, work = slice(first, first + LANES), Work.blank(len(words), longest)
+            score_words(laid, data.region_bounds, odds[:, lanes].copy(), work, logs[lanes])
+        return logs.reshape(len(placings), len(shares), -1)
 
     return score
 
 
 def _spelt(word: int, layout: _Layout) -> str:
     left, gap, right = layout
-    text = "".join(BASES[word >> 2 * place & 3] for place in reversed(range(left + right)))
-    return text[:left] + "N" * gap + text[left:]
+    return _spellings(left)[word >> 2 * right] + "N" * gap + _spellings(right)[word % 4**right]
+
+
+@cache
+def _spellings(letters: int) -> list[str]:
+    return list(map("".join, product(BASES, repeat=letters)))
 
 
 def _block(bases: Ints, gains: Floats, size: int) -> Block:
@@ -173,21 +173,19 @@ def _words(letters: int, strands: int) -> tuple[Ints, Ints]:
 
 def _distinct(seeds: list[Seed], count: int) -> list[Seed]:
     """Skip a word if a better one has all its letters but one, at some shift and strand."""
-    margin = max((len(seed.word) for seed in seeds), default=0)
     chosen: list[Seed] = []
-    taken = b""
+    taken = dict.fromkeys(BASES, 0)  # a bit for each place of the chosen words, laid end to end
     for seed in seeds:
         if len(chosen) == count:
             break
-        word = np.frombuffer(seed.word.encode(), np.uint8)
-        places = np.flatnonzero(word != ord("N"))
-        text = np.frombuffer(taken + b"." * margin, np.uint8)
-        matches = sum(
-            text[place : len(text) - margin + 1 + place] == word[place] for place in places
-        )
-        if np.max(matches) < len(places) - 1:
+        exact = near = -1  # the shifts with no mismatch so far, and with at most one
+        for place, letter in enumerate(seed.word):
+            if letter != "N":
+                matches = taken[letter] >> place
+                exact, near = exact & matches, near & matches | exact
+        if not near:
             chosen.append(seed)
-            taken += b"".join(
-                b"." * margin + w.encode() for w in (seed.word, reverse_complement(seed.word))
-            )
+            for word, base in product((seed.word, reverse_complement(seed.word)), BASES):
+                bits = sum(1 << place for place, letter in enumerate(word) if letter == base)
+                taken[base] = (taken[base] << _WIDEST | bits) << _WIDEST
     return chosen

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.fitting.shrinkage import flat_pseudocounts
-from phylomotif.kernels.em import Expectation, Parameters, Prior, log_prior, maximise, run_listed
+from phylomotif.kernels.em import (
+    Expectation,
+    Parameters,
+    Prior,
+    is_level,
+    log_prior,
+    maximise,
+    run_listed,
+)
 from phylomotif.likelihood.pruning import Pruner
 from phylomotif.likelihood.windows import Shortlist, Windows
 from phylomotif.model.parameters import Background, Motif
@@ -52,23 +61,35 @@ def stepped(windows: Windows, motif: Motif) -> tuple[Motif, float]:
 
 
 def run_em(
-    shortlist: Shortlist,
+    windows: _Windows,
     motif: Motif,
     iterations: int,
     tolerance: float,
     pseudocounts: Floats | None = None,
-) -> Fit[Shortlist]:
+) -> Fit[_Windows]:
     """Iterate at most so often, and only while the objective rises by more than the tolerance."""
-    prior = _prior(motif, shortlist.columns.background, pseudocounts)
+    before = -np.inf
+    for fit in islice(iterate(windows, motif, pseudocounts), iterations + 1):
+        if is_level(fit.objective, before, tolerance):
+            break
+        before = fit.objective
+    return fit
+
+
+def run_compiled_em(
+    shortlist: Shortlist, motif: Motif, iterations: int, tolerance: float
+) -> Fit[Shortlist]:
+    """The same in one kernel, which repays its compiling only over many restarts."""
+    prior = _prior(motif, shortlist.columns.background, None)
     parameters, objective = _parameters(motif, shortlist.columns.pruner), -np.inf
     listing, expected = shortlist.workspace(motif, parameters.process)
     at_once = _UNINTERRUPTED // (1 + len(listing.cells.patterns) * len(parameters.process.times))
     while True:
         most = min(iterations, at_once)
-        objective, is_level = run_listed(
+        objective, is_done = run_listed(
             listing, parameters, prior, expected, objective, most, tolerance
         )
-        if is_level or most == iterations:
+        if is_done or most == iterations:
             return Fit(_with_parameters(motif, parameters), shortlist, expected, objective)
         _maximise(parameters, prior, expected)
         iterations -= most + 1

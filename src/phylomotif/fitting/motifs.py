@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from phylomotif.arrays import Floats, Ints
-from phylomotif.fitting.em import Fit, run_em
+from phylomotif.fitting.em import Fit, run_compiled_em, run_em
 from phylomotif.fitting.shrinkage import motif_pseudocounts
 from phylomotif.kernels.em import fill_chain
 from phylomotif.kernels.zoops import Posterior
@@ -52,10 +52,10 @@ class MotifFitter:
         return order == 0 or self.columns.has_separate_rows
 
     def converged(self, motif: Motif, rounds: int = 6) -> ShortlistFit:
-        fit = run_em(self.shortlist(motif), motif, 25, self.tolerance)
+        fit = run_compiled_em(self.shortlist(motif), motif, 25, self.tolerance)
         for _ in range(rounds - 1):
             before = fit.objective
-            fit = run_em(self.shortlist(fit.motif), fit.motif, 25, self.tolerance)
+            fit = run_compiled_em(self.shortlist(fit.motif), fit.motif, 25, self.tolerance)
             if fit.objective - before < 5 * self.tolerance:
                 break
         return fit
@@ -69,7 +69,7 @@ class MotifFitter:
         steps = fit.windows.steps[likely] + right
         windows = self.all_windows(motif.width)
         shortlist = Shortlist(windows, steps[(steps >= 0) & (steps < windows.count)])
-        return run_em(shortlist, motif, iterations, self.tolerance)
+        return run_compiled_em(shortlist, motif, iterations, self.tolerance)
 
     def shifted(self, fit: ShortlistFit) -> ShortlistFit:
         """Slide the motif sideways for as long as that raises the objective."""

@@ -92,9 +92,8 @@ def run_listed(
             )
 
         objective = _sum(posterior.log_ratios) + log_prior(motif, prior)
-        is_level = objective - before < tolerance + _RELATIVE_TOLERANCE * abs(before)
-        if is_level or not most:
-            return objective, is_level
+        if (is_done := is_level(objective, before, tolerance)) or not most:
+            return objective, is_done
         maximise(
             motif,
             prior,
@@ -104,6 +103,11 @@ def run_listed(
             expected.open_regions,
         )
         before, most = objective, most - 1
+
+
+@part
+def is_level(objective: float, before: float, tolerance: float) -> bool:
+    return objective - before < tolerance + _RELATIVE_TOLERANCE * abs(before)
 
 
 @kernel

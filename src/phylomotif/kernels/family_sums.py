@@ -25,6 +25,7 @@ class Counting(NamedTuple):
     share_logs: Floats  # [value] their prior
     empty_logs: Floats  # [region] the log probability of no site but the reference's, if bound
     unseen: Floats  # [region] the odds that it is bound with no site in the reference
+    siteless_logs: Floats  # [region] the log probability of no site at all, if bound
     kept: Floats  # [sequence] the probability that a window keeps its relative's site
 
 
@@ -59,7 +60,7 @@ def weigh_families(
 ) -> tuple[float, float]:
     """Fill each member's posterior, and each region's log ratio if it is bound.
 
-    `table[position, class]` has log ratios, and `region_logs` starts as that of no site. Returns
+    `table[position, class]` has log ratios, and `region_logs` starts as `siteless_logs`. Returns
     the log ratio of all regions, and the share of them that is bound.
     """
     firsts, regions, parents = families.firsts, families.regions, families.parents

@@ -1,10 +1,10 @@
 """Score every word of one layout, as if it were a motif that allows no mismatch."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from phylomotif.arrays import Floats, Ints
+from phylomotif.arrays import Floats, Ints, aligned_empty
 from phylomotif.kernels.compiler import kernel
 from phylomotif.kernels.elementary import log
 from phylomotif.kernels.vectors import load, not_negative, store
@@ -32,19 +32,32 @@ class Layout(NamedTuple):
     numbers: Ints  # [letters] the word's; the same as its reverse complement's, if strands are two
 
 
-@kernel
-def score_words(
-    layout: Layout, offsets: Ints, odds: Floats, met: Ints, summed: Floats, scores: Floats
-) -> None:
-    """Multiply (1 + odds × the summed ratios of a word's matches) over the regions.
+class Work(NamedTuple):
+    places: Ints  # [word] where it was last listed, counted over all regions; starts as zeros
+    words: Ints  # [listed] in one region
+    summed: Floats  # [listed, placing] the ratios of its matches there
+    factors: Floats  # [word, lane] over the regions so far
 
-    `odds` is [placing, lane]. Products grow in `scores[0, word, lane]`, and the large ones move to
-    `scores[1]` as logs. `met[0, word]` starts as 0; `met[1]` and `summed` have room for a region.
+    @classmethod
+    def blank(cls, words: int, longest: int) -> Self:
+        places, listed = np.zeros(words, np.uint32), np.empty(longest, np.uint32)
+        return cls(
+            places, listed, np.empty((longest, 2)), aligned_empty((words, LANES), np.float64)
+        )
+
+
+@kernel
+def score_words(layout: Layout, offsets: Ints, odds: Floats, work: Work, logs: Floats) -> None:
+    """Add to `logs[lane, word]` each region's log(1 + odds × the summed ratios of its matches).
+
+    `odds` is [placing, lane], for all LANES.
     """
     left, right, priors, room, width, right_words, numbers = layout
-    places, words = met[0], met[1]
+    places, words, summed, factors = work
     anywhere, centred = load(odds, 0, LANES), load(odds, LANES, LANES)
-    listed = np.uint64(1)
+    listed, one = np.uint64(1), anywhere * 0.0 + 1.0
+    for at in range(0, factors.size, LANES):
+        store(factors, at, one)
     for region in range(len(offsets) - 1):
         first = listed
         for column in range(np.uint64(offsets[region]), np.uint64(offsets[region + 1])):
@@ -61,10 +74,14 @@ def score_words(
                 summed[place - first, 1] += ratio * priors[column, 1]
         for index in range(listed - first):
             at = LANES * words[index]
-            factors = 1.0 + anywhere * summed[index, 0] + centred * summed[index, 1]
-            factors = factors * load(scores, at, LANES)
-            if not_negative(factors - 1e100):
-                logs = at + scores.size // 2
-                store(scores, logs, load(scores, logs, LANES) + log(factors))
-                factors = factors / factors
-            store(scores, at, factors)
+            product = one + anywhere * summed[index, 0] + centred * summed[index, 1]
+            product = product * load(factors, at, LANES)
+            store(factors, at, product)
+            if not_negative(product - 1e100):
+                for lane in range(len(logs)):
+                    logs[lane, words[index]] += np.log(factors[words[index], lane])
+                store(factors, at, one)
+    for at in range(0, factors.size, LANES):
+        store(factors, at, log(load(factors, at, LANES)))
+        for lane in range(len(logs)):
+            logs[lane, np.uint64(at // LANES)] += factors[np.uint64(at // LANES), lane]

@@ -56,8 +56,8 @@ class WindowPriors:
     def gaussians(self, offset: float) -> Gaussians:
         whole, table = self._among or self, _table(offset)
         if offset not in whole._masses:
-            masses = np.zeros((len(self._bounds) - 1, LANES))
-            add_masses(Gaussians(table, whole.bins, whole._bounds, masses), whole._flat)
+            masses, flat = np.zeros((len(self._bounds) - 1, LANES)), np.asarray(whole._flat, float)
+            add_masses(Gaussians(table, whole.bins, whole._bounds, masses), flat)
             whole._masses[offset] = np.maximum(masses, _TAIL**2)
         return Gaussians(table, self.bins, self._bounds, whole._masses[offset])
 

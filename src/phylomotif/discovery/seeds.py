@@ -128,7 +128,9 @@ def _word_scorer(
 
 def _spelt(word: int, layout: _Layout) -> str:
     left, gap, right = layout
-    return _spellings(left)[word >> 2 * right] + "N" * gap + _spellings(right)[word % 4**right]
+    return (
+        _spellings(left)[word >> 2 * right] + "N" * gap + _spellings(right)[word % (1 << 2 * right)]
+    )
 
 
 @cache

@@ -92,7 +92,8 @@ def run_listed(
             )
 
         objective = _sum(posterior.log_ratios) + log_prior(motif, prior)
-        if (is_done := is_level(objective, before, tolerance)) or not most:
+        is_done = is_level(objective, before, tolerance)
+        if is_done or not most:
             return objective, is_done
         maximise(
             motif,

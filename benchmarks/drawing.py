@@ -14,7 +14,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         data, result = Path(scratch, "data"), Path(scratch, "result")
         cpu_seconds("simulate", "--example", "-o", data)
-        cpu_seconds("discover", data / "positives.fa", "--no-report", "-o", result)
+        cpu_seconds("discover", data / "positives.fa", "--motifs", 3, "--no-report", "-o", result)
         for words in (("--help",), ("report", result)):
             print(f"{words[0]:8}{min(cpu_seconds(*words) for _ in range(3)):6.2f} s")
 

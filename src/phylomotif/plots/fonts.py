@@ -6,39 +6,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from fontTools.pens.basePen import BasePen
-from fontTools.ttLib import TTFont
 
 from phylomotif.plots.marks import FONT_SIZE, Area
 
 MIDDLE = 0.33  # of the letters, above their baseline
 _UNITS = 2048  # of the font, to its size
-_Point = tuple[float, float]
-
-
-class _Pen(BasePen):  # type: ignore[misc]
-    def __init__(self, glyphs: Any) -> None:
-        super().__init__(glyphs)
-        self.steps: list[tuple[str, tuple[_Point, ...]]] = []
-
-    def _moveTo(self, *points: _Point) -> None:  # noqa: N802
-        self.steps.append(("M", points))
-
-    def _lineTo(self, *points: _Point) -> None:  # noqa: N802
-        self.steps.append(("L", points))
-
-    def _curveToOne(self, *points: _Point) -> None:  # noqa: N802
-        self.steps.append(("C", points))
 
 
 @cache
 def glyph(letter: str, is_bold: bool) -> tuple[Area, float]:
     """Its outline and its width. One that the font lacks is a box, with room for any script."""
+    from fontTools.pens.basePen import BasePen
+
     names, glyphs = _font(is_bold)
-    shape, pen = glyphs[names.get(ord(letter), ".notdef")], _Pen(glyphs)
+    shape, pen, steps = glyphs[names.get(ord(letter), ".notdef")], BasePen(glyphs), []
+    pen._moveTo = lambda *points: steps.append(("M", points))  # the three that a pen must supply
+    pen._lineTo = lambda *points: steps.append(("L", points))
+    pen._curveToOne = lambda *points: steps.append(("C", points))
     shape.draw(pen)
-    points = np.reshape([point for _, points in pen.steps for point in points], (-1, 2)) / _UNITS
-    outline = Area(points, "".join(step for step, _ in pen.steps))
+    points = np.reshape([point for _, points in steps for point in points], (-1, 2)) / _UNITS
+    outline = Area(points, "".join(step for step, _ in steps))
     return outline, shape.width / _UNITS if ord(letter) in names else 1
 
 
@@ -48,6 +35,8 @@ def text_width(text: str, size: float = FONT_SIZE, is_bold: bool = False) -> flo
 
 @cache
 def _font(is_bold: bool) -> tuple[dict[int, str], Any]:
+    from fontTools.ttLib import TTFont
+
     package = find_spec("matplotlib")  # importing it would take longer than all the drawing
     assert package is not None
     folder = Path(str(package.origin)).parent / "mpl-data/fonts/ttf"

@@ -37,6 +37,17 @@ assert not {"numpy", "numba", "matplotlib", "scipy"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_discover_loads_no_other_commands_code():
+    script = """
+import sys, phylomotif
+phylomotif.discover
+rooms = {name.split(".")[1] for name in sys.modules if name.startswith("phylomotif.")}
+assert not rooms & {"evaluation", "simulation", "turnover", "enrichment", "analysis", "plots"}
+assert not {"jinja2", "matplotlib"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_every_public_name_is_there():
     assert [getattr(pm, name).__name__ for name in pm.__all__] == pm.__all__
     assert not hasattr(pm, "absent")

@@ -19,8 +19,8 @@ from phylomotif.scanning.coverage import MOST_CLASSES, Coverage
 from phylomotif.scanning.draws import Sampler
 from phylomotif.scanning.null import Tail, estimate_nulls
 from phylomotif.scanning.proposals import lead_in
-from phylomotif.scanning.ranking import q_values
 from phylomotif.simulation.sampling import Departures, sample_alignments
+from phylomotif.statistics.multiple import q_values
 from phylomotif.tree import Tree
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from saved import written
 
 from phylomotif.cli.main import command_line
+from phylomotif.inputs.source import Source
 from phylomotif.model.settings import Settings
 from phylomotif.storage.run_file import read_run, record_run, write_run
 from phylomotif.tree import Tree
@@ -33,7 +34,7 @@ def test_a_pipe_is_not_drained_nor_a_huge_file_read_whole(tmp_path):
 def test_a_folders_checksum_follows_its_files(tmp_path):
     def checksum(text):
         written(tmp_path / "a.fa", text)
-        return record_run("discover", {}, [tmp_path]).inputs[0].sha256
+        return record_run("discover", {}, Source(tmp_path).files).inputs[0].sha256
 
     assert checksum("A") == checksum("A") != checksum("C")
 

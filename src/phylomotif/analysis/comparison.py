@@ -16,11 +16,10 @@ from phylomotif.analysis.species import (
     species_matrix,
 )
 from phylomotif.arrays import Floats
-from phylomotif.model.information import PROFILE_ORDERS, model_profile
+from phylomotif.model.information import profile_points
 from phylomotif.model.matching import ColumnNull, laid_out
 from phylomotif.model.matrices import KnownMotif, similarity
-from phylomotif.model.parameters import Motif
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.parallel import Progress, Workers
 from phylomotif.results.discovery import Discovery
 from phylomotif.statistics.multiple import holm
 
@@ -90,11 +89,7 @@ class MotifComparison(NamedTuple):
 
 
 def compare_species(
-    discovery: Discovery,
-    all_pairs: bool = False,
-    seed: int = 1,
-    workers: Workers = SERIAL,
-    progress: Progress = no_progress,
+    discovery: Discovery, all_pairs: bool, seed: int, workers: Workers, progress: Progress
 ) -> SpeciesComparison:
     """Each species against the reference or, with `all_pairs`, against every other."""
     species = discovery.model.background.species
@@ -110,7 +105,7 @@ def compare_species(
             KnownMotif(f"{name}.{species[r]}", species[r], species_matrix(sites, r), int(counts[r]))
             for r in rows
         )
-        profiles += _model_profile_rows(motif)
+        profiles += (SiteProfileRow(name, FITTED_MODEL, *point) for point in profile_points(motif))
         for row, own in zip(
             rows, workers.map(partial(site_profiles, sites, seed=seed), rows), strict=True
         ):
@@ -129,7 +124,7 @@ def compare_species(
         }
         adjusted = holm(np.array([difference.p_value for difference in tested.values()])).tolist()
         for (names, pair), p_value in zip(tested.items(), adjusted, strict=True):
-            divergence = float(pair.divergences.sum())
+            divergence = float(divergences(pair.first, pair.second).sum())
             pairs.append(
                 SpeciesPairRow(name, *names, pair.sites, divergence, pair.p_value, p_value)
             )
@@ -171,12 +166,6 @@ def compare_motifs(first: Sequence[KnownMotif], second: Sequence[KnownMotif]) ->
         differences += [row._replace(position=row.position + left) for row in rows]
         matrices.append((laid[0], laid[1]))
     return MotifComparison(tuple(matches), tuple(differences), tuple(matrices))
-
-
-def _model_profile_rows(motif: Motif) -> Iterator[SiteProfileRow]:
-    for order in PROFILE_ORDERS[: motif.order]:
-        for position, bits in enumerate(model_profile(motif, order)[order:].tolist(), order + 1):
-            yield SiteProfileRow(motif.name, FITTED_MODEL, order, position, bits)
 
 
 def _difference_rows(

@@ -20,10 +20,6 @@ class SpeciesDifference(NamedTuple):
     p_values: Floats  # [position]; NaN where the two hardly ever differ
 
     @property
-    def divergences(self) -> Floats:
-        return divergences(self.first, self.second)
-
-    @property
     def heights(self) -> Floats:
         return difference_heights(self.first, self.second)
 

@@ -42,34 +42,29 @@ quiet_option = click.option(
 )  # fmt: skip
 
 
-def with_progress(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets `progress`."""
+def run_with_progress(command: Callable[..., None], **options: Any) -> None:
+    from phylomotif.kernels.compiler import on_compilation
 
-    def run(**options: Any) -> None:
-        from phylomotif.kernels.compiler import on_compilation
+    bars: dict[str, tqdm[NoReturn]] = {}  # the one that is shown, by its stage
+    has_bar = sys.stderr.isatty() and _LOG.isEnabledFor(logging.INFO)
 
-        bars: dict[str, tqdm[NoReturn]] = {}  # the one that is shown, by its stage
-        has_bar = sys.stderr.isatty() and _LOG.isEnabledFor(logging.INFO)
-
-        def progress(stage: str, done: int, total: int) -> None:
-            if stage not in bars:
-                close()
-                bars[stage] = tqdm(
-                    desc=stage, total=total or None, leave=False, unit="", disable=not has_bar
-                )
-                if not has_bar:
-                    say(f"{stage} ...")
-            bars[stage].update(done - bars[stage].n)
-
-        def close() -> None:
-            if bars:
-                bars.popitem()[1].close()
-
-        message = "Compiling for this processor. This takes some seconds, on the first run only."
-        try:
-            with on_compilation(cache(lambda: say(message))):
-                command(progress=progress, **options)
-        finally:
+    def progress(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
             close()
+            bars[stage] = tqdm(
+                desc=stage, total=total or None, leave=False, unit="", disable=not has_bar
+            )
+            if not has_bar:
+                say(f"{stage} ...")
+        bars[stage].update(done - bars[stage].n)
 
-    return run
+    def close() -> None:
+        if bars:
+            bars.popitem()[1].close()
+
+    message = "Compiling for this processor. This takes some seconds, on the first run only."
+    try:
+        with on_compilation(cache(lambda: say(message))):
+            command(progress=progress, **options)
+    finally:
+        close()

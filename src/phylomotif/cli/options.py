@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from phylomotif.cli.messages import quiet_option, with_progress
+from phylomotif.cli.messages import quiet_option, run_with_progress
 
 Decorator = Callable[[Any], Any]
 
@@ -25,7 +25,7 @@ def subcommand(
         @wraps(function)
         def run(**options: Any) -> None:
             given = {key: value for key, value in options.items() if value is not None}
-            (with_progress(function) if progress else function)(**given)
+            return run_with_progress(function, **given) if progress else function(**given)
 
         if output is None:
             return quiet_option(click.command(name, short_help=summary)(run))

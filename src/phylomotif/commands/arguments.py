@@ -2,8 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,11 +10,9 @@ from typing import Any, TypeVar
 from phylomotif.formats.newick import parse_tree, read_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.genomes.named_tree import named_tree
-from phylomotif.inputs.motifs import Motifs, motif_file
-from phylomotif.inputs.reading import Control, Input, control_files, options_of
+from phylomotif.inputs.reading import Input, options_of
 from phylomotif.model.settings import Options
 from phylomotif.results.run import COMMAND_LINE
-from phylomotif.storage.output import output_file
 from phylomotif.tree import Tree
 
 AnyTree = Tree | AnyPath
@@ -26,7 +23,8 @@ _Options = TypeVar("_Options", bound=Options)
 
 def note(*lines: str) -> None:
     """The command line shows these, and Python those who turn on logging at level INFO."""
-    logging.getLogger("phylomotif").info("\n".join(lines))
+    if lines:
+        logging.getLogger("phylomotif").info("\n".join(lines))
 
 
 def warn(*lines: str) -> None:
@@ -59,21 +57,3 @@ def tree_from(tree: AnyTree | None) -> Tree | None:
     if tree is None or isinstance(tree, Tree):
         return tree
     return read_tree(tree) if tree_file(tree) else parse_tree(str(tree))
-
-
-def files_read(
-    *inputs: Input,
-    control: Control | None = None,
-    tree: AnyTree | None = None,
-    motifs: Iterable[Motifs | None] = (),
-) -> list[Path]:
-    """They get a checksum in run.json, and no output may replace one."""
-    files = [file for source in inputs for file in options_of(source).files]
-    others = [tree_file(tree), *(motif_file(one) for one in motifs if one is not None)]
-    return [*files, *control_files(control), *filter(None, others)]
-
-
-def optional_file(
-    path: AnyPath | None, force: bool, inputs: Iterable[Path]
-) -> AbstractContextManager[Path | None]:
-    return nullcontext() if path is None else output_file(path, force, inputs)

@@ -75,12 +75,9 @@ def discover(
         background = found.model.background
         settled = {"flank_order": background.order, "fitted_regions": found.fitted_regions}
         run = job.record(regions, shrinkage=settings.shrinkage, **settled)
-        found = replace(
-            found,
-            run=run,
-            region_genes=job.region_genes(found.alignments),
-            site_genes=job.site_genes(map(add, found.sites, found.placements)),
-        )
+        at_sites = job.site_genes(map(add, found.sites, found.placements))
+        at_regions = job.region_genes(found.alignments)
+        found = replace(found, run=run, region_genes=at_regions, site_genes=at_sites)
         job.keep(found, run)
     unread = f"the {settings.model} model does not read them"
     for title, used in (("Regions", found.alignments), ("Control regions", negatives)):
@@ -88,14 +85,12 @@ def discover(
             note(*summary_lines(used.keep_species(background.species, unread), title))
     if tree is not None and settings.model in ("independent", "reference"):
         note(f"The {settings.model} model has no tree; the given one only named species.")
-    for line in taxon_notes:
-        note(line)
+    note(*taxon_notes)
     if negatives is None and control is None and options_of(alignments).has_genome:
         note("The genome offers too few regions for a control, so none was used.")
     if lost := [one.name for one in starts if one.name not in {row.motif for row in found.motifs}]:
         note(f"Not reported under their own names, as they drifted or rank low: {listing(lost)}.")
-    for hint in hints(found):
-        note(hint)
+    note(*hints(found))
     warn(*tree_notes)
     return DiscoveryResult(**vars(found))
 

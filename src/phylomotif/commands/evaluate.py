@@ -32,7 +32,7 @@ from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.settings import ModelName
 from phylomotif.parallel import Progress, Workers, no_progress
-from phylomotif.results.evaluation import MEAN, EvaluationResult
+from phylomotif.results.evaluation import MEAN, EvaluationResult, RepeatRow
 from phylomotif.results.run import Run
 from phylomotif.storage.checkpoint import CHECKPOINT_FILE, Checkpoint
 from phylomotif.storage.evaluation_folder import EVALUATION
@@ -187,9 +187,8 @@ def _run(
 ) -> EvaluationResult:
     sizes = len(datasets), study.repeats or 0, len(study.settings())
     trials = [Trial(*numbers) for numbers in product(*map(range, sizes))]
-    outcomes = {
-        Trial(*key): Outcome(*value) for key, value in (checkpoint.entries if checkpoint else ())
-    }
+    saved = checkpoint.entries if checkpoint else ()
+    outcomes = {Trial(*key): Outcome(RepeatRow(*row), *rest) for key, (row, *rest) in saved}
     waiting = [trial for trial in trials if trial not in outcomes]
     stage = "Fitting and testing"
     progress(stage, len(outcomes), len(trials))

@@ -1,16 +1,16 @@
 """`extract`: write the alignments of peaks or promoters, and of their controls, as FASTA."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
-from phylomotif.commands.arguments import AnyTree, files_read, note, tree_file, tree_from
+from phylomotif.commands.arguments import AnyTree, note, tree_file, tree_from
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.text import AnyPath, create_text
-from phylomotif.inputs.reading import NO_CONTROL, Control, Input, read_with_control
+from phylomotif.inputs.reading import NO_CONTROL, Control, Input
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.storage.output import output_file
+from phylomotif.storage.output import optional_file
 
 
 def extract(
@@ -32,29 +32,24 @@ def extract(
         raise PhylomotifError("--control none leaves nothing for --control-output", "Give one.")
     if control_output is not None and Path(control_output).resolve() == Path(output).resolve():
         raise PhylomotifError("-o and --control-output are one file", "Name two files.")
-    inputs = files_read(alignments, control=control, tree=tree)
-    with ExitStack() as outputs:
-        staged = [
-            outputs.enter_context(output_file(path, force, inputs))
-            for path in (output, control_output)
-            if path is not None
-        ]
+    with (
+        started(locals()) as job,
+        optional_file(control_output, force, job.files) as staged_control,
+    ):
         leaves = tree_from(tree)
-        known = leaves.species if leaves else ()
-        dataset = read_with_control(
-            alignments, control, known_species=known, seed=seed, progress=progress
-        )
+        dataset = job.read(leaves, genes=False)
         if control_output is not None and dataset.control is None:
             raise PhylomotifError("the input offers no control", "Give --control.")
         if leaves:
             with in_file(tree_file(tree)):
                 leaves.pruned(dataset.alignments.species)
         is_shared = dataset.control is not None and control_output is None
-        for path, regions in zip(staged, filter(None, dataset), strict=False):
-            with create_text(path) as stream:
-                write_fasta(regions, stream)
-                if is_shared and dataset.control:
-                    write_fasta(dataset.control, stream, is_control=True)
+        for path, regions in zip((job.staged, staged_control), dataset, strict=True):
+            if path and regions:
+                with create_text(path) as stream:
+                    write_fasta(regions, stream)
+                    if is_shared and dataset.control:
+                        write_fasta(dataset.control, stream, is_control=True)
     for title, regions in zip(("Regions", "Control regions"), filter(None, dataset), strict=False):
         note(*summary_lines(regions, title))
     if is_shared:

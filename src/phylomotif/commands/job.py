@@ -12,32 +12,30 @@ from typing import Any
 
 from phylomotif.alignment import Alignments
 from phylomotif.cluster import open_workers
-from phylomotif.commands.arguments import files_read, optional_file
+from phylomotif.commands.arguments import tree_file
 from phylomotif.formats.newick import format_tree
-from phylomotif.inputs.motifs import Motifs, for_model
+from phylomotif.inputs.motifs import Motifs, for_model, motif_file
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
-from phylomotif.inputs.reading import NO_CONTROL, Dataset, options_of, read_with_control
+from phylomotif.inputs.reading import (
+    NO_CONTROL,
+    Dataset,
+    control_files,
+    options_of,
+    read_with_control,
+)
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.report.pages import draw_report
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.run import Run
-from phylomotif.storage.output import files_in
+from phylomotif.storage.output import files_in, optional_file
 from phylomotif.storage.result_folder import PAGE, RECORD, Folder, result_folder
 from phylomotif.storage.run_file import record_run, write_run
 from phylomotif.tree import Tree
 
-# The input is recorded by its options, and no result depends on the others.
-_UNRECORDED = (
-    "alignments",
-    "datasets",
-    "threads",
-    "scheduler",
-    "progress",
-    "output",
-    "force",
-    "report",
-)
+# run.json leaves these out, as no result depends on them. It gives the input by its options.
+_RUNNING = ("threads", "scheduler", "progress", "output", "force", "report")
+_INPUTS = ("alignments", "datasets")
 # These may be data in place of a file's name.
 _DATA = ("control", "motif", "motifs", "start", "known", "from_model", "result", "first", "second")
 
@@ -46,13 +44,15 @@ _DATA = ("control", "motif", "motifs", "start", "known", "from_model", "result",
 class Job:
     arguments: Mapping[str, Any]
     folder: Folder | None  # None if the output is one file
-    files: Sequence[Path]  # that it reads
+    files: Sequence[Path]  # that it reads: they get a checksum, and no output may replace one
     staged: Path | None  # where to write; None without an output
     workers: Workers
     progress: Progress
     finder: GeneFinder | None = None  # once the input is read, if it has an annotation
 
-    def read(self, tree: Tree | None = None, model: Model | None = None) -> Dataset:
+    def read(
+        self, tree: Tree | None = None, model: Model | None = None, genes: bool = True
+    ) -> Dataset:
         """The input and its control. A tree names the species, and a model the reference too."""
         given, seed = self.arguments["alignments"], self.arguments.get("seed", 1)
         known = tree.species if tree else model.background.species if model else ()
@@ -60,7 +60,7 @@ class Job:
         dataset = read_with_control(
             source, control, known_species=known, seed=seed, progress=self.progress
         )
-        self.finder = gene_finder(options_of(given), dataset.alignments.regions)
+        self.finder = gene_finder(options_of(given), dataset.alignments.regions) if genes else None
         return dataset
 
     def region_genes(self, used: Alignments) -> tuple[NearestGene, ...] | None:
@@ -76,7 +76,7 @@ class Job:
     def record(self, regions: Alignments | None = None, **settled: object) -> Run:
         """The arguments for run.json, and beside or over them what the run has `settled`."""
         assert self.folder is not None
-        options = {k: v for k, v in self.arguments.items() if k not in _UNRECORDED} | settled
+        options = {k: v for k, v in self.arguments.items() if k not in _RUNNING + _INPUTS} | settled
         for name, value in options.items():
             if isinstance(value, Tree):
                 options[name] = format_tree(value)
@@ -104,7 +104,9 @@ def started(
     """Claim the output and start the workers. `read` are motifs, which may be files to read."""
     given = dict(arguments)
     inputs = [given["alignments"]] if "alignments" in given else given.get("datasets", ())
-    files = files_read(*inputs, control=given.get("control"), tree=given.get("tree"), motifs=read)
+    others = [tree_file(given.get("tree")), *(motif_file(one) for one in read if one is not None)]
+    files = [file for source in inputs for file in options_of(source).files]
+    files += [*control_files(given.get("control")), *filter(None, others)]
     output, force, progress = given["output"], given["force"], given.get("progress", no_progress)
     if folder is None or output is None:
         claim = optional_file(output, force, files)

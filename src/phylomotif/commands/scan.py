@@ -8,15 +8,8 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.cluster import open_workers
-from phylomotif.commands.arguments import (
-    AnyTree,
-    files_read,
-    note,
-    optional_file,
-    options_from,
-    with_named_tree,
-)
+from phylomotif.commands.arguments import AnyTree, note, options_from, with_named_tree
+from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, keywords, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.hits import HIT_FORMATS, write_hits
@@ -76,11 +69,8 @@ def scan(
             raise PhylomotifError(f"{option} is {value}", "Give a number above 0, up to 1.")
     if file_format not in (None, *HIT_FORMATS):
         raise PhylomotifError(f"--format is {file_format!r}", f"Give {listing(HIT_FORMATS)}.")
-    with (
-        optional_file(output, force, files_read(alignments, tree=tree, motifs=[motifs])) as staged,
-        open_workers(threads, scheduler, progress) as workers,
-        open_spool() as spool,
-    ):
+    with started(arguments, None, motifs) as job, open_spool() as spool:
+        staged, workers = job.staged, job.workers
         given = load_motifs(motifs, wanted)
         saved = given if isinstance(given, Model) else None
         _refuse_idle_options(arguments, saved is not None)

@@ -24,7 +24,7 @@ def fit_tree(
     """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
     with started(locals()) as job:
         shape = tree_from(tree) or named_tree(options_of(alignments))
-        regions, _ = job.read(shape)
+        regions, _ = job.read(shape, genes=False)
         if len(regions.species) < 2:
             problem = f"a tree needs two species or more, and there is only {regions.reference}"
             remedy = "Give alignments of several species."

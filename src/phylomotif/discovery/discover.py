@@ -13,7 +13,7 @@ from phylomotif.discovery.labels import flags, has_drifted
 from phylomotif.discovery.ranking import SIGNIFICANT, p_value
 from phylomotif.discovery.search import search
 from phylomotif.discovery.sites import LEAST_POSTERIOR, find_sites
-from phylomotif.discovery.tables import discovery_of
+from phylomotif.discovery.tables import discovery_of, shares_and_fold
 from phylomotif.fitting.sampling import sample
 from phylomotif.model.matching import described, known_matches
 from phylomotif.model.matrices import KnownMotif
@@ -92,14 +92,13 @@ def _shares(
     workers: Workers,
 ) -> list[tuple[float, float | None, float | None]]:
     """For each motif, the shares of the regions and of the control with a site, and the fold."""
-    shares = [_regions_with(one) / len(alignments) for one in found]
     if control is None:
-        return [(share, None, None) for share in shares]
+        return [(_regions_with(sites) / len(alignments), None, None) for sites in found]
     control = sample(control, _CONTROL_COLUMNS, seed)[0]
-    counts = (_regions_with(one) for _, one in find_sites(model, control, workers, no_progress))
+    pairs = zip(found, find_sites(model, control, workers, no_progress), strict=True)
     return [
-        (share, other / len(control), share * len(control) / max(other, 1))
-        for share, other in zip(shares, counts, strict=True)
+        shares_and_fold(_regions_with(sites), len(alignments), _regions_with(others), len(control))
+        for sites, (_, others) in pairs
     ]
 
 

@@ -1,10 +1,12 @@
 """Columns that the input holds more than once, which must count only once."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
 import numpy as np
 
-from phylomotif.alignment import Alignments
+from phylomotif.alignment import Alignments, Locus
 from phylomotif.alphabet import encode
-from phylomotif.arrays import Bools
+from phylomotif.arrays import Bools, Ints
 from phylomotif.errors import PhylomotifError
 from phylomotif.kernels.duplicates import Likeness, WordTable, mark_copies
 from phylomotif.model.settings import Settings
@@ -23,19 +25,30 @@ def copied_columns(alignments: Alignments, likeness: Likeness = _EXACT) -> Bools
     return copied
 
 
+def genome_overlaps(loci: Sequence[Locus | None]) -> Iterator[tuple[int, int, int, str]]:
+    """For each that starts within another: both indices, the bases shared, and its strand."""
+    reach, farthest = ("", 0), 0
+    for locus, index in sorted((locus, index) for index, locus in enumerate(loci) if locus):
+        if (locus.chrom, locus.start) < reach:
+            yield index, farthest, min(reach[1], locus.end) - locus.start, locus.strand
+        if (locus.chrom, locus.end) > reach:
+            reach, farthest = (locus.chrom, locus.end), index
+
+
+def first_at_each_place(loci: Iterable[Locus | tuple[()] | None]) -> Ints:
+    """Indices, on whichever strand. What has no coordinates is at a place of its own."""
+    firsts: dict[object, int] = {}
+    for index, locus in enumerate(loci):
+        firsts.setdefault(locus[:3] if locus else index, index)
+    return np.fromiter(firsts.values(), int)
+
+
 def overlapped_columns(alignments: Alignments) -> Bools:
     """[column] whether a region that starts earlier in the genome covers it too."""
     overlapped = np.zeros(alignments.column_count, bool)
-    reached: dict[str, int] = {}
-    placed = [(r.locus, index) for index, r in enumerate(alignments.regions) if r.locus is not None]
-    for locus, index in sorted(placed):
-        begin, end = alignments.offsets[index : index + 2]
-        shared = min(reached.get(locus.chrom, 0) - locus.start, end - begin)
-        if shared > 0:
-            overlapped[
-                slice(begin, begin + shared) if locus.strand == "+" else slice(end - shared, end)
-            ] = True
-        reached[locus.chrom] = max(reached.get(locus.chrom, 0), locus.end)
+    for index, _, shared, strand in genome_overlaps([r.locus for r in alignments.regions]):
+        own = overlapped[alignments.offsets[index] : alignments.offsets[index + 1]]
+        (own if strand == "+" else own[::-1])[:shared] = True
     return overlapped
 
 
@@ -54,10 +67,8 @@ def has_coordinates(alignments: Alignments) -> bool:
 def without_duplicates(alignments: Alignments) -> Alignments:
     """Drop each region that repeats an earlier one: by coordinates, or else by its sequence."""
     if has_coordinates(alignments):
-        first: dict[object, int] = {}
-        for index, region in enumerate(alignments.regions):
-            first.setdefault((region.locus or ())[:3], index)
-        is_duplicate = ~np.isin(np.arange(len(alignments)), list(first.values()))
+        firsts = first_at_each_place(region.locus for region in alignments.regions)
+        is_duplicate = ~np.isin(np.arange(len(alignments)), firsts)
         return alignments.drop(is_duplicate, "same coordinates as an earlier region")
     is_duplicate = alignments.sum_by_region(copied_columns(alignments)) == alignments.lengths
     return alignments.drop(is_duplicate, "its sequence is in an earlier region")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.discovery.duplicates import copied_columns, has_coordinates
+from phylomotif.discovery.duplicates import copied_columns, first_at_each_place, has_coordinates
 from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.scoring import batches, weigh_windows, window_scores
 from phylomotif.model.parameters import Model
@@ -35,19 +35,12 @@ def find_sites(
         if copied is not None:
             columns = sites.columns(alignments, np.arange(motif.width))
             sites = sites.take(np.flatnonzero(~copied[columns].all(axis=1)))
-        sites = _distinct(sites.take(np.argsort(-sites.scores, kind="stable")), alignments)
+        sites = sites.take(np.argsort(-sites.scores, kind="stable"))
+        sites = sites.take(first_at_each_place(locus for _, locus in sites.places(alignments)))
         likely = np.flatnonzero(sites.posteriors >= LEAST_POSTERIOR)
         listed = likely if len(likely) else np.argsort(-sites.posteriors, kind="stable")[:1]
         results.append((sum(log_ratios), sites.take(listed)))
     return results
-
-
-def _distinct(sites: Sites, alignments: Alignments) -> Sites:
-    """The first at each place in the genome."""
-    firsts: dict[object, int] = {}
-    for index, (_, locus) in enumerate(sites.places(alignments)):
-        firsts.setdefault(locus[:3] or index, index)
-    return sites.take(np.fromiter(firsts.values(), int))
 
 
 def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[tuple[float, Sites]]:

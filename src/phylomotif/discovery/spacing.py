@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.arrays import Bools, Floats, Ints, ranges
 from phylomotif.discovery.duplicates import repeated_columns
 from phylomotif.discovery.ranking import SMALLEST_P_VALUE
 from phylomotif.likelihood.placement import summits
@@ -134,7 +134,7 @@ def _followers(left: _Anchors, right: _Anchors) -> tuple[Ints, Ints, Ints]:
     ends = left.starts + left.width
     low, high = np.searchsorted(right.starts, [ends, ends + _GAPS])
     lefts = np.repeat(np.arange(len(ends)), high - low)
-    rights = np.arange(len(lefts)) + (high - np.cumsum(high - low))[lefts]
+    rights = ranges(low, high - low)
     return lefts, rights, right.starts[rights] - ends[lefts]
 
 

@@ -53,6 +53,13 @@ def discovery_of(
     )
 
 
+def shares_and_fold(
+    held: int, regions: int, others: int, controls: int
+) -> tuple[float, float, float]:
+    """From how many regions and controls hold a site. In the fold, no control counts as one."""
+    return held / regions, others / controls, held / regions * controls / max(others, 1)
+
+
 def region_rows(alignments: Alignments, motifs: Sequence[Located]) -> tuple[RegionRow, ...]:
     sites = np.zeros(len(alignments), int)
     for motif in motifs:

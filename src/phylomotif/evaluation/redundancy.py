@@ -1,12 +1,13 @@
 """Regions that overlap or repeat each other, and so must not stand on both sides of a split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from phylomotif.alignment import Alignments, Locus
+from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Bytes, Ints
+from phylomotif.discovery.duplicates import genome_overlaps
 
 _SHARED = 64  # bases; a power of 2, and more than copies of a repeat family usually have in common
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +21,7 @@ def redundant_groups(*sets: Alignments) -> Ints:
     codes = encode(np.concatenate([data.letters[0] for data in sets]))
     offsets = np.cumsum(np.concatenate([[0], *(data.lengths for data in sets)]))
     loci = [region.locus for data in sets for region in data.regions]
-    links = [*_copies(codes, offsets), *_overlaps(loci)]
+    links = [*_copies(codes, offsets), *(overlap[:2] for overlap in genome_overlaps(loci))]
     if not all(loci):
         links += _continuations(codes, offsets)
     graph = coo_array((np.ones(len(links)), np.transpose(links)), shape=(len(loci), len(loci)))
@@ -32,15 +33,6 @@ def _copies(codes: Bytes, offsets: Ints) -> Iterator[tuple[int, int]]:
     first_with: dict[bytes, int] = {}
     for index, row in enumerate(np.split(codes, offsets[1:-1])):
         yield index, first_with.setdefault(row.tobytes(), index)
-
-
-def _overlaps(loci: Sequence[Locus | None]) -> Iterator[tuple[int, int]]:
-    reach, farthest = ("", 0), 0
-    for locus, index in sorted((locus, index) for index, locus in enumerate(loci) if locus):
-        if (locus.chrom, locus.start) < reach:
-            yield index, farthest
-        if (locus.chrom, locus.end) > reach:
-            reach, farthest = (locus.chrom, locus.end), index
 
 
 def _continuations(codes: Bytes, offsets: Ints) -> Iterator[tuple[int, int]]:

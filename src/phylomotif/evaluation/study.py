@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import inf
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, Literal, NamedTuple, Self
 
 from phylomotif import limits
-from phylomotif.errors import PhylomotifError, listing
+from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.restarts import DEFAULT_WIDTH
 from phylomotif.model.settings import MODEL_NAMES, ModelName, Options, Settings
 from phylomotif.tree import Tree
@@ -65,7 +65,9 @@ class Study(Options):
 
     def resolved(self) -> Self:
         """The study with the protocol's choices filled in, and checked."""
-        self._check_choices()
+        self._check_choice("protocol", Protocol, *filter(None, [self.protocol]))
+        self._check_choice("kind of negatives", NegativeKind, *filter(None, [self.negatives]))
+        self._check_choice("kind of tree", TreeKind, *self.trees or ())
         recipe = dict(_RECIPES[self.protocol])
         if self.gammas:
             recipe["models"] = ("tree",)
@@ -154,17 +156,6 @@ class Study(Options):
 
     def _species_of(self, model: ModelName) -> list[tuple[str, ...] | None]:
         return [None] if model == "reference" else [None, *map(tuple, self.subsets)]
-
-    def _check_choices(self) -> None:
-        for option, values, choices in (
-            ("--protocol", [self.protocol], Protocol),
-            ("--negatives", [self.negatives], NegativeKind),
-            ("--trees", self.trees or (), TreeKind),
-        ):
-            for value in values:
-                if value is not None and value not in get_args(choices):
-                    remedy = f"Choose from {listing(get_args(choices))}."
-                    raise PhylomotifError(f"{option} cannot be {value!r}", remedy)
 
     def _check_combination(self) -> None:
         models, kinds = set(self.models or ()), set(self.trees or ())

@@ -71,21 +71,15 @@ def tabulate(
     curves: list[CurveRow] = []
     profiles: list[ProfileRow] = []
     for index, about in enumerate(descriptions):
-        name = about.dataset
-        by_setting = [
-            [outcomes[Trial(index, repeat, setting)] for repeat in range(study.repeats or 0)]
-            for setting in range(len(labels))
-        ]
-        for setting, (label, own) in enumerate(zip(labels, by_setting, strict=True)):
-            best = max(own, key=lambda outcome: outcome.log_likelihood_ratio)
-            summary.append(_summary(name, study, setting, by_setting, best))
-            repeats += (RepeatRow._make((name, label, n, *o[:-2])) for n, o in enumerate(own, 1))
+        name, numbers = about.dataset, range(study.repeats or 0)
+        trials = [[outcomes[Trial(index, n, s)] for n in numbers] for s in range(len(labels))]
+        by_setting = [[outcome.row for outcome in own] for own in trials]
+        for setting, (label, own) in enumerate(zip(labels, trials, strict=True)):
+            best = max(own, key=lambda outcome: outcome.row.log_likelihood_ratio)
+            summary.append(_summary(study, setting, by_setting, best.row))
+            repeats += by_setting[setting]
             curves += _curves(name, label, own)
-            profiles += (
-                ProfileRow(name, label, order, position, bits)
-                for order, profile in enumerate(best.profiles, 1)
-                for position, bits in enumerate(profile, order + 1)
-            )
+            profiles += (ProfileRow(name, label, *point) for point in best.profile)
         overlap = about.test_positives / about.train_positives
         comparisons += _comparisons(name, labels, by_setting, overlap)
     if len(datasets) > 1:
@@ -103,7 +97,7 @@ def _column(rows: Sequence[object], name: str) -> Floats:
 
 
 def _summary(
-    name: str, study: Study, index: int, by_setting: Sequence[Sequence[Outcome]], best: Outcome
+    study: Study, index: int, by_setting: Sequence[Sequence[RepeatRow]], best: RepeatRow
 ) -> SummaryRow:
     settings, own = study.settings(), by_setting[index]
     setting = settings[index]
@@ -116,8 +110,8 @@ def _summary(
             base = _column(by_setting[settings.index(plain)], area)
             cells[field], cells[f"{field}_se"] = relative_increase(_column(own, area), base)
     return SummaryRow(
-        name,
-        study.labels()[index],
+        best.dataset,
+        best.setting,
         setting.model,
         setting.gamma,
         setting.order,

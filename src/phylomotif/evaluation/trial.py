@@ -13,9 +13,10 @@ from phylomotif.evaluation.study import Study
 from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.restarts import fit_motif
 from phylomotif.likelihood.scoring import background_log_likelihoods, region_log_ratios
-from phylomotif.model.information import PROFILE_ORDERS, model_profile
+from phylomotif.model.information import profile_points
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
+from phylomotif.results.evaluation import RepeatRow
 from phylomotif.statistics.ranking import Ranking
 
 CURVES = (("papers", "roc"), ("papers", "pr"), ("motif", "roc"), ("motif", "pr"))
@@ -30,16 +31,9 @@ class Trial(NamedTuple):
 class Outcome(NamedTuple):
     """Plain numbers and text, which come back from JSON exactly."""
 
-    log_likelihood: float
-    log_likelihood_ratio: float
-    auroc: float
-    auprc: float
-    motif_auroc: float
-    motif_auprc: float
-    consensus: str
-    order: int
+    row: RepeatRow
     curves: list[list[float]]  # in the order of CURVES
-    profiles: list[list[float]]  # by order from 1, for the positions past that order
+    profile: list[tuple[int, int, float]]
 
 
 def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcome:
@@ -70,18 +64,11 @@ def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcom
     )
     curves = [papers.roc, papers.precision_recall, alone.roc, alone.precision_recall]
     gain, motif = float(region_log_ratios(model, split.train_positives).sum()), model.motifs[0]
-    return Outcome(
-        float(background_log_likelihoods(model.background, split.train_positives).sum()) + gain,
-        gain,
-        papers.auroc,
-        papers.auprc,
-        alone.auroc,
-        alone.auprc,
-        motif.consensus,
-        motif.order,
-        np.round(curves, 4).tolist(),
-        [model_profile(motif, order)[order:].tolist() for order in PROFILE_ORDERS[: motif.order]],
-    )
+    total = float(background_log_likelihoods(model.background, split.train_positives).sum()) + gain
+    which = datasets[trial.dataset].name, study.labels()[trial.setting], trial.repeat + 1
+    areas = papers.auroc, papers.auprc, alone.auroc, alone.auprc
+    row = RepeatRow(*which, total, gain, *areas, motif.consensus, motif.order)
+    return Outcome(row, np.round(curves, 4).tolist(), profile_points(motif))
 
 
 def _fit(positives: Alignments, settings: Settings) -> Model:

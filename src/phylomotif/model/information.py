@@ -17,6 +17,15 @@ def model_profile(motif: Motif, order: int) -> Floats:
     return bits
 
 
+def profile_points(motif: Motif) -> list[tuple[int, int, float]]:
+    """The order, the position from 1 and the bits, for each order that the motif has."""
+    return [
+        (order, position, bits)
+        for order in PROFILE_ORDERS[: motif.order]
+        for position, bits in enumerate(model_profile(motif, order)[order:].tolist(), order + 1)
+    ]
+
+
 def mutual_information(tables: Floats | Ints) -> Floats:
     """Of [..., context, base] counts or probabilities."""
     joint = tables / tables.sum(axis=(-2, -1), keepdims=True)

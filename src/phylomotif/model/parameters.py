@@ -1,14 +1,13 @@
 """The parameters of the one model; docs/model.md gives the formulas."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from phylomotif import limits
 from phylomotif.alphabet import consensus
-from phylomotif.arrays import Bools, Floats, freeze_arrays, read_only
+from phylomotif.arrays import Floats, freeze_arrays
 from phylomotif.model.chain import joint_probabilities, order_of
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import ModelName
@@ -67,11 +66,6 @@ class Background:
     @property
     def age_clades(self) -> tuple[tuple[str, ...], ...]:
         return tuple(self.topology.clades[node] for node in self.age_nodes)
-
-    @cached_property
-    def age_members(self) -> Bools:
-        """[age, species] whether the species is in that age's clade."""
-        return read_only(np.array([np.isin(self.species, clade) for clade in self.age_clades]))
 
 
 @dataclass(frozen=True, eq=False)

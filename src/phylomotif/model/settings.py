@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from phylomotif import limits
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, listing
 from phylomotif.tree import Tree
 
 ModelName = Literal["turnover", "tree", "independent", "reference"]
@@ -52,6 +52,12 @@ class Options:
                 if not least <= value <= most:
                     raise PhylomotifError(f"{flag(field)} is {value}", remedy)
 
+    def _check_choice(self, noun: str, choices: object, *values: str) -> None:
+        for value in values:
+            if value not in get_args(choices):
+                remedy = f"Choose from {listing(get_args(choices))}."
+                raise PhylomotifError(f"there is no {noun} {value!r}", remedy)
+
     def _check_has_tree(self, *fields: str) -> None:
         if self.tree is None and (field := next(filter(self._has, fields), None)):
             raise PhylomotifError(f"{flag(field)} needs a tree", "Add --tree, or leave it out.")
@@ -73,10 +79,7 @@ class Settings(Options):
     shrinkage: bool = True  # shrink each order towards the one below
 
     def __post_init__(self) -> None:
-        if self.model not in MODEL_NAMES:
-            raise PhylomotifError(
-                f"there is no model {self.model!r}", f"Choose from {', '.join(MODEL_NAMES)}."
-            )
+        self._check_choice("model", ModelName, self.model)
         super().__post_init__()
         self._check_range(0, HIGHEST_ORDER, "order")
         self._check_range(1, inf, "motifs", "restarts")

@@ -9,18 +9,9 @@ from phylomotif.alignment import Region
 from phylomotif.arrays import Floats, Ints
 from phylomotif.results.hits import Hit
 from phylomotif.scanning.scanner import Records
+from phylomotif.statistics.multiple import q_values
 
 _BATCH = 4096  # rows that are Python objects at one time
-
-
-def q_values(ascending: Floats, tests: int) -> Floats:
-    """Benjamini and Hochberg's, for the smallest p-values of so many tests.
-
-    The larger ones, which are not known, could only lower them.
-    """
-    bounds = ascending * (tests / np.arange(1, len(ascending) + 1))  # never rounds to below p
-    result: Floats = np.minimum(np.minimum.accumulate(bounds[::-1])[::-1], 1.0)
-    return result
 
 
 def ranked(records: Records, tests: int, q_value: float) -> tuple[Ints, Floats]:

@@ -15,9 +15,8 @@ from phylomotif.model.parameters import Background, Model, Motif, gammas_of
 from phylomotif.model.settings import HIGHEST_ORDER, Options, flag
 from phylomotif.simulation import example
 from phylomotif.simulation.models import background_of, random_chain, random_motif
-from phylomotif.simulation.sampling import Departures, sample_alignments
-from phylomotif.simulation.truth import TrueSite
-from phylomotif.simulation.turnover import Turnover
+from phylomotif.simulation.sampling import sample_alignments
+from phylomotif.simulation.truth import Departures, TrueSite
 from phylomotif.tree import Tree
 
 _SPECIES, _GAMMA, _WIDTH, _LENGTH, _POSITIVES, _NEGATIVES = 5, 0.2, 15, 300, 750, 1_000
@@ -107,9 +106,8 @@ def simulate(recipe: Recipe) -> Simulation:
     length = recipe.length or (example.LENGTH if recipe.example else _LENGTH)
     missing = example.MISSING_SHARE * recipe.example if recipe.missing is None else recipe.missing
     limits.ALIGNED_BASES.check((positives + negatives) * length * len(model.background.species))
-    beta = None if recipe.beta is None else (recipe.beta[0], recipe.beta[1])
-    turnover = Turnover(recipe.gains or 0, recipe.losses or 0, recipe.moved or 0)
-    departures = Departures(recipe.kappa, beta, missing, turnover if any(turnover) else None)
+    turnover = recipe.gains or 0, recipe.losses or 0, recipe.moved or 0
+    departures = Departures(recipe.kappa, recipe.beta, missing, *turnover)
     sample = partial(
         sample_alignments, model.background, both_strands=model.both_strands, departures=departures
     )

@@ -10,8 +10,8 @@ from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.errors import PhylomotifError
 from phylomotif.model.parameters import POSITIONAL_SDS, Background, Motif
 from phylomotif.simulation.evolution import Column, Evolution
-from phylomotif.simulation.truth import TrueSite
-from phylomotif.simulation.turnover import Histories, Turnover
+from phylomotif.simulation.truth import Departures, TrueSite
+from phylomotif.simulation.turnover import Histories
 
 _LONGEST_TIME = 1e6  # stands for γ = 1, and still gives 0 at rate 0
 _MEAN_DELETION = 8
@@ -20,15 +20,6 @@ _MEAN_DELETION = 8
 class Sample(NamedTuple):
     alignments: Alignments
     sites: tuple[TrueSite, ...]
-
-
-class Departures(NamedTuple):
-    """Ways for data to differ from what the model assumes."""
-
-    kappa: float = 1.0  # HKY's ratio of transition to transversion rates; 1 is F81
-    beta: tuple[float, float] | None = None  # each region draws each branch's γ from this Beta
-    missing: float = 0.0  # the share of the other species' bases that is lost
-    turnover: Turnover | None = None
 
 
 class _Planted(NamedTuple):
@@ -50,10 +41,11 @@ def sample_alignments(
     prefix: str = "region",
 ) -> Sample:
     """Each region holds a site with the motif's site probability; without a motif none does."""
-    kappa, beta, missing, turnover = departures or Departures()
+    departures = departures or Departures()
+    kappa, beta, missing, gains, losses, _ = departures
     evolution = Evolution(background, kappa, random)
     shape = (len(background.gammas), regions)
-    gammas = background.gammas[:, None] if beta is None else random.beta(*beta, shape)
+    gammas = background.gammas[:, None] if beta is None else random.beta(beta[0], beta[1], shape)
     with np.errstate(divide="ignore"):
         times = np.broadcast_to(np.minimum(-np.log1p(-gammas), _LONGEST_TIME), shape)
     planted = None
@@ -62,8 +54,8 @@ def sample_alignments(
     codes = _evolve_regions(evolution, background, times, length, planted)
     names = [f"{prefix}{index + 1}" for index in range(regions)]
     sites = _true_sites(background, planted, names, length) if planted else ()
-    if motif is not None and turnover is not None:
-        planter = Histories(background, motif, turnover, random)
+    if motif is not None and (gains or losses):
+        planter = Histories(background, motif, departures, random)
         number_of = {name: number for number, name in enumerate(names)}
         sites = tuple(planter.plant(site, codes[:, :, number_of[site.region]]) for site in sites)
     if missing:

@@ -6,29 +6,22 @@ background of order 0.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING, decode
 from phylomotif.arrays import Bytes, normalised
 from phylomotif.model.parameters import Background, Motif
-from phylomotif.simulation.truth import TrueSite
+from phylomotif.simulation.truth import Departures, TrueSite
 
 _MOST_HITS = 100  # a position; they end the attempt to break a motif that is the background
 
 
-class Turnover(NamedTuple):
-    gains: float = 0.0  # the share of sites that arose on a branch, chosen by its length
-    losses: float = 0.0  # of a site, on a branch of one substitution a base
-    moved: float = 0.0  # the share of losses after which the site lies elsewhere in the region
-
-
 class Histories:
     def __init__(
-        self, background: Background, motif: Motif, turnover: Turnover, random: np.random.Generator
+        self, background: Background, motif: Motif, rates: Departures, random: np.random.Generator
     ) -> None:
-        self._background, self._turnover, self._random = background, turnover, random
+        self._background, self._rates, self._random = background, rates, random
         self._tree = background.topology
         self._lengths = np.clip(background.tree.lengths[:-1], 1e-12, 1e6)
         self._weights = np.log(np.maximum(motif.matrix, 1e-9) / background.composition)
@@ -38,14 +31,14 @@ class Histories:
         """Change the [column, row] bases of the site's region, and say what became of the site."""
         tree, random = self._tree, self._random
         origin = self._background.age_nodes[site.age or 0]
-        if len(tree) > 1 and random.random() < self._turnover.gains:
+        if len(tree) > 1 and random.random() < self._rates.gains:
             origin = random.choice(len(self._lengths), p=normalised(self._lengths))
             self._break(site, codes, origin, tree.parents[origin])
             lineage = tree.lineage(self._background.species[0])
             age = lineage.index(origin) if origin in lineage else None
             site = site._replace(age=age, clade=",".join(tree.clades[origin]))
 
-        is_hit = random.exponential(size=len(self._lengths)) < self._turnover.losses * self._lengths
+        is_hit = random.exponential(size=len(self._lengths)) < self._rates.losses * self._lengths
         waiting, lost, moves = [*tree.children[origin]], [], []
         while waiting:
             node = waiting.pop()
@@ -66,7 +59,7 @@ class Histories:
         rows, width = [self._rows[name] for name in self._tree.clades[node]], len(self._weights)
         starts = np.arange(len(codes) - width + 1)
         starts = starts[np.abs(starts - site.start) >= width]
-        if not len(starts) or self._random.random() >= self._turnover.moved:
+        if not len(starts) or self._random.random() >= self._rates.moved:
             return ""
         start = self._random.choice(starts)
         codes[start : start + width, rows] = codes[site.start : site.end, rows]

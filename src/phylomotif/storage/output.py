@@ -11,7 +11,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -56,6 +56,12 @@ def output_file(
         yield staging / given.name
         check()
         (staging / given.name).replace(target)
+
+
+def optional_file(
+    path: AnyPath | None, force: bool, inputs: Iterable[Path]
+) -> AbstractContextManager[Path | None]:
+    return nullcontext() if path is None else output_file(path, force, inputs)
 
 
 @contextmanager

@@ -58,11 +58,6 @@ def _plain(value: Any) -> object:
 
 
 def _describe(path: Path) -> InputFile:
-    if path.is_dir():
-        files = [_describe(file) for file in sorted(path.iterdir()) if file.is_file()]
-        listed = "".join(f"{f.sha256 or f.sha256_of_ends}  {Path(f.path).name}\n" for f in files)
-        digest = hashlib.sha256(os.fsencode(listed))
-        return InputFile(str(path), sum(file.bytes or 0 for file in files), digest.hexdigest())
     if not path.is_file():
         return InputFile(str(path))
     size = path.stat().st_size

@@ -323,7 +323,7 @@ def test_export_bamm(example, run, tmp_path):
     run(*words, "--format", "bamm")
     (motif,) = read_model(words[1]).motifs
     files = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
-    assert set(files) == {f"{motif.name}.ihbcp", "background.hbcp"}
+    assert set(files) == {f"{motif.name}.ihbcp", "background.hbcp", "phylomotif_export.txt"}
     positions = files[f"{motif.name}.ihbcp"].strip().split("\n\n")
     highest = np.array([lines.split("\n")[-1].split() for lines in positions], float)
     assert highest.ravel() == pytest.approx(motif.probabilities.ravel(), rel=1e-5)

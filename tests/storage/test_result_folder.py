@@ -60,3 +60,20 @@ def test_export_leaves_other_models_and_the_table_that_it_reads(tmp_path):
     assert theirs.read_text() == "theirs"
     with pytest.raises(pm.PhylomotifError, match="this input"):
         pm.export(tmp_path, table, "transfac", force=True)
+
+
+@pytest.mark.parametrize("name", ["m.ihbcp", "background.hbcp"])
+def test_a_bamm_export_replaces_only_what_an_export_wrote(tmp_path, name):
+    both = made_up_discovery(motifs=("m", "n"))
+    theirs = written(tmp_path / name, "theirs")
+    with pytest.raises(pm.PhylomotifError, match=rf"{name}: .* did not write"):
+        pm.export(both, tmp_path, "bamm", force=True)
+    assert ([*tmp_path.iterdir()], theirs.read_text()) == ([theirs], "theirs")
+    theirs.unlink()
+    for wanted in ("m", "n", "m"):
+        pm.export(both, tmp_path, "bamm", wanted, force=True)
+    assert {file.name for file in tmp_path.glob("*bcp")} == {
+        "m.ihbcp",
+        "n.ihbcp",
+        "background.hbcp",
+    }

@@ -14,17 +14,15 @@ from phylomotif.formats.meme import write_meme
 from phylomotif.formats.table import read_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.formats.transfac import write_transfac
-from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file
+from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file, plain_motifs
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.results.discovery import Discovery, MotifRow
-from phylomotif.storage.output import output_file, output_folder, safe_name
+from phylomotif.storage.output import output_file, safe_name
+from phylomotif.storage.result_folder import export_folder
 
 _WRITERS = {"jaspar": write_jaspar, "homer": write_homer, "transfac": write_transfac}
-_SUFFIXES = {
-    ".jaspar": "jaspar", ".pfm": "jaspar", ".homer": "homer", ".motif": "homer",
-    ".motifs": "homer", ".transfac": "transfac", ".meme": "meme",
-}  # fmt: skip
+_OTHER_SUFFIXES = {"pfm": "jaspar", "motif": "homer", "motifs": "homer"}  # than the format's name
 
 
 @keywords(motif="wanted")
@@ -36,8 +34,8 @@ def export(
     force: bool = False,
 ) -> list[str]:
     """Write the motifs, and return what there is to say about it. BaMM takes a folder."""
-    name = Path(output).name.lower().removesuffix(".gz")
-    file_format = file_format or _SUFFIXES.get(Path(name).suffix)
+    suffix = Path(Path(output).name.lower().removesuffix(".gz")).suffix[1:]
+    file_format = file_format or _OTHER_SUFFIXES.get(suffix, suffix)
     if file_format not in (*_WRITERS, "meme", "bamm"):
         remedy = "Give --format as jaspar, homer, transfac, meme or bamm."
         raise PhylomotifError("the format to write is not known", remedy, output)
@@ -74,17 +72,11 @@ def _as_known(model: Model, rows: Sequence[MotifRow]) -> list[KnownMotif]:
 def _export_bamm(
     given: Model | Sequence[KnownMotif], output: AnyPath, force: bool, source: Path | None
 ) -> list[str]:
-    if isinstance(given, Model):
-        names = [motif.name for motif in given.motifs]
-        tables = [motif.probabilities for motif in given.motifs]
-        chain = given.background.probabilities
-    else:
-        names = [motif.identifier for motif in given]
-        tables = [motif.smoothed()[:, None] for motif in given]
-        chain = np.full((1, 4), 0.25)
-    files = [f"{safe_name(name)}.ihbcp" for name in distinct_names(names)]
-    with output_folder(output, [*files, "background.hbcp"], force, [source]) as folder:
-        for file, table in zip(files, tables, strict=True):
-            write_bamm_motif(folder / file, table)
+    motifs = given.motifs if isinstance(given, Model) else plain_motifs(given)
+    chain = given.background.probabilities if isinstance(given, Model) else np.full((1, 4), 0.25)
+    files = [f"{safe_name(name)}.ihbcp" for name in distinct_names(one.name for one in motifs)]
+    with export_folder(output, [*files, "background.hbcp"], force, [source]) as folder:
+        for file, motif in zip(files, motifs, strict=True):
+            write_bamm_motif(folder / file, motif.probabilities)
         write_bamm_background(folder / "background.hbcp", chain)
-    return [f"Motifs written: {len(names):,}, each as an .ihbcp file, with background.hbcp."]
+    return [f"Motifs written: {len(files):,}, each as an .ihbcp file, with background.hbcp."]

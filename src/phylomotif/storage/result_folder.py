@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.text import AnyPath
+from phylomotif.formats.text import AnyPath, write_text
 from phylomotif.storage.output import files_in, output_folder
 from phylomotif.storage.run_file import read_run, written_files
 
 PAGE, RECORD = "report.html", "run.json"
+_EXPORTED = "phylomotif_export.txt"
 _OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
 
 
@@ -52,13 +53,35 @@ def result_folder(
             # Figures outlive a page that was deleted, and a record of 0.1.0 lists no tables.
             is_unlisted = has_result and name != PAGE and (listed is None or "/" in name)
             if (folder / name).exists() and name not in tables + report and not is_unlisted:
-                problem = f"the output would replace this file, which {command} did not write"
-                raise PhylomotifError(problem, "Move it away, or choose another -o.", folder / name)
+                raise _not_ours(folder / name, command)
 
     refuse_others_files(names)
     with output_folder(path, report + tables * (not keep_tables), force, inputs) as staging:
         yield staging
         refuse_others_files(files_in(staging))
+
+
+@contextmanager
+def export_folder(
+    path: AnyPath, names: Sequence[str], force: bool, inputs: Iterable[AnyPath | None]
+) -> Iterator[Path]:
+    """An `output_folder` that replaces only what earlier exports wrote, and deletes nothing.
+
+    It may be a result's folder as well, so its record is not run.json.
+    """
+    record = Path(path, _EXPORTED)
+    ours = record.read_text("utf-8", "replace").split() if record.is_file() else []
+    for name in names:
+        if Path(path, name).exists() and name not in ours:
+            raise _not_ours(Path(path, name), "export")
+    with output_folder(path, names, force, inputs) as staging:
+        yield staging
+        write_text(staging / _EXPORTED, "".join(f"{name}\n" for name in sorted({*ours, *names})))
+
+
+def _not_ours(file: Path, command: str) -> PhylomotifError:
+    problem = f"the output would replace this file, which {command} did not write"
+    return PhylomotifError(problem, "Move it away, or choose another -o.", file)
 
 
 def _holds_result(folder: Path, command: str) -> bool:

@@ -17,8 +17,8 @@ SHARP = ">sharp\n" + "".join(
 )
 
 
-def random_tree(species: int) -> str:
-    generator = random.Random(1)
+def random_tree(species: int, seed: int = 1) -> str:
+    generator = random.Random(seed)
     clades = [f"s{number}" for number in range(species)]
     while len(clades) > 1:
         at = generator.randrange(len(clades) - 1)

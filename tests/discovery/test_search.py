@@ -7,7 +7,7 @@ import pytest
 
 from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
-from phylomotif.discovery import search
+from phylomotif.discovery import diffuse, search
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.discovery.duplicates import copied_columns, overlapped_columns, repeated_columns
 from phylomotif.discovery.labels import flags
@@ -272,6 +272,21 @@ def test_a_diffuse_motif_is_found_where_the_sample_alone_would_not_show_it(monke
     result = found(simulate(recipe).positives)
     assert result.fitted_regions == 100
     assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.97
+
+
+@pytest.mark.parametrize(("ample", "searched"), [(50.0, 200), (1e9, 400)])
+def test_a_diffuse_motif_that_the_first_sample_shows_amply_needs_no_second(
+    ample, searched, monkeypatch
+):
+    monkeypatch.setattr(search, "_USUAL_COLUMNS", 20_000)
+    monkeypatch.setattr(search, "_MOST_COLUMNS", 40_000)
+    monkeypatch.setattr(diffuse, "_AMPLE", ample)
+    matrix = 0.16 + 0.36 * np.eye(4)[[0, 2, 2, 1, 3, 0, 1, 1, 2, 3, 3, 0, 2, 1, 0, 3]]
+    recipe = Recipe(motif=matrix, positives=3_000, negatives=1, length=100, site_probability=1.0)
+    result = found(simulate(recipe).positives)
+    assert result.fitted_regions == searched
+    assert result.motifs[0].is_significant
+    assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.85
 
 
 def test_what_the_background_lacks_is_no_diffuse_motif():

@@ -1,7 +1,7 @@
 """Weak motifs, which no exact word gives away and no shortlist holds: EM on all windows."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,39 +26,55 @@ DIFFUSE_BITS = 6.0
 _STARTS, _EXTENSION = 6, 5
 _FIRST_ITERATIONS, _ITERATIONS = 10, 80
 _MARGIN, _LEAST_GAIN = 3, 4.5  # positions tried on each side, and the nats that one has to add
-_PROMISING = 40.0  # a log likelihood ratio
+_PROMISING, _AMPLE = 40.0, 800.0  # log likelihood ratios; with the second a sample is enough
 _STEPS, _FLAT = 28, 0.015  # the second in nats a position
 _SHUFFLES = 6
 _POSITION_COST = 6.5  # nats, a little above what the fit gains where there is no motif
 
 
-def diffuse_candidate(
-    everything: Alignments,
-    data: SearchData,
-    fitter: MotifFitter,
-    settings: Settings,
-    workers: Workers,
-) -> Candidate:
-    """`data` and `fitter` hold a sample of everything, or all of it."""
-    composition, fitter = data.composition, _without_copies(fitter, data)
-    excess = excess_counts(everything.arranged(data.alignments.species), settings.both_strands)
-    starts = best_products(excess, composition, _STARTS, settings.seed)
-    if _is_far_larger(everything, data):  # then the counts know better than a sample does
-        motif, log_ratio = _of(fitter, extended(excess, composition, starts[0], _EXTENSION)), 0.0
-        if _shuffled_ratio(fitter, _after(_FIRST_ITERATIONS, fitter, motif).motif) < 0:
-            motif, log_ratio = _over_parts(everything, fitter, motif, settings.seed)
-        trimmed = _trimmed(motif, composition, settings.width)
+class DiffuseSearch:
+    """Each method takes a sample of everything, or all of it, as `data` and `fitter`."""
+
+    def __init__(self, everything: Alignments, settings: Settings, workers: Workers) -> None:
+        self._everything, self._settings, self._workers = everything, settings, workers
+        self._excess = cache(partial(excess_counts, everything, settings.both_strands))
+
+    def candidate(self, data: SearchData, fitter: MotifFitter, is_last: bool) -> Candidate | None:
+        """If a larger sample is still to come, only one that this sample shows amply."""
+        if _is_far_larger(self._everything, data):
+            return self._from_counts(data, _without_copies(fitter, data), is_last)
+        return self._from_sample(data, _without_copies(fitter, data)) if is_last else None
+
+    def _starts(self, composition: Floats) -> list[Floats]:
+        return best_products(self._excess(), composition, _STARTS, self._settings.seed)
+
+    def _from_counts(
+        self, data: SearchData, fitter: MotifFitter, is_last: bool
+    ) -> Candidate | None:
+        """The counts of everything know better than a sample which start is best."""
+        composition, log_ratio = data.composition, 0.0
+        start = extended(self._excess(), composition, self._starts(composition)[0], _EXTENSION)
+        fit = _after(_FIRST_ITERATIONS, fitter, motif := _of(fitter, start))
+        if _log_ratio(fit) > _AMPLE:
+            motif, log_ratio = fit.motif, _log_ratio(fit)
+        elif not is_last:
+            return None
+        elif _shuffled_ratio(fitter, fit.motif) < 0:
+            motif, log_ratio = _over_parts(self._everything, fitter, motif, self._settings.seed)
+        trimmed = _trimmed(motif, composition, self._settings.width)
         cut = max(motif.width - trimmed.width, 0)  # these positions had their share in the ratio
         return _judged(data, fitter, trimmed, log_ratio - _POSITION_COST * cut)
-    motifs = (_of(fitter, start) for start in starts)
-    fits = workers.map(partial(_after, _FIRST_ITERATIONS, fitter), motifs)
-    fit = max(fits, key=lambda one: one.objective)
-    is_promising = _shuffled_ratio(fitter, fit.motif) < 0
-    if is_promising:
-        fit = _after(_ITERATIONS, fitter, fit.motif)
-    if settings.width or (is_promising and _log_ratio(fit) > _PROMISING):
-        fit = _at_best_width(fitter, fit, settings.width)
-    return _judged(data, fitter, fit.motif, _log_ratio(fit))
+
+    def _from_sample(self, data: SearchData, fitter: MotifFitter) -> Candidate:
+        motifs = (_of(fitter, start) for start in self._starts(data.composition))
+        fits = self._workers.map(partial(_after, _FIRST_ITERATIONS, fitter), motifs)
+        fit, width = max(fits, key=lambda one: one.objective), self._settings.width
+        is_promising = _shuffled_ratio(fitter, fit.motif) < 0
+        if is_promising:
+            fit = _after(_ITERATIONS, fitter, fit.motif)
+        if width or (is_promising and _log_ratio(fit) > _PROMISING):
+            fit = _at_best_width(fitter, fit, width)
+        return _judged(data, fitter, fit.motif, _log_ratio(fit))
 
 
 def refined_diffuse(
@@ -126,7 +142,8 @@ def _shuffled_ratio(fitter: MotifFitter, motif: Motif) -> float:
         replace(motif, probabilities=motif.probabilities[order], rates=motif.rates[order])
         for order in orders
     )
-    return float(np.mean([_log_ratio(_after(1, fitter, one)) for one in shuffled]))
+    windows = fitter.all_windows(motif.width)
+    return float(np.mean([windows.posterior(one).log_ratio for one in shuffled]))
 
 
 def _of(fitter: MotifFitter, matrix: Floats) -> Motif:

@@ -31,12 +31,16 @@ def excess_counts(alignments: Alignments, both_strands: bool) -> Floats:
     for tile, inner, _ in tiles(alignments, _LETTERS, _TILE_BASES // len(species)):
         codes = np.pad(tile.arranged(species).codes(), ((0, 0), (0, _LETTERS)))
         room = np.repeat(tile.offsets[1:], tile.lengths) - np.arange(tile.column_count)
-        words = np.zeros(codes[:, inner].shape, np.int32)
-        is_whole = np.tile(room[inner] >= _LETTERS, (len(codes), 1))
-        for place in range(_LETTERS):
-            bases = codes[:, place:][:, inner]
-            words = 4 * words + bases
-            is_whole &= bases != MISSING
+        halves, lacking = np.zeros((2, len(codes), tile.column_count + _HALF), np.uint16)
+        for place in range(_HALF):
+            bases = codes[:, place : place - _HALF]
+            halves <<= 2
+            halves += bases
+            lacking |= bases == MISSING
+        words = halves[:, inner] * np.int32(4**_HALF) + halves[:, _HALF:][:, inner]
+        is_whole = (lacking[:, inner] | lacking[:, _HALF:][:, inner] == 0) & (
+            room[inner] >= _LETTERS
+        )
         counts += np.bincount(words[is_whole], minlength=len(counts))
     if both_strands:
         counts += np.flip(counts.reshape((4,) * _LETTERS).T).ravel()

@@ -38,12 +38,15 @@ _MOST_ROUNDS = 100
 
 def fit_background(alignments: Alignments, settings: Settings) -> Background:
     """The background of the model that the settings name, fitted as if there were no site."""
-    if settings.model == "reference":
-        alignments = alignments.arranged(alignments.species[:1])
+    alignments = alignments.arranged(species_read(alignments, settings))
     order = settings.flank_order
     if order is None:
         order = 2 if alignments.column_count >= _COLUMNS_FOR_ORDER_2 else 1
     return _fit(alignments, settings, order, _SAMPLE_BASES)
+
+
+def species_read(alignments: Alignments, settings: Settings) -> tuple[str, ...]:
+    return alignments.species[:1] if settings.model == "reference" else alignments.species
 
 
 def fit_tree(alignments: Alignments, topology: Tree | None = None) -> Tree:

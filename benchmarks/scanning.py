@@ -182,10 +182,10 @@ def least_seconds(*tasks, rounds=3):
     return seconds.min(axis=0)
 
 
-def searcher(model, sample, wholes):
+def searcher(model, sample, pieces):
     """The search alone: from letters in memory to sites with p-values and ages."""
     scanner = Scanner.calibrated(model, sample, 1e-4, 1, SERIAL, no_progress)
-    return lambda: [scanner.scan(piece) for whole in wholes for piece in scanner.cut(whole)]
+    return lambda: [scanner.scan(piece) for piece in pieces]
 
 
 def lightmotif_searchers(motifs, sequence):
@@ -214,12 +214,12 @@ def lightmotif_searchers(motifs, sequence):
 def speed(data):
     yeast = Yeast(data)
     genome = Genome(yeast.source, (), None, 1, no_progress)
-    wholes = list(genome.pieces(30))
-    letters = np.hstack([one.alignments.letters[0, one.owned] for one in wholes])
-    bases = sum((one.alignments.codes()[:, one.owned] != MISSING).sum() for one in wholes)
+    pieces = list(genome.pieces(50, 2_000_000))
+    letters = np.hstack([one.alignments.letters[0, one.owned] for one in pieces])
+    bases = sum((one.alignments.codes()[:, one.owned] != MISSING).sum() for one in pieces)
     ours = [
         searcher(
-            model_of(fit_background(genome.sample, settings), yeast.motifs), genome.sample, wholes
+            model_of(fit_background(genome.sample, settings), yeast.motifs), genome.sample, pieces
         )
         for settings in (Settings(model="reference"), yeast.settings)
     ]

@@ -21,6 +21,7 @@ from phylomotif.inputs.motifs import known_motifs
 from phylomotif.inputs.source import Source
 from phylomotif.likelihood import tiles
 from phylomotif.model.settings import Settings
+from phylomotif.scanning import scanner
 from phylomotif.turnover import tracing
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -65,6 +66,7 @@ def example(tmp_path_factory, run):
 
 def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_path, monkeypatch):
     monkeypatch.setattr(tiles, "_TILE_COLUMNS", 2_000)
+    monkeypatch.setattr(scanner, "_PIECE_BASES", 8_000)
     source = Source(maf=example / "genome.maf", reference="speciesA")
     job = (example / "true.jaspar", source)
     study = ("evaluate", example / "positives.fa", "--model", "reference,independent", "--order", 0)

@@ -24,6 +24,7 @@ from phylomotif.likelihood import tiles
 from phylomotif.likelihood.ages import site_ages
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.model.matrices import KnownMotif
+from phylomotif.scanning import scanner
 from phylomotif.simulation.sampling import sample_alignments
 
 JASPAR = """>M1 Abc
@@ -136,6 +137,7 @@ def test_no_block_chunk_or_thread_changes_the_file(example, run, tmp_path, monke
     plain = scanned("plain", 0, 1)
     monkeypatch.setattr(scan_input, "stream_genome", partial(scan_input.stream_genome, columns=300))
     monkeypatch.setattr(tiles, "_TILE_COLUMNS", 100)
+    monkeypatch.setattr(scanner, "_PIECE_BASES", 1_000)
     assert scanned("cut", 200, 3).read_bytes() == plain.read_bytes()
     width = model.motifs[0].width if motifs.endswith("json") else 7
     assert sorted(

@@ -30,7 +30,7 @@ def sharpened(motif, power=2.0):
 
 
 def scores_of(background, motif, draws):
-    spans = alignments_of(background.species, list(draws.codes.transpose(1, 2, 0)))
+    spans = alignments_of(background.species, list(draws.words.transpose(1, 2, 0) & 7))
     return window_scores(background, [motif], spans, False)[
         0, 0, spans.offsets[:-1] + lead_in(background)
     ]
@@ -54,6 +54,17 @@ def test_draws_have_the_scores_of_the_likelihood(setting, flank_order, order):
     ratios, weights = (np.hstack([one[field] for one in batches]) for field in (0, 1))
     assert weights.mean() == pytest.approx(1, abs=0.08)
     assert (weights * np.exp(ratios)).mean() == pytest.approx(1, abs=0.1)
+
+
+def test_draws_take_more_rate_categories_than_a_vector_holds():
+    random = np.random.default_rng(15)
+    background = random_background(random, "turnover", 1, FIVE)
+    rates, weights = np.geomspace(0.02, 8, 11), np.r_[np.full(8, 0.05), 0.2, 0.2, 0.2]
+    background = replace(background, rates=rates, rate_weights=weights)
+    motif, known = random_motif(random, background, 4, 0), np.ones((1, 8, 5), bool)
+    batches = list(Sampler(background, motif).batches(known, 20_000, random))
+    assert batches[0].scores == pytest.approx(scores_of(background, motif, batches[0]))
+    assert np.hstack([one.weights for one in batches]).mean() == pytest.approx(1, abs=0.04)
 
 
 @pytest.mark.parametrize("setting", ["turnover", "independent"])

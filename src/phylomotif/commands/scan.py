@@ -169,7 +169,8 @@ def _harvest(
     """Put each motif's hits in the spool, and say how many windows it was tested on."""
     motifs = scanner.model.motifs
     windows, sites = np.zeros((2, len(motifs)), np.int64)
-    pieces = (piece for whole in data.pieces(scanner.margin) for piece in scanner.cut(whole))
+    size = scanner.piece_size(data.columns, workers.count)
+    pieces = scanner.cut(data.pieces(scanner.margin, size), size)
     done = 0
     progress("Scanning", done, data.columns)
     for harvest in workers.map(scanner.scan, pieces):

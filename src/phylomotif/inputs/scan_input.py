@@ -34,7 +34,8 @@ class ScanInput(Protocol):
     regions: Sequence[Region]  # as the pieces number them
     columns: int
 
-    def pieces(self, margin: int) -> Iterator[Piece]: ...
+    def pieces(self, margin: int, size: int) -> Iterator[Piece]:
+        """All of the input, where possible in pieces of at least so many columns."""
 
     def notes(self, used: Alignments) -> list[str]:
         """What became of the input, given the sample with only the species that were used."""
@@ -63,9 +64,10 @@ class Regions:
             )
             self.sample, _ = sample(stretches, size, seed)
 
-    def pieces(self, margin: int) -> Iterator[Piece]:
-        numbers = np.arange(len(self.regions))
-        yield Piece(self._alignments, np.broadcast_to(True, self.columns), numbers, 0 * numbers)
+    def pieces(self, margin: int, size: int) -> Iterator[Piece]:
+        whole, numbers = self._alignments, np.arange(len(self.regions))
+        owned = np.broadcast_to(True, self.columns)
+        yield Piece(whole, owned, numbers, 0 * numbers, has_indels=whole.insertions.size > 0)
 
     def notes(self, used: Alignments) -> list[str]:
         whole = self._alignments.arranged(used.species)
@@ -104,9 +106,9 @@ class Genome:
             Region(name, Locus(name, 0, CHROMOSOME_SPAN)) for name in sorted(chromosomes)
         ]
 
-    def pieces(self, margin: int) -> Iterator[Piece]:
+    def pieces(self, margin: int, size: int) -> Iterator[Piece]:
         number_of = {region.name: number for number, region in enumerate(self.regions)}
-        for chunk in self._chunks(margin, no_progress):
+        for chunk in _gathered(self._chunks(margin, no_progress), size):
             numbers = np.array([number_of[region.name] for region in chunk.alignments.regions])
             yield Piece(chunk.alignments, chunk.owned_columns(), numbers, _origins(chunk))
 
@@ -116,6 +118,18 @@ class Genome:
 
     def _chunks(self, margin: int, progress: Progress) -> Iterator[Chunk]:
         return stream_genome(self._source, margin, known_species=self._known, progress=progress)
+
+
+def _gathered(chunks: Iterator[Chunk], size: int) -> Iterator[Chunk]:
+    for first in chunks:
+        parts, owned = [first.alignments], [first.owned]
+        while sum(part.column_count for part in parts) < size and (more := next(chunks, None)):
+            parts.append(more.alignments)
+            owned.append(more.owned)
+        offsets = np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)]))
+        letters = np.hstack([part.arranged(parts[-1].species).letters for part in parts])
+        regions = tuple(region for part in parts for region in part.regions)
+        yield Chunk(Alignments(parts[-1].species, regions, offsets, letters), np.vstack(owned))
 
 
 def _origins(chunk: Chunk) -> Ints:
@@ -172,7 +186,8 @@ class _Reservoir:
         *numbers, parts = zip(*self._parts, strict=True)
         lots, positions = map(np.hstack, numbers)
         species = parts[-1].species
-        order = np.lexsort((positions, lots))[: sample_size(len(species))]
+        keys = lots // _STRETCH * _STRETCH + (positions % _STRETCH).astype(np.uint64)
+        order = keys.argsort(kind="stable")[: sample_size(len(species))]
         letters = np.hstack([part.arranged(species).letters for part in parts])[:, order]
         kept = replace(parts[-1], letters=letters, offsets=np.array([0, len(order)]))
         return _Columns(lots[order], positions[order], kept)

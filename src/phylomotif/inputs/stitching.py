@@ -13,7 +13,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import GAP
-from phylomotif.arrays import Bools, Bytes, Ints, ranges
+from phylomotif.arrays import Bools, Bytes, Ints
 from phylomotif.formats.coordinates import Claims
 from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.parallel import Progress
@@ -28,10 +28,8 @@ class Chunk(NamedTuple):
     owned: Ints  # [region, (from, to)], counted from the region's start
 
     def owned_columns(self) -> Bools:
-        first, last = self.owned.T
-        mask = np.zeros(self.alignments.column_count, bool)
-        mask[ranges(self.alignments.offsets[:-1] + first, last - first)] = True
-        return mask
+        lengths = np.diff(self.owned, prepend=0, append=self.alignments.lengths[:, None])
+        return np.tile([False, True, False], len(lengths)).repeat(lengths.ravel())
 
 
 class _Stretch(NamedTuple):

@@ -73,13 +73,12 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
 
-def kernel(function: _Function, allocates: bool = False) -> _Function:
+def kernel(function: _Function, allocates: bool = False, **options: bool) -> _Function:
     """Compile on first use. It cannot make or return an array, unless it `allocates`."""
     # numba files the code under this name, and would miss a change to a callee in another file.
     function.__qualname__ += f"_{_DIGEST[:8]}"
-    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, _nrt=allocates, **_OPTIONS)(
-        function
-    )
+    options |= _OPTIONS
+    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, _nrt=allocates, **options)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
         compiled._cache = _Cache(function, allocates)
     return cast(_Function, compiled)

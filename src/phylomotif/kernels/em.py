@@ -78,7 +78,7 @@ def run_listed(
     process, posterior = motif.process, expected.posterior
     while True:
         update_model(process)
-        clade_logs(cells, process.model, by_cell)
+        clade_logs(cells, process.model, by_cell, True)
         sum_entries(entries, by_cell, posterior.windows)
         if prior.is_centred:
             mix_gaussians(gaussians, motif.positional_weights, flat, posterior.priors)

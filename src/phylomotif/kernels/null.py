@@ -3,36 +3,33 @@
 Short alignments are drawn column by column from the proposals of scanning/proposals.py.
 With probability θ a column is special: within the clade of the draw's age it evolves by a process
 of its own, and the other species are background given that clade. Any other column is background.
-Nodes and words are those of kernels/pruning.py. Each process has its own position in `tables` and
-`gammas`, or several in a row if it has rate categories.
+Nodes and words are those of kernels/pruning.py, and positions those of likelihood/spans.py.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.compiler import allocating_kernel, part
-from phylomotif.kernels.pruning import OBSERVED
-from phylomotif.kernels.vectors import load, store, total
+from phylomotif.kernels.pruning import RESCALE, RESCALINGS, RUN, Evolution, unscale, upward
+from phylomotif.kernels.vectors import scratch
 
 
 class Processes(NamedTuple):
-    tables: Floats  # [position, word]
-    gammas: Floats  # [position, node]
-    weights: Floats  # [position] of a rate category within its process
-    categories: int  # the background has the first so many positions
-    special: Ints  # [proposal, column from the window's start] the position of its process
-    thetas: Floats  # [proposal]
+    model: Evolution
+    run: int  # positions a column
+    weights: Floats  # [category] of the background's rates, which come first in each run
+    lanes: Ints  # [proposal] the place of its motif in a run
+    thetas: Floats  # [proposal, column from the window's start]
     window: tuple[int, int]  # its first column, and its end; later ones are special in all species
-    following: Ints  # [word] the next column's word, without its base
+    following: Ints  # [word] the next column's word, with its base missing
 
 
 class Walks(NamedTuple):
     """The tree as seen from each age's clade: its own nodes first, and then the others."""
 
-    nodes: Ints
     steps: Ints  # [age, step, (node, the neighbour it comes from, the lower one of the two)]
     sizes: Ints  # [age] the nodes within the clade
 
@@ -50,82 +47,77 @@ def draw_spans(
 
     `known[span, column, row]` has the gaps, and `choices[:, draw]` a span, age and proposal.
     """
-    tables, gammas, weights, categories, special, thetas, window, following = processes
-    nodes, steps, sizes = walks
-    columns, draws, rows = words.shape
-    flat, unknown = tables.ravel(), len(following) - 8  # the word that has no context
-    states, messages = np.zeros(len(nodes), np.uint16), np.empty(4 * len(nodes))
-    shares, scales = np.empty(4 * categories), np.empty(categories)
+    model, run, weights, lanes, thetas, (start, end), following = processes
+    (tables, gammas, nodes, clades, work, places), (steps, sizes) = model, walks
+    (columns, draws, rows), categories = words.shape, len(weights)
+    states = scratch(len(nodes), np.uint16)
+    shares, times = scratch(4 * categories, np.float64), scratch(categories, np.float64)
 
     # One random number serves all branches up to the next fresh draw.
     kept, limit = 1.0, random.random()
 
-    for draw in range(draws):
-        span, proposal = choices[0, draw], choices[2, draw]
-        for column in range(columns):
-            word, is_known = words[column, draw], known[span, column]
+    for column in range(columns):
+        first_rate = run * max(column - start, 0)
+        for draw in range(draws):
+            span, age, proposal = choices[0, draw], choices[1, draw], choices[2, draw]
+            word, earlier = words[column, draw], words[max(column - 1, 0), draw]
             for row in range(rows):
-                word[row] = following[words[max(column - 1, 0), draw, row]] if column else unknown
-            position, options, age = 0, categories, len(sizes) - 1
-            if column >= window[0] and random.random() < thetas[proposal]:
-                position = special[proposal, column - window[0]]
-                if column < window[1]:
-                    options, age = 1, choices[1, draw]
-            position += _pick(weights, position, options, random.random())
+                word[row] = following[earlier[row] if column else np.uint16(len(following) - 4)]
+                states[row] = MISSING
+            is_special = column >= start and random.random() < thetas[proposal, column - start]
+            if is_special and column < end:
+                position = first_rate + lanes[proposal]
+            else:
+                position = first_rate + categories * is_special
+                position += _pick(weights, 0, 1, categories, random.random())
+                age = len(sizes) - 1
 
-            walk, first, last = steps[age], 0, sizes[age]
+            walk, is_known, first, last = steps[age], known[span, column], 0, sizes[age]
+            kept = 0.0  # the clade's root draws afresh
             while True:  # once for the clade, and once for the other species
-                branches = gammas[position]
                 for step in range(np.uint64(first), np.uint64(last)):
                     node, source, lower = walk[step, 0], walk[step, 1], walk[step, 2]
-                    kept *= 1 - branches[lower] if step else 0.0
+                    kept *= 1 - gammas[lower, np.uint64(position)]
                     if kept > limit:
                         states[node] = states[source]
                     else:
-                        context = position * tables.shape[1] + (word[nodes[lower, 2]] & ~7)
-                        states[node] = _pick(flat, context, 4, random.random())
+                        context = position + tables.shape[1] * (word[nodes[lower, 2]] & ~7)
+                        states[node] = _pick(tables, context, tables.shape[1], 4, random.random())
                         kept, limit = 1.0, random.random()
                 for row in range(rows):
                     word[row] = word[row] & ~7 | (states[row] if is_known[row] else MISSING)
                 if last == len(nodes):
                     break
 
-                for rate in range(categories):  # the background's rate, and its base at the clade
-                    scale, scales[rate] = weights[rate], 0.0
-                    for inner in range(last - 1, -1, -1):
-                        node = walk[np.uint64(inner), 0]
-                        own = word[nodes[node, 2]]
-                        if node < rows:
-                            partial = load(OBSERVED, 4 * (own & 7), 4)
-                        else:
-                            partial = load(messages, 4 * nodes[node, 0], 4)
-                            partial = partial * load(messages, 4 * nodes[node, 1], 4)
-                        joint = partial * load(flat, rate * tables.shape[1] + (own & ~7), 4)
-                        marginal, gamma = total(joint), gammas[rate, node]
-                        store(messages, 4 * node, partial * ((1 - gamma) / marginal) + gamma)
-                        if not inner:
-                            store(shares, 4 * rate, joint / marginal)
-                        scale *= marginal
-                        if not 1e-200 < scale < 1e200:
-                            scale, scales[rate] = 1.0, scales[rate] + np.log(scale)
-                    scales[rate] += np.log(scale)
-                largest, whole = -np.inf, 0.0
-                for rate in range(categories):
-                    largest = max(largest, scales[rate])
-                for rate in range(categories):
-                    scales[rate] = np.exp(scales[rate] - largest)
-                    whole += scales[rate]
-                position = _pick(scales, 0, categories, random.random() * whole)
-                states[walk[0, 0]] = _pick(shares, 4 * position, 4, random.random())
-                first, last = last, len(nodes)
+                # The background's rate, and the base of the clade's parent, given the clade.
+                context, least, whole = word[0] & ~7, np.inf, 0.0
+                for block in range(0, categories, RUN):
+                    rescaled = upward(words[column], draw, first_rate + block, model)
+                    clade = places[clades[age]]
+                    for lane in range(min(categories - block, RUN)):
+                        rate = block + lane
+                        times[rate] = work[clade, RESCALINGS, lane]
+                        least = min(least, times[rate])
+                        for base in range(4):
+                            prior = weights[rate] * tables[context + base, first_rate + rate]
+                            shares[4 * rate + base] = prior * work[clade, base, lane]
+                    if rescaled:
+                        unscale(work)
+                for option in range(len(shares)):
+                    if times[option >> 2] > least:
+                        shares[option] *= RESCALE ** (least - times[option >> 2])
+                    whole += shares[option]
+                option = _pick(shares, 0, 1, len(shares), random.random() * whole)
+                position, states[walk[last, 0]] = first_rate + (option >> 2), option & 3
+                first, last = last + 1, len(nodes)
 
 
 @part
-def _pick(weights: Floats, first: int, count: int, chance: float) -> int:
+def _pick(weights: Any, first: int, stride: int, count: int, chance: float) -> int:
     """The first index at which the weights add up to more than `chance`. It does not branch."""
     index, reached = 0, 0.0
     for earlier in range(count - 1):
-        reached += weights[np.uint64(first + earlier)]
+        reached += weights.flat[np.uint64(first + stride * earlier)]
         index += chance >= reached
     return index
 

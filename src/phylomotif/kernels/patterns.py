@@ -48,7 +48,8 @@ def merge_columns(words: Ints, slots: Ints, patterns: Ints) -> int:
     for step in range(len(words)):
         digest = np.uint64(0)
         for row in range(words.shape[1]):
-            digest = (digest + np.uint64(words[step, row] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+            digest += words[step, row]
+            digest = (digest ^ digest >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
         slot = np.int64(digest >> np.uint64(33)) & (len(slots) - 1)
         while slots[slot] >= 0:
             differences = 0

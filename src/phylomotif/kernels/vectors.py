@@ -1,4 +1,4 @@
-"""Short vectors of floats for kernels, which LLVM maps to the registers that the processor has.
+"""Short vectors of numbers for kernels, which LLVM maps to the registers that the processor has.
 
 The loop vectoriser cannot keep such a vector in a register from one step of a loop to the next.
 Vectors do arithmetic with each other and with scalars. Arrays are contiguous and are
@@ -132,7 +132,9 @@ def not_negative(_: Any, vector: Any) -> Any:
     """An integer with a bit set for each lane that is 0 or more."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = builder.fcmp_ordered(">=", arguments[0], ir.Constant(arguments[0].type, None))
+        is_whole = vector.dtype in types.signed_domain
+        compare = builder.icmp_signed if is_whole else builder.fcmp_ordered
+        flags = compare(">=", arguments[0], ir.Constant(arguments[0].type, None))
         return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), ir.IntType(64))
 
     return types.int64(vector), emit
@@ -178,6 +180,8 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
             return _shuffled(builder, lane, [0] * result.lanes)
 
         operands = map(as_vector, signature.args, arguments)
+        if result.dtype in types.signed_domain:  # integers wrap round
+            return getattr(builder, instruction[1:])(*operands)
         return getattr(builder, instruction)(*operands, flags=_FLAGS)
 
     type_callable(operation)(lambda _: typer)

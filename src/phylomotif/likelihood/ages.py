@@ -31,17 +31,23 @@ def site_ages(
     starts: Ints,
     is_reverse: Bools,
     both_strands: bool = True,
+    has_indels: bool = False,
 ) -> SiteAges:
-    """For valid windows, given by their leftmost column among all of the alignments' columns."""
+    """For valid windows, given by their leftmost column among all of the alignments' columns.
+
+    `has_indels` says that another part of the input has insertions, if these alignments have none.
+    """
     alignments, width = alignments.arranged(background.species), motif.width
     if len(background.age_nodes) == 1 or not len(starts):
         codes = encode(alignments.letters[:, starts[:, None] + np.arange(width)])
         return SiteAges(np.zeros(len(starts), np.int64), (codes != MISSING).any(axis=2).T)
     model, parts = PresenceModel(background, motif), []
-    step = max(_BASES // (len(background.species) * (width + 2 * REACH)), 1)
+    has_indels |= alignments.insertions.size > 0
+    reach = REACH if has_indels else min(width // 2, REACH)  # a match has its middle in the site
+    step = max(_BASES // (len(background.species) * (width + 2 * reach)), 1)
     for first in range(0, len(starts), step):
-        surroundings, lefts = _around(alignments, starts[first : first + step], width)
-        own = OwnSequences(surroundings, alignments.insertions.size > 0)
+        surroundings, lefts = _around(alignments, starts[first : first + step], width, reach)
+        own = OwnSequences(surroundings, has_indels)
         ends = own.reference_columns[[lefts, lefts + width - 1]]
         scores = own.scores(model.weights)
         matches = own.matches(scores, width, model.least_match, both_strands)
@@ -69,18 +75,20 @@ def ages_from(model: PresenceModel, present: Floats, scores: Floats) -> SiteAges
     return SiteAges((members * joins[:, None]).max(axis=0), members.T)
 
 
-def _around(alignments: Alignments, starts: Ints, width: int) -> tuple[Alignments, Ints]:
+def _around(
+    alignments: Alignments, starts: Ints, width: int, reach: int
+) -> tuple[Alignments, Ints]:
     """A region for each window, and the window's first column among theirs."""
     regions = alignments.offsets.searchsorted(starts, "right") - 1
     origins = alignments.offsets[regions]
-    begins = np.maximum(starts - REACH, origins)
-    ends = np.minimum(starts + width + REACH, alignments.offsets[regions + 1])
+    begins = np.maximum(starts - reach, origins)
+    ends = np.minimum(starts + width + reach, alignments.offsets[regions + 1])
     offsets = np.concatenate([[0], np.cumsum(ends - begins)])
     surroundings = Alignments(
         alignments.species,
         (Region(""),) * len(starts),
         offsets,
-        alignments.letters[:, ranges(begins, ends - begins)],
+        alignments.letters.take(ranges(begins, ends - begins), axis=1),
         insertions=alignments.insertions.around(regions, begins - origins, ends - origins),
     )
     return surroundings, offsets[:-1] + starts - begins

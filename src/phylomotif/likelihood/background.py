@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Bytes, Floats, Ints, log_sum_exp
+from phylomotif.arrays import Bytes, Floats, Ints
 from phylomotif.kernels.evolution import Process
 from phylomotif.likelihood.patterns import Patterns, cut_contexts, merged
-from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
+from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods, mixture_logs
 from phylomotif.model.parameters import Background
 
 
@@ -30,9 +30,8 @@ def category_logs(background: Background, pruner: Pruner, words: Ints) -> Floats
 
 def pattern_logs(background: Background, pruner: Pruner, words: Ints) -> Floats:
     """[age, pattern] log L_background."""
-    return log_sum_exp(
-        category_logs(background, pruner, words) + np.log(background.rate_weights)[:, None], 1
-    )
+    model, weights = background_process(background, pruner).model, background.rate_weights
+    return mixture_logs(every_cell(words, len(weights)), model, [weights]).squeeze(0)
 
 
 def restart_logs(background: Background, whole_tree: Pruner, words: Ints, logs: Floats) -> Floats:

@@ -99,7 +99,10 @@ def cut_contexts(bases: int, order: int) -> Ints:
 
 
 def merged(words: Ints) -> tuple[Ints, Ints]:
-    """The distinct rows of [step, row] words, which are overwritten, and which each step has."""
-    most = min(len(words), (int(words.max(initial=0)) + 1) ** words.shape[1])
+    """The distinct rows of [step, row] words, which may be overwritten, and which each step has."""
+    rows = words.shape[1]
+    most = min(len(words), (int(words.max(initial=0)) + 1) ** rows)
     slots, numbers = np.full(2 << most.bit_length(), -1, np.int32), np.empty(len(words), np.uint32)
-    return words[: merge_columns(words, slots, numbers)].copy(), numbers
+    if rows % 4:  # four words are read as one number
+        words = np.pad(words, ((0, 0), (0, -rows % 4)))
+    return words[: merge_columns(words.view(np.uint64), slots, numbers), :rows].copy(), numbers

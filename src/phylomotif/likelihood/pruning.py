@@ -1,16 +1,20 @@
 """The likelihood of column patterns on a tree: the bridge from parameters to kernels."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.evolution import Events, Process, count_events, update_model
 from phylomotif.kernels.pruning import RUN, Cells, Evolution, Gradient, clade_logs, find_gradient
+from phylomotif.kernels.scan import merge_subtrees
 from phylomotif.model.chain import missing_context_weights, order_of
 from phylomotif.model.parameters import Background
 
 # On a branch of length zero, one mismatch would make an alignment impossible under any model.
 LEAST_GAMMA = 1e-9
 _LEAST_PARAMETER = 1e-30  # a rate or probability of 0 would do the same to a window
+_GRAPH_BASES = 64_000  # patterns × rows, so that a graph's work stays in the cache
 
 
 def every_cell(words: Ints, positions: int) -> Cells:
@@ -45,7 +49,7 @@ class Pruner:
                     left = number.get(node, number[children[0]])
                     nodes.append((left, number[child], background.context_rows[node]))
                     number[node] = len(nodes) - 1
-        self.nodes = np.array(nodes, np.uint32)
+        self.nodes = np.array([(*node, n) for n, node in enumerate(nodes)], np.uint32)
         # [node of the background's tree] its number in the kernels' tree, and so in events
         self.numbers: Ints = np.array([number[node] for node in range(len(tree))])
         ages = background.age_nodes[-1:] if root_only else background.age_nodes
@@ -64,10 +68,53 @@ class Pruner:
         return process
 
 
+class Subtrees:
+    """Patterns as one graph, in which equal subtrees are one node and so are pruned once.
+
+    The columns of 100 species all differ, but each adds only about a dozen such nodes.
+    """
+
+    def __init__(self, pruner: Pruner, words: Ints) -> None:
+        self._graphs: list[tuple[Ints, Ints, Ints]] = []
+        for some in np.array_split(words, min(words.size // _GRAPH_BASES + 1, len(words))):
+            numbers = np.empty((len(pruner.nodes), len(some)), np.uint32)
+            nodes = np.empty((numbers.size, 4), np.uint32)
+            slots = np.full(4 << len(some).bit_length(), -1)
+            nodes = nodes[: merge_subtrees(some, pruner.nodes, slots, numbers, nodes)].copy()
+            leaves = nodes[None, nodes[:, 3] < words.shape[1], 0].astype(np.uint16)
+            self._graphs.append((leaves, nodes, numbers[pruner.clades].ravel()))
+        self._largest = Evolution.blank(0, 0, *max(self._graphs, key=lambda one: len(one[1]))[1:])
+
+    def log_likelihoods(self, model: Evolution, positions: int) -> Floats:
+        """As `log_likelihoods` gives them for `every_cell`."""
+        parts, ages = [], len(model.clades)
+        for leaves, nodes, clades in self._graphs:
+            graph = Evolution(model.tables, model.gammas, nodes, clades, *self._largest[-2:])
+            parts.append(log_likelihoods(every_cell(leaves, positions), graph).reshape(ages, -1))
+        return np.hstack(parts)
+
+
 def log_likelihoods(cells: Cells, model: Evolution) -> Floats:
     """[age, cell] the log likelihood of the species in each age's clade."""
     logs = np.empty((len(model.clades), len(cells.patterns) * cells.length))
-    clade_logs(cells, model, logs)
+    clade_logs(cells, model, logs, True)
+    return logs
+
+
+def mixture_logs(cells: Cells, model: Evolution, mixtures: Sequence[Floats]) -> Floats:
+    """[mixture, age, run] log likelihoods. Each mixture has weights for the next few positions."""
+    ages, runs = len(model.clades), len(cells.patterns)
+    plain, logs = np.empty((ages, runs, cells.length)), np.empty((len(mixtures), ages, runs))
+    clade_logs(cells, model, plain.reshape(ages, -1), False)
+    positions = iter(np.moveaxis(plain, 2, 0))
+    for weights, mixed in zip(mixtures, logs, strict=True):
+        np.log(sum(weight * next(positions) for weight in weights), out=mixed)
+    if len(tiny := np.flatnonzero(np.isnan(logs[:, -1]).any(axis=0))):
+        cells = cells._replace(patterns=cells.patterns[tiny], positions=cells.positions[tiny])
+        each = log_likelihoods(cells, model).reshape(ages, len(tiny), -1)
+        each += np.log(np.hstack(mixtures))
+        firsts = np.cumsum([0, *map(len, mixtures[:-1])])
+        logs[..., tiny] = np.moveaxis(np.logaddexp.reduceat(each, firsts, axis=2), 2, 0)
     return logs
 
 

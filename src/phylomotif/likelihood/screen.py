@@ -1,4 +1,4 @@
-"""Every window of a tile that scores above a floor, with its exact score.
+"""Every window that scores above a floor, with its exact score.
 
 The background's terms are computed once for all motifs, and a motif's once for each distinct
 column. What is left for each window is a sum of table entries; see kernels/scan.py.
@@ -6,21 +6,25 @@ column. What is left for each window is a sum of table entries; see kernels/scan
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp
-from phylomotif.kernels.scan import AGES, BLOCK, LANES, screen_windows
-from phylomotif.kernels.shortlist import Entries, sum_entries
+from phylomotif.alignment import Alignments
+from phylomotif.arrays import Bools, Floats, Ints, aligned_empty, log_sum_exp
+from phylomotif.kernels.scan import AGES, LANES, screen_windows, sum_windows
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
-from phylomotif.likelihood.tiles import Reading, Tile, lanes_a_search
+from phylomotif.likelihood.tiles import Reading, Tile, owned_tiles, tile_size
 from phylomotif.model.parameters import Background, Motif
+from phylomotif.model.settings import HIGHEST_ORDER
 
 _DECIMALS = 7  # of a score, so that equal windows tie whatever the order of their sums
+_TIE = 10.0**-_DECIMALS
 _REPEATS = 2  # a screen pays for its tables only if a pattern occurs so often, on average
-_KEPT_GROUPS = 50  # whose tables serve one tile after another; each takes about 1 MB
+_KEPT_GROUPS = 30  # whose tables serve one tile after another; each takes about 2 MB
+# In the screen's units: no window's sum is larger, and a motif and a floor take off no more.
+_MOST, _MOST_MISFIT, _HIGHEST_FLOOR = 32_000, 24_000, 8_000
 
 
 class Found(NamedTuple):
@@ -30,21 +34,21 @@ class Found(NamedTuple):
     age_logs: Floats  # [window, age] the log ratio of a site of each age, without its weight
     is_word: Bools  # the reference spells the word that was asked for
 
+    def at(self, chosen: Bools) -> "Found":
+        return Found._make(part[chosen] for part in self)
+
 
 class _Search(NamedTuple):
     number: int  # of the motif
-    motif: Motif
+    motif: Motif  # turned for the reverse strand, unless it has contexts: then the columns are
     is_reverse: bool
     floor: float
     word: Bools | None  # [column of the window, base]
 
-
-class _Tables(NamedTuple):
-    """Of a group of searches that share the screen's lanes."""
-
-    logs: Floats  # [age, pattern, search, column of the window] log L_motif
-    lanes: list[Floats]  # [pass][step, key, lane] the same for the screen, if any, less the floors
-    largest: float  # no sum over a window's lanes is larger in size
+    def turned(self) -> "_Search":
+        motif = self.motif if self.motif.order else self.motif.turned()
+        word = None if self.word is None else np.flip(self.word)
+        return _Search(self.number, motif, True, self.floor, word)
 
 
 class Finder:
@@ -57,123 +61,144 @@ class Finder:
         words: Sequence[Bools | None] = (),
     ) -> None:
         """Where the reference spells a motif's [position, base] word, no floor applies."""
-        self._pruner = Pruner(background, whole_columns=True)
-        self._slot = lanes_a_search(background)
-        self._count = len(motifs)
-        alike: dict[tuple[int, int, bool], list[_Search]] = defaultdict(list)
-        for number, (motif, floor) in enumerate(zip(motifs, floors, strict=True)):
-            for is_reverse in (False, True)[: 1 + both_strands]:
-                # At order 0 both strands read the same columns.
-                kind = motif.width, motif.order, is_reverse and motif.order > 0
-                word = words[number] if words else None
-                word = word[::-1, ::-1] if is_reverse and word is not None else word
-                alike[kind].append(_Search(number, motif, is_reverse, floor, word))
-        together = LANES // self._slot
+        self._background, self._motifs, self._strands = background, motifs, 1 + both_strands
+        self._widest, self._lowest = max(motif.width for motif in motifs), min(0, *floors)
+        alike: dict[tuple[int, bool], list[_Search]] = defaultdict(list)
+        for number, motif in sorted(enumerate(motifs), key=lambda pair: pair[1].width):
+            one = _Search(number, motif, False, floors[number], words[number] if words else None)
+            for search in (one, one.turned())[: self._strands]:
+                alike[motif.order, search.is_reverse and motif.order > 0].append(search)
+        pruner, count = Pruner(background, whole_columns=True), len(background.age_nodes)
+        # [pass of the screen, lane of a search] its age; spare lanes repeat the last
+        ages = np.arange(0, count, AGES)[:, None] + np.arange(count if count < 3 else AGES)
+        self._ages = ages = ages.clip(max=count - 1)
+        together = LANES // ages.shape[1]
         self._groups = [
-            (order, backwards, searches[first : first + together])
-            for (_, order, backwards), searches in alike.items()
+            _Group(searches[first : first + together], backwards, pruner, ages)
+            for (_, backwards), searches in alike.items()
             for first in range(0, len(searches), together)
         ]
-        self._kept: dict[int, _Tables] = {}
+        positions = max(int(group.widths.sum()) for group in self._groups)
+        self._size = tile_size(background, max(motif.order for motif in motifs), positions)
+        self._kept: dict[tuple[int, int], tuple[Floats, list[Ints]]] = {}
+
+    def search(self, alignments: Alignments, owned: Bools) -> tuple[list[Found], list[int]]:
+        """What `find` gives for the windows that start at `owned` columns, and their number."""
+        parts: list[list[Found]] = []
+        windows = np.zeros(len(self._motifs), np.int64)
+        margin = self._widest + HIGHEST_ORDER
+        for columns, is_owned, shift in owned_tiles(alignments, owned, margin, self._size):
+            tile = Tile(columns, self._background, is_owned)
+            parts.append([one._replace(starts=one.starts + shift) for one in self.find(tile)])
+            windows += [self._strands * tile.window_count(motif.width) for motif in self._motifs]
+        return list(map(_joined, zip(*parts, strict=True))), windows.tolist()
 
     def find(self, tile: Tile) -> list[Found]:
         """For each motif, the valid windows that score at least its floor."""
-        parts: list[list[Found]] = [[] for _ in range(self._count)]
-        for index, (order, backwards, group) in enumerate(self._groups):
-            reading = tile.reading(order, backwards)
-            tables = self._kept.get(index) or self._tables(reading, group)
+        largest = max(self._widest * tile.largest - self._lowest, 100)  # of a ratio less its floor
+        scale = 2 ** int(_MOST / largest).bit_length() // 2  # units to a nat, or 0 if none fit
+        running_sums = cache(lambda number: tile.running_sums(self._ages[number], scale))
+        parts: list[list[Found]] = [[] for _ in self._motifs]
+        for index, group in enumerate(self._groups):
+            reading = tile.reading(group.searches[0].motif.order, group.backwards)
+            logs, tables = self._kept.get((index, scale)) or group.tables(reading, scale)
             if reading.is_complete and index < _KEPT_GROUPS:
-                self._kept[index] = tables
-            passed = self._screen(tile, reading, tables)
-            for place, (search, starts) in enumerate(zip(group, passed, strict=True)):
-                age_logs = partial(_age_logs, tile, reading, tables.logs, place)
-                parts[search.number].append(_scored(tile, search, age_logs, starts))
-        return [Found(*map(np.concatenate, zip(*strands, strict=True))) for strands in parts]
+                self._kept[index, scale] = logs, tables
+            masks = group.screen(reading, tables, running_sums)
+            places, found = group.scored(tile, reading, logs, masks)
+            for place, search in enumerate(group.searches):
+                parts[search.number].append(found.at(places == place))
+        return list(map(_joined, parts))
 
-    def _tables(self, reading: Reading, group: list[_Search]) -> _Tables:
-        width = group[0].motif.width
-        # With contexts it is the columns that are complemented, and not the motif.
-        motifs = [
-            s.motif.turned() if s.is_reverse and not s.motif.order else s.motif for s in group
-        ]
-        step = -1 if group[0].is_reverse and motifs[0].order else 1
+
+class _Group:
+    """Searches that read the same columns, and share the screen's lanes."""
+
+    def __init__(
+        self, searches: list[_Search], backwards: bool, pruner: Pruner, ages: Ints
+    ) -> None:
+        self.searches, self.backwards, self._pruner, self._ages = searches, backwards, pruner, ages
+        self.widths = np.array([search.motif.width for search in searches])
+        self._firsts = self.widths.cumsum() - self.widths  # of each one's positions
+        self._floors = np.array([search.floor for search in searches])
+
+    def tables(self, reading: Reading, scale: int) -> tuple[Floats, list[Ints]]:
+        """[age, pattern, position] log L_motif, and the screen's table for each pass, if any."""
+        motifs, step = [search.motif for search in self.searches], -1 if self.backwards else 1
         probabilities = np.concatenate([motif.probabilities[::step] for motif in motifs])
         rates = np.concatenate([motif.rates[::step] for motif in motifs])
-        process = self._pruner.process(probabilities, rates)
-        logs = log_likelihoods(every_cell(reading.words, len(rates)), process.model)
-        logs = logs.reshape(len(logs), -1, len(group), width)
-        if not reading.is_complete and _REPEATS * len(reading.words) > len(reading.patterns):
-            return _Tables(logs, [], 0.0)
-        floors = np.array([search.floor for search in group])
-        lanes = [
-            _lanes(logs[first : first + AGES], floors, self._slot, reading.stride)
-            for first in range(0, len(logs), AGES)
-        ]
-        largest = np.abs(floors[np.isfinite(floors)]).max(initial=0)
-        return _Tables(logs, lanes, largest - width * logs.min())
+        model = self._pruner.process(probabilities, rates).model
+        if reading.subtrees:
+            logs = reading.subtrees.log_likelihoods(model, len(rates))
+        else:
+            logs = log_likelihoods(every_cell(reading.words, len(rates)), model)
+        logs = logs.reshape(len(logs), -1, len(rates))
+        repeats = reading.is_complete or _REPEATS * len(reading.words) <= len(reading.patterns)
+        passes = self._ages if repeats and scale else ()
+        return logs, [self._table(logs[ages], scale, reading.stride) for ages in passes]
 
-    def _screen(self, tile: Tile, reading: Reading, tables: _Tables) -> list[Ints]:
-        """For each search some valid windows, among them all that reach its floor."""
-        (searches, width), columns = tables.logs.shape[2:], len(reading.patterns)
-        if not tables.lanes:
-            return [np.flatnonzero(tile.is_valid(np.arange(columns), width))] * searches
-        # No partial sum is larger than this, and none is the result of more additions.
-        magnitude = tables.largest + width * tile.largest
-        slack = np.float32(2 * (width + BLOCK) * magnitude) * np.finfo(np.float32).eps
-        masks = np.zeros(-(-columns // BLOCK) * BLOCK, np.uint16)
-        for lanes, background in zip(tables.lanes, tile.background_lanes, strict=True):
-            keys, stride, restarts = reading.keys, reading.stride, tile.restart_lanes
-            screen_windows(keys, stride, lanes, background, restarts, width, slack, masks)
+    def _table(self, logs: Floats, scale: int, stride: int) -> Ints:
+        """[step, key, lane] sums over `stride` positions, less the floors."""
+        (slot, kinds, _), steps = logs.shape, -(-self.widths.max() // stride)
+        # They are not positive, so cutting off the fraction rounds them up.
+        units = np.maximum(scale * logs, -_MOST_MISFIT / self.widths.max()).astype(np.int16).T
+        floors = np.minimum(np.floor(scale * (self._floors - _TIE)), _HIGHEST_FLOOR)
+        units[self._firsts] -= floors.astype(np.int16)[:, None, None]
+        single = np.zeros((steps * stride, kinds, LANES), np.int16)
+        for place, some in enumerate(np.split(units, self._firsts[1:])):
+            single[: len(some), :, slot * place : slot * (place + 1)] = some
+        sums = single[::stride]
+        for later in range(1, stride):
+            sums = (sums[:, :, None] + single[later::stride, None]).reshape(steps, -1, LANES)
+        table = aligned_empty((*sums.shape[:2], LANES // 2), np.float32).view(np.int16)
+        table[:] = sums
+        return table
+
+    def screen(self, reading: Reading, tables: list[Ints], sums: Callable[[int], Ints]) -> Ints:
+        """[start] a bit for each lane, which is set wherever it may reach its floor."""
+        by_lane = self.widths.repeat(self._ages.shape[1])
+        masks = np.full(-(-len(reading.patterns) // 4) * 4, 0 if tables else 2**LANES - 1, "u4")
+        widths = np.unique(by_lane)
+        has_width = (widths[:, None] == np.resize(by_lane, LANES)).astype(np.int16)
+        for number, table in enumerate(tables):
+            keys, stride, (before, after) = reading.keys, reading.stride, sums(number)
+            screen_windows(keys, stride, table, before, after, widths, has_width, masks)
+        masks &= 2 ** len(by_lane) - 1
+        return masks
+
+    def scored(self, tile: Tile, reading: Reading, logs: Floats, masks: Ints) -> tuple[Ints, Found]:
+        """The windows that count, of those that passed the screen, after their searches' places."""
+        searches, slot = self.searches, self._ages.shape[1]
+        bits = 2**slot - 1 << slot * np.arange(len(searches), dtype=np.uint32)
+        spelled = {n: tile.spelling(s.word) for n, s in enumerate(searches) if s.word is not None}
+        for place, some in spelled.items():
+            masks[some] |= bits[place]
         starts = np.flatnonzero(masks != 0)
-        starts = starts[tile.is_valid(starts, width)]
-        bits = masks[starts]
-        return [starts[bits & (2**self._slot - 1 << self._slot * n) != 0] for n in range(searches)]
+        passed = (masks[starts, None] & bits != 0) & (tile.room(starts)[:, None] >= self.widths)
+        is_word = np.zeros_like(passed)
+        for place, some in spelled.items():
+            is_word[starts.searchsorted(some), place] = True
+        numbers, places = np.divmod(np.flatnonzero(passed), len(searches))
+        starts, widths, is_word = starts[numbers], self.widths[places], is_word[passed]
+
+        windows = np.array([starts, widths, self._firsts[places]], np.uint64)
+        sums, backgrounds = np.empty((len(logs), len(starts))), tile.background_logs
+        sum_windows(windows, reading.patterns, logs, tile.background_patterns, backgrounds, sums)
+        sums += tile.restarts[starts + widths]
+        near = np.flatnonzero((sums.max(axis=0) >= self._floors[places] - _TIE) | is_word)
+        places, sums = places[near], sums[:, near]
+        weights = np.array([search.motif.log_age_weights for search in searches]).T
+        scores = over_ages(sums, weights[:, places]).round(_DECIMALS)
+        is_reverse = np.array([search.is_reverse for search in searches])[places]
+        found = Found(starts[near], is_reverse, scores, sums.T, is_word[near])
+        counts = (scores >= self._floors[places]) | found.is_word
+        return places[counts], found.at(counts)
 
 
-def _age_logs(tile: Tile, reading: Reading, logs: Floats, place: int, starts: Ints) -> Floats:
-    """[age, window] log ratios for the search at this place in its group."""
-    ages, _, searches, width = logs.shape
-    columns = starts[:, None] + np.arange(width)
-    cells = reading.patterns.take(columns) * np.uint32(searches * width)
-    cells += np.arange(place * width, (place + 1) * width, dtype=np.uint32)
-    sums = _summed(logs.reshape(ages, -1), cells)
-    sums -= _summed(tile.background_logs, tile.background_patterns.take(columns))
-    sums += tile.restarts[starts + width]
-    return sums
+def over_ages(logs: Floats, log_weights: Floats) -> Floats:
+    """Scores, from [age, window] log ratios."""
+    return log_sum_exp(np.add(logs, log_weights, order="C"), 0)
 
 
-def _summed(logs: Floats, cells: Ints) -> Floats:
-    """[age, window] sums of [age, cell] logs over each window's [window, column] cells."""
-    firsts = np.arange(0, cells.size + 1, cells.shape[1], dtype=np.uint32)
-    sums = np.empty((len(logs), len(cells)))
-    sum_entries(Entries(firsts, cells.ravel(), np.ones(cells.size, np.float32)), logs, sums)
-    return sums
-
-
-def _scored(tile: Tile, search: _Search, age_logs: Callable[[Ints], Floats], starts: Ints) -> Found:
-    spelled = starts[:0] if search.word is None else tile.spelling(search.word)
-    starts = np.union1d(starts, spelled) if len(spelled) else starts
-    sums = age_logs(starts)
-    scores = log_sum_exp(sums + search.motif.log_age_weights[:, None], 0).round(_DECIMALS)
-    is_word = np.zeros(len(starts), bool)
-    is_word[starts.searchsorted(spelled)] = True
-    found = starts, np.full(len(starts), search.is_reverse), scores, sums.T, is_word
-    kept = (scores >= search.floor) | is_word
-    return Found._make(part[kept] for part in found)
-
-
-def _lanes(logs: Floats, floors: Floats, slot: int, stride: int) -> Floats:
-    """[step, key, lane] sums over `stride` positions, less the floors. A spare lane is -inf."""
-    ages, kinds, _, width = logs.shape
-    steps = -(-width // stride)
-    single = aligned_zeros((steps * stride, kinds, LANES), np.float32)
-    single[0] = -np.inf
-    used = single.reshape(len(single), kinds, -1, slot)[:width, :, : len(floors), :ages]
-    used[:] = logs.transpose(3, 1, 2, 0)
-    used[0] -= floors[:, None]
-    sums = single[::stride]
-    for later in range(1, stride):
-        longer = aligned_zeros((steps, sums.shape[1], kinds, LANES), np.float32)
-        sums = np.add(sums[:, :, None], single[later::stride, None], longer)
-        sums = sums.reshape(steps, -1, LANES)
-    return sums
+def _joined(parts: Sequence[Found]) -> Found:
+    return Found(*map(np.concatenate, zip(*parts, strict=True)))

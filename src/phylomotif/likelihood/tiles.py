@@ -1,6 +1,6 @@
 """A run of columns made ready for scanning: all that does not depend on a motif."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -11,17 +11,17 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_CODES, MISSING
 from phylomotif.arrays import Bools, Ints
-from phylomotif.kernels.scan import AGES, BLOCK, LANES
-from phylomotif.likelihood.ages import REACH
+from phylomotif.kernels.scan import AGES, LANES, sum_backgrounds
 from phylomotif.likelihood.background import pattern_logs, restart_logs, summed_restarts
 from phylomotif.likelihood.patterns import merged, spelled
-from phylomotif.likelihood.pruning import Pruner
+from phylomotif.likelihood.pruning import Pruner, Subtrees
 from phylomotif.likelihood.scoring import tiles
-from phylomotif.model.parameters import Background, Motif
+from phylomotif.model.parameters import Background
 
-_PADDING = BLOCK + limits.MOTIF_WIDTH.most  # columns that the screen reads past the last
+_PADDING = 8 + limits.MOTIF_WIDTH.most  # columns that the screen reads past the last
 _MOST_KEYS = 640  # where columns have few patterns, one table entry covers several columns
-_TILE_COLUMNS, _TILE_BASES, _TABLE_CELLS = 1_000_000, 2_000_000, 2_000_000
+_TILE_COLUMNS, _TILE_BASES, _TABLE_CELLS = 800_000, 1_600_000, 6_000_000
+_MANY_SPECIES, _MANY_BASES = 10, 300_000  # their columns all differ, and only subtrees are shared
 
 
 class Reading(NamedTuple):
@@ -32,31 +32,27 @@ class Reading(NamedTuple):
     keys: Ints  # [column] the patterns of `stride` columns from here on, as one number × LANES
     stride: int
     is_complete: bool  # it lists every possible pattern, and so the same ones in every tile
+    subtrees: Subtrees | None
 
 
-def margin_of(background: Background, motifs: Sequence[Motif]) -> int:
-    """How far from its first column a window's score, or its age, may look."""
-    reach = REACH if len(background.age_nodes) > 1 else background.order
-    return max(motif.width for motif in motifs) + reach
+def owned_tiles(
+    alignments: Alignments, owned: Bools, margin: int, size: int
+) -> Iterator[tuple[Alignments, Bools, int]]:
+    """Equal tiles of about this size, with the columns that each owns, and where it starts."""
+    count = max(round(len(owned) / max(size, 4 * margin)), 1)
+    for tile, inner, place in tiles(alignments, margin, len(owned) // count + 1):
+        is_owned = np.pad(owned[place], (inner.start, tile.column_count - inner.stop))
+        yield tile, is_owned, place.start - inner.start
 
 
-def tiles_for(
-    alignments: Alignments, background: Background, motifs: Sequence[Motif]
-) -> Iterator[tuple[Alignments, slice, slice]]:
-    """`scoring.tiles`, as large as memory allows: more columns share more of their patterns."""
-    species, margin = len(background.species), margin_of(background, motifs)
-    positions = max(motif.width for motif in motifs) + background.order
-    patterns = _TABLE_CELLS // (len(background.age_nodes) * positions)
-    size = min(_TILE_COLUMNS, _TILE_BASES // species, _TABLE_CELLS // len(background.age_nodes))
-    if 5 ** (species * (1 + max(motif.order for motif in motifs))) > patterns:
-        size = min(size, patterns)
-    count = alignments.column_count // max(size, 4 * margin) + 1
-    return tiles(alignments, margin, alignments.column_count // count + 1)
-
-
-def lanes_a_search(background: Background) -> int:
-    """The lanes of the screen that one strand of one motif takes."""
-    return len(background.age_nodes) if len(background.age_nodes) < 3 else AGES
+def tile_size(background: Background, order: int, positions: int) -> int:
+    """In columns, as large as tables of so many positions allow: more share more patterns."""
+    species, patterns = (
+        len(background.species),
+        _TABLE_CELLS // len(background.age_nodes) // positions,
+    )
+    size = min(_TILE_COLUMNS, (_TILE_BASES if species < _MANY_SPECIES else _MANY_BASES) // species)
+    return min(size, patterns) if 5 ** (species * (1 + order)) > patterns else size
 
 
 class Tile:
@@ -72,54 +68,45 @@ class Tile:
         words, self.background_patterns = merged(
             spelled(self.codes, self._offsets, background.order, 1)
         )
-        self.background_logs = pattern_logs(
-            background, Pruner(background, whole_columns=True), words
-        )
+        self._pruner = Pruner(background, whole_columns=True)
+        self.background_logs = pattern_logs(background, self._pruner, words)
         whole_tree = Pruner(background, root_only=True, whole_columns=True)
         changes = restart_logs(background, whole_tree, words, self.background_logs[-1])
         self.restarts = summed_restarts(changes.take(self.background_patterns, axis=1))
         self.largest = float(np.abs(changes).max(initial=0) * background.order)
         self.largest -= self.background_logs.min()  # bounds the size of a column's terms
 
-        # For the screen: [pass, column, lane] logs, and log E by a window's end.
-        padded = np.pad(self.background_patterns.astype(np.intp), (0, _PADDING))
-        lanes = np.arange(AGES) % lanes_a_search(background)
-        self.background_lanes = [
-            self.background_logs.take(first + lanes, 0, mode="clip")
-            .T.astype("f4", "C")
-            .take(padded, 0)
-            for first in range(0, len(self.background_logs), AGES)
-        ]
-        self.restart_lanes = np.pad(self.restarts.astype(np.float32), (0, _PADDING - 1))
+    def running_sums(self, ages: Ints, scale: int) -> Ints:
+        """[(before, after), column, lane] the background's terms for one pass of the screen."""
+        logs = np.floor(scale * self.background_logs[np.resize(ages, AGES)].T).astype("i2", "C")
+        restarts = np.ceil(scale * self.restarts).astype(np.int16)
+        sums = np.zeros((2, len(restarts) + _PADDING, AGES), np.int16)
+        sum_backgrounds(self.background_patterns, logs, restarts, *sums)
+        return sums
 
     def window_count(self, width: int) -> int:
         """On one strand: those within a region that have no unknown reference base."""
         firsts, lasts, ends = self._runs
         return int((np.minimum(lasts, ends - width + 1) - firsts).clip(min=0).sum())
 
-    def is_valid(self, starts: Ints, width: int) -> Bools:
+    def room(self, starts: Ints) -> Ints:
+        """The width of the widest valid window at each start."""
         _, lasts, ends = self._runs[:, np.searchsorted(self._runs[0], starts, "right") - 1]
-        valid: Bools = (starts < lasts) & (starts + width <= ends)
-        return valid
+        room: Ints = np.where(starts < lasts, ends - starts, 0)
+        return room
 
     def spelling(self, word: Bools) -> Ints:
         """The valid windows whose reference has only bases that [position, base] allows."""
-        first = int(word.all(axis=1).argmin())
-        barred = np.packbits(~word[first : first + 8], bitorder="little").tobytes()
-        eights = self._eights[first:]
-        starts = np.flatnonzero(eights & np.uint32(int.from_bytes(barred, "little")) == 0)
-        starts = starts[self.is_valid(starts, len(word))]
-        positions = np.arange(len(word))
-        spelling: Ints = starts[word[positions, self.codes[0, starts[:, None] + positions]].all(1)]
-        return spelling
+        spells = np.ones(self.codes.shape[1], bool)
+        for position, allowed in enumerate(np.packbits(word, axis=1, bitorder="little")[:, 0]):
+            spells &= self._bits[position : position + len(spells)] & allowed != 0
+        starts = np.flatnonzero(spells)
+        return starts.compress(self.room(starts) >= len(word))
 
     @cached_property
-    def _eights(self) -> Ints:
-        """[column] the reference's next eight bases, as four bits each with one of them set."""
-        bits: Ints = np.pad((np.uint8(1) << self.codes[0]) & 15, (0, 7)).astype(np.uint32)
-        for columns in (1, 2, 4):
-            bits = bits[:-columns] | bits[columns:] << 4 * columns
-        return bits
+    def _bits(self) -> Ints:
+        """[column] the reference's base, as one bit."""
+        return np.pad(np.uint8(1) << self.codes[0], (0, _PADDING))
 
     def reading(self, order: int, backwards: bool) -> Reading:
         """`backwards`, a column is complemented and has its context on the right."""
@@ -148,7 +135,8 @@ class Tile:
         for later in range(stride):
             keys[: len(patterns[later:])] += patterns[later:]
             keys *= len(words) if later < stride - 1 else LANES
-        return Reading(words, patterns, keys, stride, is_complete)
+        subtrees = Subtrees(self._pruner, words) if len(codes) >= _MANY_SPECIES else None
+        return Reading(words, patterns, keys, stride, is_complete, subtrees)
 
 
 def _runs(is_known: Bools, owned: Bools | bool, offsets: Ints) -> Ints:

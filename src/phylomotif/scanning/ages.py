@@ -13,7 +13,6 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats, normalised
 from phylomotif.likelihood.screen import Finder
-from phylomotif.likelihood.tiles import Tile, tiles_for
 from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.parallel import Progress, Workers
 
@@ -40,19 +39,11 @@ def with_fitted_ages(
 def _fit(
     background: Background, sample: Alignments, both_strands: bool, motifs: Sequence[Motif]
 ) -> list[Motif]:
-    logs: list[list[Floats]] = [[] for _ in motifs]
-    windows = np.zeros(len(motifs))
     finder = Finder(background, motifs, [_FLOOR] * len(motifs), both_strands)
-    for columns, inner, _ in tiles_for(sample, background, motifs):
-        owned = np.zeros(columns.column_count, bool)
-        owned[inner] = True
-        tile = Tile(columns, background, owned)
-        for index, found in enumerate(finder.find(tile)):
-            logs[index].append(found.age_logs)
-            windows[index] += (1 + both_strands) * tile.window_count(motifs[index].width)
+    found, windows = finder.search(sample, np.ones(sample.column_count, bool))
     return [
-        replace(motif, age_weights=_weights(np.concatenate(parts), count))
-        for motif, parts, count in zip(motifs, logs, windows, strict=True)
+        replace(motif, age_weights=_weights(one.age_logs, count))
+        for motif, one, count in zip(motifs, found, windows, strict=True)
     ]
 
 

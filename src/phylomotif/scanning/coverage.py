@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.alphabet import MISSING, encode
+from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.model.parameters import Background
 
 MOST_CLASSES = 16
+_CLASSES_WITH_AGES = 8  # in place of more: young clades make the tails, so neighbours hardly differ
 _WINDOWS = 10_000  # looked at, to learn the classes
 _SPANS = 500  # kept of each class
 _UNITS = 4096  # to one γ: whole numbers add up alike in any order
@@ -31,7 +32,8 @@ class Coverage:
         self._below = np.zeros((len(row_of), len(background.topology)), np.float32)
         for node, clade in enumerate(background.topology.clades):
             self._below[[row_of[name] for name in clade], node] = 1
-        self._lengths = np.ceil(background.gammas * _UNITS)
+        self._lengths = np.ceil(background.gammas * _UNITS).astype(np.float32)
+        self._bins = _CLASSES_WITH_AGES if background.has_ages else MOST_CLASSES
 
     def sizes(self, bases: Ints, width: int) -> Ints:
         """[window] the size of the spanned tree, from [window, species] counts of known bases."""
@@ -43,20 +45,27 @@ class Coverage:
         self, sample: Alignments, width: int, before: int, after: int
     ) -> tuple[Ints, list[GapClass]]:
         """The sizes at which each next class begins, and the classes."""
-        known = _windows(sample, width, before, after)
-        sizes = self.sizes(known[:, before : before + width].sum(axis=1, dtype=np.uint8), width)
+        known = np.pad(sample.codes() != MISSING, ((0, 0), (1, 0)))  # an empty column comes first
+        counts = known.cumsum(axis=1, dtype=np.uint8)  # they wrap round, and differences do not
+        starts = _some_windows(counts[0], sample.offsets, width)
+        if not len(starts):  # a long window may still fit somewhere outside the sample
+            return starts, [GapClass(1.0, np.ones((1, before + width + after, len(known)), bool))]
+        sizes = self.sizes((counts[:, starts + width] - counts[:, starts]).T, width)
         distinct = np.unique(sizes)
         is_first = np.ones(len(distinct), bool)
         if len(distinct) > MOST_CLASSES:  # the first species matter most, so small sizes go finer
-            bins = np.ceil((MOST_CLASSES - 1) * np.sqrt(distinct / distinct[-1]))
+            bins = np.ceil((self._bins - 1) * np.sqrt(distinct / distinct[-1]))
             is_first = np.diff(bins, prepend=-1) > 0
         edges = ((distinct[:-1] + distinct[1:] + 1) // 2)[is_first[1:]]
         numbers = class_numbers(edges, sizes)
-        classes = []
+        classes, by_column = [], known.T.copy()
         for number in range(len(edges) + 1):
-            members = np.flatnonzero(numbers == number)
-            spans = known[_evenly_spaced(members, _SPANS)]
-            classes.append(GapClass(len(members) / len(known), spans))
+            members = starts[numbers == number]
+            columns = _evenly_spaced(members, _SPANS)[:, None] + np.arange(-before, width + after)
+            ends = sample.offsets.searchsorted(columns[:, before, None], "right")
+            is_inside = (columns >= sample.offsets[ends - 1]) & (columns < sample.offsets[ends])
+            spans = by_column[(columns + 1) * is_inside]
+            classes.append(GapClass(len(members) / len(starts), spans))
         return edges, classes
 
 
@@ -64,23 +73,12 @@ def class_numbers(edges: Ints, sizes: Ints) -> Ints:
     return np.searchsorted(edges, sizes, side="right")
 
 
-def _windows(sample: Alignments, width: int, before: int, after: int) -> Bools:
-    """[span, column, row] the known bases in and about some windows, within their regions."""
-    offsets = sample.offsets
-    counts = np.append(0, np.cumsum(encode(sample.letters[0]) != MISSING))
+def _some_windows(counts: Ints, offsets: Ints, width: int) -> Ints:
+    """Within regions and without an unknown base, from the reference's running count of bases."""
     is_valid = counts[width:] - counts[:-width] == width
     crossing = (offsets[:, None] - np.arange(1, width)).ravel()
     is_valid[crossing[(crossing >= 0) & (crossing < len(is_valid))]] = False
-    starts = _evenly_spaced(np.flatnonzero(is_valid), _WINDOWS)[:, None]
-    if not len(starts):  # a long window may still fit somewhere outside the sample
-        return np.ones((1, before + width + after, len(sample.species)), bool)
-    columns, ends = (
-        starts + np.arange(-before, width + after),
-        offsets.searchsorted(starts, "right"),
-    )
-    known: Bools = encode(sample.letters.T.take(columns, 0, mode="clip")) != MISSING
-    known[(columns < offsets[ends - 1]) | (columns >= offsets[ends])] = False
-    return known
+    return _evenly_spaced(np.flatnonzero(is_valid), _WINDOWS)
 
 
 def _evenly_spaced(values: Ints, count: int) -> Ints:

@@ -6,7 +6,7 @@ The strands are pooled, so equal scores have equal p-values on both.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,11 +81,12 @@ def estimate_nulls(
 ) -> list[Null]:
     """The `sample`, with the background's species, gives the patterns of gaps and nothing else."""
 
-    @cache
+    @lru_cache(1)  # motifs come by width
     def classes_of(width: int) -> tuple[Ints, list[GapClass]]:
         return Coverage(background).classes(sample, width, lead_in(background), background.order)
 
-    nulls = []
+    # With ages the draws' weights vary less than tempered ones do, and there are fewer classes.
+    effort, nulls = 0.5 if background.has_ages else 1.0, []
     for motif in motifs:
         strands = [(background, motif), other_strand(background, motif)][: 1 + both_strands]
         edges, classes = classes_of(motif.width)
@@ -95,13 +96,15 @@ def estimate_nulls(
             nulls.append(Null(edges, (Tail.of(scores, chances / len(strands), trusted=1),)))
         else:
             samplers = [Sampler(*strand) for strand in strands]
-            nulls.append(Null(edges, tuple(_drawn_tails(samplers, classes, seed))))
+            nulls.append(Null(edges, tuple(_drawn_tails(samplers, classes, effort, seed))))
     return nulls
 
 
-def _drawn_tails(samplers: list[Sampler], classes: list[GapClass], seed: int) -> Iterator[Tail]:
+def _drawn_tails(
+    samplers: list[Sampler], classes: list[GapClass], effort: float, seed: int
+) -> Iterator[Tail]:
     roots = np.sqrt([gaps.share for gaps in classes])
-    counts = np.maximum(roots * min(_DRAWS, _SHARED_DRAWS / roots.sum()), _LEAST_DRAWS)
+    counts = np.maximum(effort * roots * min(_DRAWS, _SHARED_DRAWS / roots.sum()), _LEAST_DRAWS)
     randoms = np.random.default_rng(seed).spawn(len(classes))
     for gaps, both, random in zip(classes, counts, randoms, strict=True):
         count = round(both) // len(samplers)

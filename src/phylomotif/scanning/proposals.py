@@ -11,15 +11,16 @@ so no weight is large. There are two ways to lie between background and site:
   column is drawn from base probabilities tempered to motif^β × background^(1 − β).
 """
 
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Floats, Ints, normalised
-from phylomotif.kernels.evolution import Process
 from phylomotif.kernels.null import Processes, Walks
-from phylomotif.likelihood.patterns import cut_contexts
 from phylomotif.likelihood.pruning import Pruner
+from phylomotif.likelihood.spans import Spans
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Background, Motif
 
@@ -28,7 +29,7 @@ _SHIFTS = np.array([2.0, 3.2, 4.5, 6.5])  # of tempered scores, in standard devi
 
 
 class Mixture(NamedTuple):
-    """The last proposal is the site model: θ = β = 1."""
+    """The first proposal is the background, and the last the site model: θ = β = 1."""
 
     thetas: Floats  # [proposal]
     betas: Floats  # [proposal]
@@ -43,17 +44,7 @@ class Mixture(NamedTuple):
 
 
 BACKGROUND_ALONE = Mixture(np.array([0.0, 1.0]), np.ones(2), np.zeros(1, np.int64))
-BY_COLUMN = Mixture(np.array([0, 0.5, 0.8, 1]), np.ones(4), np.repeat(np.arange(4), [1, 2, 3, 4]))
-
-
-class _Positions(NamedTuple):
-    tables: Floats  # [position, word]
-    gammas: Floats  # [position, node]
-
-    @classmethod
-    def of(cls, process: Process) -> Self:
-        count, model = len(process.rates), process.model
-        return cls(model.tables.T[:count].copy(), model.gammas.T[:count].copy())
+BY_COLUMN = Mixture(np.array([0, 0.6, 0.85, 1]), np.ones(4), np.repeat(np.arange(4), [1, 2, 4, 3]))
 
 
 def lead_in(background: Background) -> int:
@@ -63,39 +54,26 @@ def lead_in(background: Background) -> int:
 
 def processes_of(
     background: Background, motif: Motif, pruner: Pruner, mixture: Mixture
-) -> Processes:
-    """The background's positions, then for each β the motif's and the restarted background's."""
-    order, categories = max(background.order, motif.order), len(background.rates)
-    around = np.repeat(raised(background.probabilities, order)[None], categories, axis=0)
-    plain = _Positions.of(pruner.process(around, background.rates))
-    site = _Positions.of(pruner.process(raised(motif.probabilities, order), motif.rates))
-    words = plain.tables.shape[1]
-    restarted = [plain.tables[:, cut_contexts(n, order)[:words]] for n in range(background.order)]
-    own = np.vstack([site.tables, *restarted]).reshape(-1, words // 8, 8)[:, :, :4]
-    own_gammas = np.vstack([site.gammas, *[plain.gammas] * background.order])
-    own_weights = np.r_[np.ones(motif.width), np.tile(background.rate_weights, background.order)]
+) -> tuple[Processes, Spans]:
+    """What draws the mixture's spans, and what weighs them. There is a motif for each β."""
+    betas, kinds = np.unique(mixture.betas, return_inverse=True)
+    spans = Spans(background, pruner, [_tempered(background, motif, beta) for beta in betas])
+    thetas = np.outer(mixture.thetas, np.ones(motif.width + background.order))
+    thetas[:, motif.width :] *= mixture.betas[:, None]  # the restart is tempered by being rarer
+    contexts, bases = np.divmod(np.arange(len(spans.model.tables)), 8)
+    following = 8 * ((5 * contexts + bases) % (contexts[-1] + 1)) + MISSING
+    window = lead_in(background), lead_in(background) + motif.width
+    weights, lanes = background.rate_weights.copy(), len(background.rates) + kinds
+    return Processes(spans.model, spans.run, weights, lanes, thetas, window, following), spans
 
-    tables, gammas = [plain.tables], [plain.gammas]
-    betas, copies = np.unique(mixture.betas, return_inverse=True)
-    for beta in betas:
-        between = own**beta * plain.tables[0].reshape(-1, 8)[:, :4] ** (1 - beta)
-        tables.append(np.dstack([normalised(between), np.ones_like(between)]).reshape(-1, words))
-        # A fresh draw is a chance to leave the motif, so high scores go with fewer of them.
-        draws = own_gammas * between.sum(axis=2).mean(axis=1, keepdims=True)
-        gammas.append(draws / (draws + (1 - own_gammas)))
 
-    firsts = np.r_[: motif.width, motif.width + categories * np.arange(background.order)]
-    contexts, bases = np.divmod(np.arange(words), 8)
-    return Processes(
-        np.vstack(tables),
-        np.vstack(gammas),
-        np.r_[background.rate_weights, np.tile(own_weights, len(betas))],
-        categories,
-        categories + len(own) * copies[:, None] + firsts,
-        mixture.thetas,
-        (lead_in(background), lead_in(background) + motif.width),
-        8 * ((5 * contexts + bases) % 5**order),
-    )
+def _tempered(background: Background, motif: Motif, beta: float) -> Motif:
+    order = max(background.order, motif.order)
+    site, plain = (raised(one.probabilities, order).clip(1e-30) for one in (motif, background))
+    between = site**beta * plain ** (1 - beta)
+    # A fresh draw is a chance to leave the motif, so high scores go with fewer of them.
+    rates = motif.rates * between.sum(axis=2).mean(axis=1)
+    return replace(motif, probabilities=normalised(between), rates=rates)
 
 
 def walks_of(pruner: Pruner, leaves: int) -> Walks:
@@ -117,4 +95,4 @@ def walks_of(pruner: Pruner, leaves: int) -> Walks:
             steps += [(parent, node, node), *downwards(sum(children[parent]) - node, parent)]
             node = parent
         walks.append(steps)
-    return Walks(pruner.nodes, np.array(walks, np.uint32), np.array(sizes))
+    return Walks(np.array(walks, np.uint32), np.array(sizes))

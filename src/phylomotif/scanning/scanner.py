@@ -12,19 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phylomotif.alignment import Alignments
-from phylomotif.alphabet import COMPLEMENT_LETTERS, MISSING
+from phylomotif.alphabet import COMPLEMENT_LETTERS, MISSING, encode
 from phylomotif.arrays import Bools, Ints
-from phylomotif.likelihood.ages import site_ages
+from phylomotif.likelihood.ages import REACH, site_ages
 from phylomotif.likelihood.screen import Finder, Found
-from phylomotif.likelihood.tiles import Tile, margin_of, tiles_for
+from phylomotif.likelihood.tiles import owned_tiles
 from phylomotif.model.parameters import Model, Motif
+from phylomotif.model.settings import HIGHEST_ORDER
 from phylomotif.parallel import Progress, Workers
 from phylomotif.results.hits import USUAL_P_VALUE
 from phylomotif.scanning.consensus import short_consensus
 from phylomotif.scanning.coverage import Coverage
 from phylomotif.scanning.null import Null, estimate_nulls
 
-_TOGETHER = 64  # motifs of one species that are calibrated in one task
+_TOGETHER = 16  # motifs that are calibrated in one task, unless the workers want more tasks
+# Ages are cheaper for many sites at once, so a piece is large unless the workers want more of them.
+_PIECE_BASES, _PIECE_SITES, _LEAST_PIECE_BASES = 8_000_000, 2_000, 250_000
 
 Records = NDArray[np.void]
 """Hits of one motif, with the fields of `record_type`."""
@@ -35,6 +38,7 @@ class Piece(NamedTuple):
     owned: Bools  # [column] where the windows start that this piece answers for
     numbers: Ints  # [region] of the whole region, or chromosome, that each is a part of
     origins: Ints  # [region] where it starts in that whole
+    has_indels: bool = False  # anywhere in the input
 
 
 class Harvest(NamedTuple):
@@ -73,13 +77,10 @@ class Scanner:
         """The `sample` of the input shows which gaps its windows have."""
         sample = sample.arranged(model.background.species)
         task = partial(estimate_nulls, model.background, sample, model.both_strands, seed)
-        # Motifs of one width share their classes of gaps. With several species those cost little
-        # beside the draws, and small tasks keep all workers busy.
+        # Motifs of one width share their classes of gaps.
         order = np.argsort([motif.width for motif in model.motifs], kind="stable")
-        step = _TOGETHER if len(model.background.species) == 1 else 1
-        tasks = (
-            [model.motifs[n] for n in order[at : at + step]] for at in range(0, len(order), step)
-        )
+        count = max(len(order) // _TOGETHER, min(len(order), 4 * workers.count))
+        tasks = ([model.motifs[n] for n in some] for some in np.array_split(order, count))
         done: list[Null] = []
         progress("Calibrating p-values", 0, len(order))
         for batch in workers.map(task, tasks):
@@ -99,30 +100,29 @@ class Scanner:
 
     @property
     def margin(self) -> int:
-        return margin_of(self.model.background, self.model.motifs)
+        """How far from its first column a window's score, or its age, may look."""
+        reach = REACH if len(self.model.background.age_nodes) > 1 else HIGHEST_ORDER
+        return max(motif.width for motif in self.model.motifs) + reach
 
-    def cut(self, whole: Piece) -> Iterator[Piece]:
-        """Pieces of the size that `scan` should be given."""
-        offsets = whole.alignments.offsets
-        for tile, inner, place in tiles_for(
-            whole.alignments, self.model.background, self.model.motifs
-        ):
-            owned = np.zeros(tile.column_count, bool)
-            owned[inner] = whole.owned[place]
-            starts = tile.offsets[:-1] + (place.start - inner.start)
-            regions = np.searchsorted(offsets, starts, "right") - 1
-            origins = whole.origins[regions] + starts - offsets[regions]
-            yield Piece(tile, owned, whole.numbers[regions], origins)
+    def piece_size(self, columns: int, workers: int) -> int:
+        """In columns, for an input of so many."""
+        species = len(self.model.background.species)
+        share = max(columns // (4 * workers - 3), _LEAST_PIECE_BASES // species)
+        return min(share, _PIECE_BASES // max(species, 4), int(_PIECE_SITES / self.p_value))
+
+    def cut(self, wholes: Iterator[Piece], size: int) -> Iterator[Piece]:
+        for alignments, owned, numbers, origins, has_indels in wholes:
+            for tile, is_owned, shift in owned_tiles(alignments, owned, self.margin, size):
+                starts = tile.offsets[:-1] + shift
+                regions = alignments.offsets.searchsorted(starts, "right") - 1
+                starts += origins[regions] - alignments.offsets[regions]
+                yield Piece(tile, is_owned, numbers[regions], starts, has_indels)
 
     def scan(self, piece: Piece) -> Harvest:
-        model = self.model
-        tile = Tile(piece.alignments, model.background, piece.owned)
-        found = self._finder.find(tile)
-        return Harvest(
-            int(np.count_nonzero(piece.owned)),
-            [(1 + model.both_strands) * tile.window_count(motif.width) for motif in model.motifs],
-            list(map(partial(self._records, piece, tile), model.motifs, self.nulls, found)),
-        )
+        piece = piece._replace(alignments=piece.alignments.arranged(self.model.background.species))
+        found, windows = self._finder.search(piece.alignments, piece.owned)
+        records = map(partial(self._records, piece), self.model.motifs, self.nulls, found)
+        return Harvest(int(np.count_nonzero(piece.owned)), windows, list(records))
 
     @cached_property
     def _finder(self) -> Finder:
@@ -134,15 +134,15 @@ class Scanner:
     def _coverage(self) -> Coverage:
         return Coverage(self.model.background)
 
-    def _records(self, piece: Piece, tile: Tile, motif: Motif, null: Null, found: Found) -> Records:
+    def _records(self, piece: Piece, motif: Motif, null: Null, found: Found) -> Records:
         background, offsets = self.model.background, piece.alignments.offsets
         columns = found.starts[:, None] + np.arange(motif.width)
-        bases = (tile.codes[:, columns] != MISSING).sum(axis=2).T
+        bases = (encode(piece.alignments.letters.take(columns.T, 1)) != MISSING).sum(axis=1).T
         p_values = null.p_values(found.scores, self._coverage.sizes(bases, motif.width))
         kept = (p_values <= self.p_value) | found.is_word
-        found, columns = Found._make(part[kept] for part in found), columns[kept]
-        sites = piece.alignments, found.starts, found.is_reverse
-        ages, members = site_ages(background, motif, *sites, self.model.both_strands)
+        found, columns = found.at(kept), columns[kept]
+        sites = piece.alignments, found.starts, found.is_reverse, self.model.both_strands
+        ages, members = site_ages(background, motif, *sites, piece.has_indels)
         clades = np.packbits(members, axis=1)
         letters = piece.alignments.letters[0, columns]
         letters[found.is_reverse] = COMPLEMENT_LETTERS[letters[found.is_reverse, ::-1]]

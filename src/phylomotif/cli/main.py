@@ -61,7 +61,7 @@ def phylomotif() -> None:
 def main() -> None:
     # The work is spread over our own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # importing and compiling make millions of objects that all stay
+    gc.set_threshold(1_000_000)  # importing and compiling make millions of objects that all stay
     bytes(30_000_000)  # after freeing so large a block, glibc keeps freed arrays for the next
     try:
         phylomotif.main(standalone_mode=False)
@@ -71,3 +71,5 @@ def main() -> None:
     except click.Abort:
         click.echo("Interrupted.", err=True)
         os._exit(INTERRUPTED)  # an ordinary exit would wait for the tasks still running
+    finally:
+        gc.freeze()  # or Python would spend 0.3 s on its way out, looking for garbage

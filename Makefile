@@ -18,7 +18,7 @@ test: .venv/installed
 	cache=$$(mktemp -d) && NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache .venv/bin/pytest $(KERNEL_TESTS) && rm -r $$cache
 
 benchmark: .venv/installed
-	set -e; for name in iterations runs load drawing maf genomes scanning accuracy significance enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
+	set -e; for name in iterations runs speed load maf genomes scanning accuracy significance enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
 
 .venv/installed: EXTRAS = [dev]
 

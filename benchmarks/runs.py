@@ -1,18 +1,20 @@
-"""Whole runs of `discover --no-report` on real data, beside STREME if it is on the PATH."""
+"""Whole runs of `discover --no-report` on real data."""
 
 import argparse
 import gzip
-import shutil
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from processes import SHARED, measure
+from processes import SHARED, Usage, measure
 
 POOLED = ("Abf1", "Reb1", "Fkh1", "Sok2", "Cin5", "Mcm1", "Rap1", "Ume6")
+TURNS = 5
 
 
 def pool(folder: Path, factors: tuple[str, ...], path: Path) -> Path:
-    """The factors' alignments in one file, and beside it their reference rows alone."""
+    """The factors' alignments in one file."""
     records = [
         record.replace("gene=", f"gene={factor}_")
         for factor in factors
@@ -21,41 +23,51 @@ def pool(folder: Path, factors: tuple[str, ...], path: Path) -> Path:
         .split(">")[1:]
     ]
     path.write_text("".join(f">{record}" for record in records))
-    alone = (f">{record.replace('-', '')}" for record in records if "sacCer3" in record)
-    path.with_suffix(".reference").write_text("".join(alone))
     return path
+
+
+def discover(source: Path, folder: Path, *options: object, **environment: str) -> Usage:
+    words = ["discover", source, *options, "--no-report", "-o", folder, "--force"]
+    return measure("-m", "phylomotif", *words, **environment)
+
+
+def by_default(inputs: dict[str, Path], folder: Path) -> None:
+    """The first input also with no kernel compiled, as after installing."""
+    print(f"{'by default':<44}{'CPU, s':>8}{'wall, s':>9}{'peak MB':>9}")
+    first = next(iter(inputs))
+    for title, source in {f"{first}, first run": inputs[first], **inputs}.items():
+        cpu, megabytes, wall = discover(source, folder / "out", NUMBA_CACHE_DIR=str(folder))
+        print(f"{title:<44}{cpu:>8.1f}{wall:>9.1f}{megabytes:>9.0f}", flush=True)
+
+
+def beside_release(inputs: dict[str, Path], folder: Path, release: Path) -> None:
+    """The two take turns, so that a busy machine slows both."""
+    print(f"{'three motifs, one thread':<44}{'CPU, s':>8}{'0.1.0':>9}{'ratio':>9}")
+    for title, source in inputs.items():
+        run = partial(discover, source, folder / "three", "--motifs", 3, "--threads", 1)
+        earlier = partial(discover, source, folder / "earlier", "--threads", 1)
+        turns = [(run(), earlier(PYTHONPATH=str(release / "src"))) for _ in range(1 + TURNS)][1:]
+        now, then = (median(one.cpu_seconds for one in side) for side in zip(*turns, strict=True))
+        print(f"{title:<44}{now:>8.2f}{then:>9.2f}{then / now:>9.2f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=SHARED)
-    data = parser.parse_args().shared.resolve() / "data"
+    parser.add_argument("--release", type=Path, help="a checkout of release 0.1.0, to time beside")
+    asked = parser.parse_args()
+    data = asked.shared.resolve() / "data"
     with TemporaryDirectory() as name:
         folder, yeast = Path(name), data / "yeast/alignments"
-
-        def run(title, source, *options, **environment):
-            words = ["discover", source, *options, "--no-report", "-o", folder / "out", "--force"]
-            usage = measure("-m", "phylomotif", *words, **environment)
-            ratio, alone = "", source.with_suffix(".reference")
-            if (streme := shutil.which("streme")) and alone.exists():
-                words = ["--dna", "--nmotifs", 3, "--p", alone, "--oc", folder / "streme"]
-                ratio = f"{usage.cpu_seconds / measure(*words, program=streme).cpu_seconds:.2f}"
-            numbers = f"{usage.cpu_seconds:>8.1f}{usage.wall_seconds:>9.1f}{usage.megabytes:>9.0f}"
-            print(f"{title:<36}{numbers}{ratio:>11}", flush=True)
-
-        print(f"{'input':<36}{'CPU, s':>8}{'wall, s':>9}{'peak MB':>9}{'of STREME':>11}")
-        cache, few = {"NUMBA_CACHE_DIR": str(folder / "cache")}, yeast / "Gcn4.fa.gz"
-        run("Gcn4, 48 regions, first run", few, **cache)
-        run("Gcn4, compiled", few, **cache)
-        run(
-            "CTCF, 450 regions of 7 species",
-            data / "ctcf/ctcf.aln",
-            "--tree",
-            data / "ctcf/tree.nh",
-            **cache,
-        )
-        run("Reb1, 997 regions", pool(yeast, ("Reb1",), folder / "reb1.fa"), **cache)
-        run("8 factors pooled, 4,245 regions", pool(yeast, POOLED, folder / "pooled.fa"), **cache)
+        few = {"Gcn4, 48 regions of 4 species": yeast / "Gcn4.fa.gz"}
+        of_peers = {
+            "CTCF, 500 regions of one species": data / "chipseq/peaks/CTCF.fa.gz",
+            "Reb1, 997 regions of 4 species": pool(yeast, ("Reb1",), folder / "reb1.fa"),
+            "8 factors, 4,245 regions of 4 species": pool(yeast, POOLED, folder / "pooled.fa"),
+        }
+        by_default(few | of_peers, folder)
+        if asked.release:
+            beside_release(of_peers, folder, asked.release.resolve())
 
 
 if __name__ == "__main__":

@@ -58,31 +58,40 @@ def test_an_unwritable_output_is_noticed_before_the_input_is_read(run, earlier, 
     assert "cannot write here" in run(*start, bad, "-o", bad / "out", status=1).output
 
 
-def rerun(folder, prelude="", **options):
-    script = f"{prelude}\nfrom phylomotif.cli.main import main; main()"
-    command = [sys.executable, "-c", script, *DISCOVER, "in.fa", "--width=7", "--force", "-oout"]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
+@pytest.fixture(params=["discover", "enrich", "history"])
+def rerun(request, run, earlier, tmp_path):
+    """A function that starts a command whose result is already there, and the files before."""
+    words = [request.param, *[earlier / "out"] * (request.param != "discover"), earlier / "in.fa"]
+    words += ["--threads=1", "-o", tmp_path / "out"]
+    run(*words)
+
+    def again(prelude="", **options):
+        script = f"{prelude}\nfrom phylomotif.cli.main import main; main()"
+        command = [sys.executable, "-c", script, *words, "--forward-only", "--force"]
+        return subprocess.run(command, capture_output=True, text=True, **options)
+
+    return again, visible(tmp_path)
 
 
-def test_a_disk_that_fills_up_keeps_the_earlier_result(earlier, tmp_path):
-    before = visible(shutil.copytree(earlier, tmp_path, dirs_exist_ok=True))
-    room = (50_000, 50_000)  # enough for the tables, and not for the page
-    ended = rerun(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
+def test_a_disk_that_fills_up_keeps_the_earlier_result(rerun, tmp_path):
+    again, before = rerun
+    room = (len(before[tmp_path / "out/report.html"]) // 2,) * 2
+    ended = again(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
     assert ended.returncode == 1
-    assert ended.stderr.splitlines()[-1].startswith("Error: out: cannot write here")
+    assert ended.stderr.splitlines()[-1].startswith(f"Error: {tmp_path}/out: cannot write here")
     assert visible(tmp_path) == before
     assert not list(tmp_path.rglob("*.partial"))
 
 
 @pytest.mark.parametrize(("name", "status"), [("SIGKILL", -signal.SIGKILL), ("SIGINT", 130)])
-def test_a_signal_while_saving_keeps_the_earlier_result(earlier, tmp_path, name, status):
-    before = visible(shutil.copytree(earlier, tmp_path, dirs_exist_ok=True))
+def test_a_signal_while_saving_keeps_the_earlier_result(rerun, tmp_path, name, status):
+    again, before = rerun
     prelude = f"""
 import signal, phylomotif.commands.job as job
 signal.signal(signal.SIGINT, signal.default_int_handler)
 job.write_run = lambda *_: signal.raise_signal(signal.{name})
 """
-    assert rerun(tmp_path, prelude).returncode == status
+    assert again(prelude).returncode == status
     assert visible(tmp_path) == before
 
 

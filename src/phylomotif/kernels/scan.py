@@ -10,7 +10,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import load, not_negative, repeated, store
+from phylomotif.kernels.vectors import larger, load, not_negative, repeated, store
 
 LANES, AGES = 32, 4
 
@@ -24,6 +24,23 @@ def sum_backgrounds(patterns: Ints, logs: Ints, restarts: Ints, before: Ints, af
         running = running + load(logs, AGES * patterns[column], AGES)
         store(before, AGES * (column + 1), running)
         store(after, AGES * (column + 1), restarts[column + 1] - running)
+
+
+@kernel
+def fill_lanes(
+    logs: Floats, ages: Ints, cells: Ints, scale: int, least: float, table: Ints
+) -> None:
+    """Copy these ages of `logs[age, pattern, position]` to each position's cell of the `table`.
+
+    They are not positive, so cutting off the fraction rounds them up.
+    """
+    for pattern in range(logs.shape[1]):
+        for lane in range(len(ages)):
+            row, first = logs[ages[lane], pattern], LANES * pattern + lane
+            for position in range(len(cells)):
+                table[np.uint64(first + cells[position])] = int(
+                    larger(scale * row[position], least)
+                )
 
 
 @kernel

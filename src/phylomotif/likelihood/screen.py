@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.arrays import Bools, Floats, Ints, aligned_empty, log_sum_exp
-from phylomotif.kernels.scan import AGES, LANES, screen_windows, sum_windows
+from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros, log_sum_exp, ranges
+from phylomotif.kernels.scan import AGES, LANES, fill_lanes, screen_windows, sum_windows
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
 from phylomotif.likelihood.tiles import Reading, Tile, owned_tiles, tile_size
 from phylomotif.model.parameters import Background, Motif
@@ -21,7 +21,6 @@ from phylomotif.model.settings import HIGHEST_ORDER
 
 _DECIMALS = 7  # of a score, so that equal windows tie whatever the order of their sums
 _TIE = 10.0**-_DECIMALS
-_REPEATS = 2  # a screen pays for its tables only if a pattern occurs so often, on average
 _KEPT_GROUPS = 30  # whose tables serve one tile after another; each takes about 2 MB
 # In the screen's units: no window's sum is larger, and a motif and a floor take off no more.
 _MOST, _MOST_MISFIT, _HIGHEST_FLOOR = 32_000, 24_000, 8_000
@@ -133,26 +132,26 @@ class _Group:
         else:
             logs = log_likelihoods(every_cell(reading.words, len(rates)), model)
         logs = logs.reshape(len(logs), -1, len(rates))
-        repeats = reading.is_complete or _REPEATS * len(reading.words) <= len(reading.patterns)
-        passes = self._ages if repeats and scale else ()
-        return logs, [self._table(logs[ages], scale, reading.stride) for ages in passes]
+        return logs, [
+            self._table(logs, ages, scale, reading.stride) for ages in self._ages if scale
+        ]
 
-    def _table(self, logs: Floats, scale: int, stride: int) -> Ints:
+    def _table(self, logs: Floats, ages: Ints, scale: int, stride: int) -> Ints:
         """[step, key, lane] sums over `stride` positions, less the floors."""
-        (slot, kinds, _), steps = logs.shape, -(-self.widths.max() // stride)
-        # They are not positive, so cutting off the fraction rounds them up.
-        units = np.maximum(scale * logs, -_MOST_MISFIT / self.widths.max()).astype(np.int16).T
+        kinds, widths, widest = logs.shape[1], self.widths, int(self.widths.max())
+        lanes = np.repeat(len(ages) * np.arange(len(widths)), widths)
+        cells, steps = kinds * LANES * ranges(0 * widths, widths) + lanes, -(-widest // stride)
+        single = _blank_table(steps * stride, kinds)
+        fill_lanes(logs, ages, cells, scale, -_MOST_MISFIT / widest, single.ravel())
         floors = np.minimum(np.floor(scale * (self._floors - _TIE)), _HIGHEST_FLOOR)
-        units[self._firsts] -= floors.astype(np.int16)[:, None, None]
-        single = np.zeros((steps * stride, kinds, LANES), np.int16)
-        for place, some in enumerate(np.split(units, self._firsts[1:])):
-            single[: len(some), :, slot * place : slot * (place + 1)] = some
+        single[0] -= np.resize(floors.repeat(len(ages)), LANES).astype(np.int16)
         sums = single[::stride]
         for later in range(1, stride):
-            sums = (sums[:, :, None] + single[later::stride, None]).reshape(steps, -1, LANES)
-        table = aligned_empty((*sums.shape[:2], LANES // 2), np.float32).view(np.int16)
-        table[:] = sums
-        return table
+            longer = _blank_table(steps, sums.shape[1], kinds)
+            sums = np.add(sums[:, :, None], single[later::stride, None], longer).reshape(
+                steps, -1, LANES
+            )
+        return sums
 
     def screen(self, reading: Reading, tables: list[Ints], sums: Callable[[int], Ints]) -> Ints:
         """[start] a bit for each lane, which is set wherever it may reach its floor."""
@@ -198,6 +197,10 @@ class _Group:
 def over_ages(logs: Floats, log_weights: Floats) -> Floats:
     """Scores, from [age, window] log ratios."""
     return log_sum_exp(np.add(logs, log_weights, order="C"), 0)
+
+
+def _blank_table(*shape: int) -> Ints:
+    return aligned_zeros((*shape, LANES // 2), np.float32).view(np.int16)
 
 
 def _joined(parts: Sequence[Found]) -> Found:

@@ -20,8 +20,9 @@ from phylomotif.model.parameters import Background
 
 _PADDING = 8 + limits.MOTIF_WIDTH.most  # columns that the screen reads past the last
 _MOST_KEYS = 640  # where columns have few patterns, one table entry covers several columns
-_TILE_COLUMNS, _TILE_BASES, _TABLE_CELLS = 800_000, 1_600_000, 6_000_000
-_MANY_SPECIES, _MANY_BASES = 10, 300_000  # their columns all differ, and only subtrees are shared
+_TILE_COLUMNS, _TILE_BASES = 800_000, 1_600_000
+_MANY_SPECIES = 10  # their columns all differ, and only subtrees repeat
+_TABLE_CELLS, _FULL_TABLE_CELLS = 6_000_000, 2_000_000  # few species fill only a part of the first
 
 
 class Reading(NamedTuple):
@@ -47,11 +48,9 @@ def owned_tiles(
 
 def tile_size(background: Background, order: int, positions: int) -> int:
     """In columns, as large as tables of so many positions allow: more share more patterns."""
-    species, patterns = (
-        len(background.species),
-        _TABLE_CELLS // len(background.age_nodes) // positions,
-    )
-    size = min(_TILE_COLUMNS, (_TILE_BASES if species < _MANY_SPECIES else _MANY_BASES) // species)
+    species, ages = len(background.species), len(background.age_nodes)
+    patterns = (_TABLE_CELLS if species < _MANY_SPECIES else _FULL_TABLE_CELLS) // ages // positions
+    size = min(_TILE_COLUMNS, _TILE_BASES // species)
     return min(size, patterns) if 5 ** (species * (1 + order)) > patterns else size
 
 
@@ -135,7 +134,9 @@ class Tile:
         for later in range(stride):
             keys[: len(patterns[later:])] += patterns[later:]
             keys *= len(words) if later < stride - 1 else LANES
-        subtrees = Subtrees(self._pruner, words) if len(codes) >= _MANY_SPECIES else None
+        subtrees = (
+            Subtrees(self._pruner, words) if len(codes) >= _MANY_SPECIES and not order else None
+        )
         return Reading(words, patterns, keys, stride, is_complete, subtrees)
 
 

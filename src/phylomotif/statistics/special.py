@@ -1,4 +1,4 @@
-"""Special functions for `discover`. Importing SciPy's would take a fifth of a short run."""
+"""Special functions for `discover` and its report. SciPy's take a fifth of a short run to load."""
 
 import math
 
@@ -22,3 +22,12 @@ def binomial_tail(counts: Ints, trials: Floats, chances: Floats) -> Floats:
     steps = np.maximum(failures - further, 0) / (counts + 1 + further) * chances / (1 - chances)
     tails: Floats = first * (1 + steps.cumprod(axis=0).sum(axis=0))
     return tails
+
+
+def chi_square_tail(value: float, degrees: int) -> float:
+    """The probability of this value or more. Each two further degrees of freedom add one term."""
+    half = value / 2
+    tail = math.erfc(math.sqrt(half)) if degrees % 2 else 0.0
+    for power in np.arange(degrees % 2, degrees, 2) / 2:
+        tail += half**power * math.exp(-half - math.lgamma(power + 1))
+    return float(tail)

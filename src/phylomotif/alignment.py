@@ -10,7 +10,7 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alphabet import GAP, MISSING, encode
-from phylomotif.arrays import Bools, Bytes, Floats, Ints, freeze_arrays, normalised
+from phylomotif.arrays import Bools, Bytes, Floats, Ints, freeze_arrays, grouped, normalised
 from phylomotif.errors import listing
 from phylomotif.insertions import Insertions
 
@@ -48,6 +48,12 @@ class Dropped(NamedTuple):
 
     name: str
     reason: str
+
+
+def names_by_reason(dropped: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    """The commonest reason first."""
+    groups = grouped((reason, name) for name, reason in dropped)
+    return sorted(groups.items(), key=lambda group: -len(group[1]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,5 +1,6 @@
 """The array types that the package passes around, and a few operations that NumPy lacks."""
 
+from collections.abc import Iterable
 from math import prod
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ Bytes = NDArray[np.uint8]
 Bools = NDArray[np.bool_]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 def freeze_arrays(record: object) -> None:
@@ -58,3 +61,11 @@ def log_sum_exp(logs: Floats, axis: int = -1) -> Floats:
     top = logs.max(axis=axis, keepdims=True)
     result: Floats = np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
     return result
+
+
+def grouped(pairs: Iterable[tuple[_Key, _Value]]) -> dict[_Key, list[_Value]]:
+    """The values of each key, with the keys in the order of first sight."""
+    groups: dict[_Key, list[_Value]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups

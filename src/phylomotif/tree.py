@@ -66,6 +66,11 @@ class Tree:
             path.append(self.parents[path[-1]])
         return tuple(path)
 
+    def nearest(self, species: str) -> list[str]:
+        """All species, from this one to those whose common ancestor with it is the root."""
+        outwards = (name for node in self.lineage(species) for name in self.clades[node])
+        return list(dict.fromkeys(outwards))
+
     def with_lengths(self, lengths: Floats) -> Self:
         return replace(self, lengths=np.append(lengths[:-1], 0.0))
 

@@ -86,7 +86,7 @@ def test_a_study_that_cannot_be_is_refused_before_any_fit(options, message):
 
 def test_splits_are_stratified_and_keep_kin_on_one_side():
     positives, negatives, *_ = simulated()
-    classes = Classes("x", positives.take([*range(40), *range(10)]), negatives, "control")
+    classes = Classes("x", positives.take([*range(40), *range(10)]), negatives)
     study = Study(train=0.5, test=24).resolved()
     splits = [classes.split(study, repeat) for repeat in range(5)]
     for split in splits:

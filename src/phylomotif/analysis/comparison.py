@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alphabet import MISSING, consensus
-from phylomotif.analysis.dependencies import site_profiles
+from phylomotif.analysis.dependencies import DependencyProfile, site_profiles
 from phylomotif.analysis.species import (
+    SpeciesDifference,
     difference_heights,
     divergences,
     species_difference,
@@ -106,17 +107,10 @@ def compare_species(
             for r in rows
         )
         profiles += (SiteProfileRow(name, FITTED_MODEL, *point) for point in profile_points(motif))
-        for row, own in zip(
-            rows, workers.map(partial(site_profiles, sites, seed=seed), rows), strict=True
-        ):
+        counted = partial(site_profiles, sites, seed=seed)
+        for row, own in zip(rows, workers.map(counted, rows), strict=True):
             progress(f"Comparing the species in {name}", row + 1, len(species))
-            for profile in own:
-                columns = zip(*profile[1:], profile.adjusted_p_values, strict=True)
-                profiles += (
-                    SiteProfileRow(name, species[row], profile.order, position, *map(float, values))
-                    for position, values in enumerate(columns, 1)
-                    if not np.isnan(values[0])
-                )
+            profiles += _profile_rows(name, species[row], own)
         tested = {
             (species[first], species[second]): species_difference(sites, second, first)
             for first, second in combinations(rows, 2)
@@ -124,19 +118,9 @@ def compare_species(
         }
         adjusted = holm(np.array([difference.p_value for difference in tested.values()])).tolist()
         for (names, pair), p_value in zip(tested.items(), adjusted, strict=True):
-            divergence = float(divergences(pair.first, pair.second).sum())
-            pairs.append(
-                SpeciesPairRow(name, *names, pair.sites, divergence, pair.p_value, p_value)
-            )
-            differences += (
-                row if np.isnan(p) else row._replace(p_value=p, adjusted_p_value=corrected)
-                for row, p, corrected in zip(
-                    _difference_rows(name, *names, pair.first, pair.second),
-                    pair.p_values.tolist(),
-                    pair.adjusted_p_values.tolist(),
-                    strict=True,
-                )
-            )
+            bits = float(divergences(pair.first, pair.second).sum())
+            pairs.append(SpeciesPairRow(name, *names, pair.sites, bits, pair.p_value, p_value))
+            differences += _tested(_difference_rows(name, *names, pair.first, pair.second), pair)
     return SpeciesComparison(tuple(motifs), tuple(pairs), tuple(differences), tuple(profiles))
 
 
@@ -153,7 +137,6 @@ def compare_motifs(first: Sequence[KnownMotif], second: Sequence[KnownMotif]) ->
             key=lambda candidate: candidate[0][0],
         )
         turned = other.matrix[::-1, ::-1] if is_reversed else other.matrix
-        left = min(offset, 0)
         laid = laid_out(motif.matrix, other.matrix, offset, is_reversed)
         p_value = null.p_value(motif.matrix, other.matrix, offset, is_reversed)
         names = motif.identifier, other.identifier
@@ -163,9 +146,24 @@ def compare_motifs(first: Sequence[KnownMotif], second: Sequence[KnownMotif]) ->
             MatchRow(*names, score, offset, "+-"[is_reversed], divergence, *letters, p_value)
         )
         rows = _difference_rows(names[0], *names, *laid)
-        differences += [row._replace(position=row.position + left) for row in rows]
+        differences += [row._replace(position=row.position + min(offset, 0)) for row in rows]
         matrices.append((laid[0], laid[1]))
     return MotifComparison(tuple(matches), tuple(differences), tuple(matrices))
+
+
+def _profile_rows(
+    motif: str, species: str, profiles: Sequence[DependencyProfile]
+) -> Iterator[SiteProfileRow]:
+    for profile in profiles:
+        columns = np.column_stack([*profile[1:], profile.adjusted_p_values])
+        for position, values in enumerate(columns.tolist(), 1):
+            if not np.isnan(values[0]):
+                yield SiteProfileRow(motif, species, profile.order, position, *values)
+
+
+def _tested(rows: Iterator[DifferenceRow], pair: SpeciesDifference) -> Iterator[DifferenceRow]:
+    for row, p, adjusted in zip(rows, pair.p_values, pair.adjusted_p_values.tolist(), strict=True):
+        yield row if np.isnan(p) else row._replace(p_value=float(p), adjusted_p_value=adjusted)
 
 
 def _difference_rows(

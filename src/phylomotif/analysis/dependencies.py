@@ -8,7 +8,6 @@ that suit its own chance dependencies, so the weakest sites are left out of the 
 species, as the rows of a site are related.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,9 +38,7 @@ class DependencyProfile(NamedTuple):
         return holm(self.p_values)
 
 
-def site_profiles(
-    sites: Bytes, row: int = 0, orders: Sequence[int] = PROFILE_ORDERS, seed: int = 1
-) -> tuple[DependencyProfile, ...]:
+def site_profiles(sites: Bytes, row: int = 0, seed: int = 1) -> tuple[DependencyProfile, ...]:
     """Profiles of one species, by default the reference, in [site, species, position] codes."""
     bases = sites[:, row]
     scores = base_scores(base_counts(bases))[np.arange(bases.shape[1]), sites]
@@ -50,7 +47,7 @@ def site_profiles(
     is_firm = totals >= (np.quantile(totals, _WEAKEST) if len(sites) else 0)
     random = np.random.default_rng(seed)
     profiles = []
-    for order in orders:
+    for order in PROFILE_ORDERS:
         values = np.full((3, bases.shape[1]), np.nan)
         for position in range(order, bases.shape[1]):
             words = bases[:, position - order : position + 1]

@@ -72,7 +72,7 @@ def _as_known(model: Model, rows: Sequence[MotifRow]) -> list[KnownMotif]:
 def _export_bamm(
     given: Model | Sequence[KnownMotif], output: AnyPath, force: bool, source: Path | None
 ) -> list[str]:
-    motifs = given.motifs if isinstance(given, Model) else plain_motifs(given)
+    motifs = plain_motifs(given)
     chain = given.background.probabilities if isinstance(given, Model) else np.full((1, 4), 0.25)
     files = [f"{safe_name(name)}.ihbcp" for name in distinct_names(one.name for one in motifs)]
     with export_folder(output, [*files, "background.hbcp"], force, [source]) as folder:

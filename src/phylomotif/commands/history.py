@@ -103,11 +103,10 @@ def _fitted(
         checked = replace(checked, tree=checked.tree.with_lengths(lengths), refit_tree=False)
     if isinstance(given, Model):
         checked = replace(checked, both_strands=given.both_strands)
-    motifs = given.motifs if isinstance(given, Model) else plain_motifs(given)
     if settings.model == "independent" or settings.gamma is not None:
         origin = "The tree is a star."
     elif settings.tree is None:
         origin = "The tree was fitted and rooted at its midpoint. Give --tree if you know the root."
     else:
         origin = "The tree is the given one."
-    return with_fitted_background(motifs, sample, checked), origin
+    return with_fitted_background(plain_motifs(given), sample, checked), origin

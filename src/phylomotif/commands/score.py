@@ -8,7 +8,7 @@ import numpy as np
 from phylomotif.commands.arguments import note
 from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.table import write_with_genes
+from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import load_motifs, matched, motif_file
 from phylomotif.inputs.reading import Input
@@ -58,6 +58,6 @@ def score(
         rows = tuple(map(RegionScore, (one.name for one in regions.regions), ratios.tolist()))
         if job.staged:
             genes = map(job.finder.of_region, regions.regions) if job.finder else None
-            write_with_genes(job.staged, RegionScore._fields, rows, genes)
+            write_table(job.staged, RegionScore._fields, rows, genes)
     note(*summary_lines(regions))
     return rows

@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import consensus
-from phylomotif.arrays import Floats, log_sum_exp
+from phylomotif.arrays import Floats, grouped, log_sum_exp
 from phylomotif.discovery.ranking import SIGNIFICANT, p_value
 from phylomotif.discovery.search_data import SHARES, log_ratios_by_share
 from phylomotif.discovery.spacing import region_motifs, spacings
@@ -130,8 +130,7 @@ def _shuffled(alignments: Alignments, seed: int) -> Alignments:
 
 def _batches(motifs: Sequence[KnownMotif]) -> Iterator[list[KnownMotif]]:
     """Each of one width."""
-    for width in sorted({len(motif.matrix) for motif in motifs}):
-        alike = [motif for motif in motifs if len(motif.matrix) == width]
+    for _, alike in sorted(grouped((len(motif.matrix), motif) for motif in motifs).items()):
         yield from (alike[start : start + LANES] for start in range(0, len(alike), LANES))
 
 

@@ -10,7 +10,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.arrays import Ints
 from phylomotif.errors import PhylomotifError
 from phylomotif.evaluation.redundancy import redundant_groups
-from phylomotif.evaluation.study import NegativeKind, Study
+from phylomotif.evaluation.study import Study
 from phylomotif.simulation.shuffling import shuffle_columns
 
 
@@ -28,7 +28,6 @@ class Classes:
     name: str
     positives: Alignments
     negatives: Alignments | None  # with the same species; None shuffles the positives' columns
-    negatives_from: NegativeKind
     refits_tree: bool = False  # the given tree does not fit these regions
     tree_notes: tuple[str, ...] = ()
 

@@ -41,7 +41,7 @@ def describe(classes: Classes, study: Study) -> DatasetRow:
         ",".join(positives.species),
         len(positives),
         len(negatives),
-        classes.negatives_from,
+        study.negatives or "shuffled",
         len(split.train_positives),
         len(split.train_negatives),
         len(split.test_positives),

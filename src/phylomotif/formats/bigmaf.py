@@ -59,14 +59,13 @@ class BigMaf:
         for chrom, size in self.chromosomes.items():
             yield from self.records(chrom, 0, size)
 
-    def holds_blocks(self) -> bool:
-        """Any bigBed has the signature of a bigMaf."""
-        return any(";s" in "".join(record[2:]) for record in self._first_record())
-
-    def first_block(self) -> Records:
-        if not self.holds_blocks():
-            raise PhylomotifError("this bigBed holds no MAF blocks", "Give --maf a bigMaf file.")
-        return iter(self._first_record())
+    def first_block(self) -> list[tuple[Any, ...]]:
+        """Empty for a bigBed of something else, which has the same signature."""
+        for chrom, size in self.chromosomes.items():
+            for power in range(size.bit_length() + 1):  # asking for all would read the whole index
+                if found := list(islice(self.records(chrom, 0, min(1 << power, size)), 1)):
+                    return found if ";s" in "".join(found[0][2:]) else []
+        return []
 
     def overlapping(self, wanted: Intervals, axis: Axis) -> Records:
         """The blocks in these intervals, each once."""
@@ -84,14 +83,6 @@ class BigMaf:
     def within(self, spans: Sequence[Span]) -> Records:
         for chrom, start, end, read_to in spans:
             yield from (one for one in self.records(chrom, start, end) if read_to <= one[0] < end)
-
-    def _first_record(self) -> list[tuple[Any, ...]]:
-        """Asking for a whole chromosome would read all of its index first."""
-        for chrom, size in self.chromosomes.items():
-            for power in range(size.bit_length() + 1):
-                if found := list(islice(self.records(chrom, 0, min(1 << power, size)), 1)):
-                    return found
-        return []
 
     @staticmethod
     def reader(records: Records) -> Callable[[int], bytes]:

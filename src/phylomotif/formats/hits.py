@@ -51,9 +51,8 @@ def _placed(hits: Iterable[Hit]) -> Iterator[tuple[Hit, Locus]]:
         seen = set()
         for hit in of_motif:
             place = Locus(hit.region, hit.start, hit.end, hit.strand)
-            if hit.chrom is not None and hit.chrom_start is not None:
-                end = hit.chrom_start + len(hit.sequence)
-                in_genome = Locus(hit.chrom, hit.chrom_start, end, hit.chrom_strand or "+")
+            if hit.chrom is not None:
+                in_genome = Locus._make(hit[-4:])
                 if in_genome in seen:
                     continue
                 if in_genome != place:  # a whole MAF has no overlaps, and far more sites

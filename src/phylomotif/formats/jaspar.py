@@ -1,6 +1,5 @@
 """Write JASPAR's format, a row of counts for each base, and read its CORE collection."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
@@ -10,6 +9,7 @@ from sqlite3 import Connection
 import numpy as np
 
 from phylomotif.alphabet import BASES
+from phylomotif.arrays import grouped
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.matrix_text import counts_of, motif_of, spaced, word
 from phylomotif.formats.text import create_text
@@ -17,7 +17,7 @@ from phylomotif.model.matrices import KnownMotif
 
 # pyjaspar's own fetch_motifs asks for each cell apart, and takes 7 s.
 _NEWEST_CORE_CELLS = """
-    SELECT BASE_ID || '.' || VERSION, NAME, row, val FROM MATRIX_DATA JOIN (
+    SELECT BASE_ID || '.' || VERSION, NAME, val FROM MATRIX_DATA JOIN (
         SELECT ID, BASE_ID, NAME, COLLECTION, MAX(VERSION) AS VERSION FROM MATRIX GROUP BY BASE_ID
     ) USING (ID) WHERE COLLECTION = 'CORE' ORDER BY BASE_ID, row, col
 """
@@ -38,14 +38,10 @@ def write_jaspar(path: Path, motifs: Sequence[KnownMotif]) -> None:
 @cache
 def jaspar_core() -> tuple[KnownMotif, ...]:
     """The newest version of every motif of JASPAR CORE, in the newest release that pyjaspar has."""
-    counts: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with closing(_database()) as database:
-        for identifier, name, base, count in database.execute(_NEWEST_CORE_CELLS):
-            counts[identifier, name][base].append(count)
-    return tuple(
-        motif_of(identifier, name, np.array([rows[base] for base in BASES]).T, 0)
-        for (identifier, name), rows in counts.items()
-    )
+        counts = grouped((row[:2], row[2]) for row in database.execute(_NEWEST_CORE_CELLS))
+    matrices = {names: np.reshape(by_base, (4, -1)).T for names, by_base in counts.items()}
+    return tuple(motif_of(names[0], names[1], rows, 0) for names, rows in matrices.items())
 
 
 def jaspar_taxon(motif: KnownMotif) -> str | None:

@@ -28,6 +28,7 @@ from phylomotif.parallel import Progress
 BATCH_BYTES = 1 << 22
 HEADER_BYTES = 1 << 20
 _PIECE_BYTES = 1 << 16
+_GIVE_BIGMAF = "Give --maf a bigMaf file."
 _FORWARD = np.frombuffer(LETTERS, np.uint8).copy()
 _FORWARD[ord(".")] = GAP
 _MEANINGS = np.stack([_FORWARD, COMPLEMENT_LETTERS[_FORWARD]])
@@ -193,7 +194,9 @@ class MafReader:
         self, given: Path | BigMaf, path: AnyPath, wanted: Intervals | None
     ) -> Iterator[Blocks]:
         with in_file(path), closing(given if isinstance(given, BigMaf) else BigMaf(given)) as file:
-            sample = next(self._indexed(file.reader(file.first_block()), path, None))
+            if not (first := file.first_block()):
+                raise PhylomotifError("this bigBed holds no MAF blocks", _GIVE_BIGMAF)
+            sample = next(self._indexed(file.reader(iter(first)), path, None))
             # The index serves only the species that the file was built on.
             if wanted is not None and self._placed(sample)._anchors[:1].tolist() == [0]:
                 self.chromosomes |= file.chromosomes
@@ -282,11 +285,9 @@ def _check(text: _Text, anchors: Ints) -> None:
     blocks, widths = rows[:, index.BLOCK], rows[:, index.WIDTH]
     changes = np.flatnonzero(widths[1:] != widths[:-1]) + 1
     start, size, _, total = rows[anchors, index.START : index.TEXT].T
+    ragged = changes[blocks[changes] == blocks[changes - 1]]
     for faulty, problem in (
-        (
-            changes[blocks[changes] == blocks[changes - 1]],
-            "the rows of this block differ in length",
-        ),
+        (ragged, "the rows of this block differ in length"),
         (anchors[size != rows[anchors, index.BASE_COUNT]], "the size is not the number of bases"),
         (anchors[start + size > total], "the row runs past the end of its chromosome"),
     ):

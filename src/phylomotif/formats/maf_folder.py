@@ -24,4 +24,4 @@ def _is_companion(path: Path) -> bool:
     if not is_bigmaf(path):
         return False
     with in_file(path), closing(BigMaf(path)) as file:
-        return not file.holds_blocks()
+        return not file.first_block()

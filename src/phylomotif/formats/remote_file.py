@@ -6,9 +6,9 @@ import re
 import shutil
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from phylomotif import cache, limits
 from phylomotif.errors import PhylomotifError
@@ -23,7 +23,6 @@ _LEAST_BYTES = 1 << 12  # a request
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-(\d+)/(\d+)")
 _BUSY = (408, 429, 500, 502, 503, 504)
 _DOWNLOAD = "Download the file, and give its path."
-_Result = TypeVar("_Result")
 
 
 class RemoteFile:
@@ -66,8 +65,7 @@ class RemoteFile:
                     file.seek(start - first)
                     return file.read(size)
             end = min([start + max(size, _LEAST_BYTES), *next_cached])
-            headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-            data = self._get(headers, lambda response: self._range(response, start))
+            data = self._fetch(start, end)
             cache.store(self.folder / _name(start, start + len(data)), data)
             with self._lock:
                 self._add(start, start + len(data))
@@ -106,9 +104,10 @@ class RemoteFile:
             within = slice(after, max(after, bisect_right(self._ends, end)))
             self._starts[within], self._ends[within] = [start], [end]
 
-    def _get(self, headers: dict[str, str], take: Callable[["Response"], _Result]) -> _Result:
+    def _fetch(self, start: int, end: int) -> bytes:
         import requests
 
+        headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
         for wait in (0, *WAITS):
             if self._failed.wait(wait):
                 break
@@ -118,7 +117,7 @@ class RemoteFile:
                 ) as response:
                     cause = f"the server answers {response.status_code} {response.reason}"
                     if response.ok:
-                        return take(response)
+                        return self._range(response, start)
                     if response.status_code not in _BUSY:
                         raise PhylomotifError(cause, "Check the address.")
             except requests.exceptions.SSLError as error:

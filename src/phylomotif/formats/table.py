@@ -21,8 +21,16 @@ _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)", re.DOTALL)
 _BATCH = 512  # rows
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write the rows as they come. None is an empty cell."""
+def write_table(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    genes: Iterable[NearestGene] | None = None,
+) -> None:
+    """Write the rows as they come, each ending with its gene if there are any. None is empty."""
+    if genes is not None:
+        columns = (*columns, *NearestGene._fields)
+        rows = ((*row, *gene) for row, gene in zip(rows, genes, strict=True))
     with create_text(path) as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(cell, columns))
@@ -39,19 +47,6 @@ def _cells(column: Sequence[Any]) -> Iterable[object]:
     if kinds <= {str, type(None)}:
         return map({text: cell(text) for text in set(column)}.get, column)
     return map(_number if kinds == {float} else cell, column)
-
-
-def write_with_genes(
-    path: Path,
-    columns: Sequence[str],
-    rows: Iterable[Iterable[object]],
-    genes: Iterable[NearestGene] | None,
-) -> None:
-    """With each row's gene as its last columns, if there are `genes`."""
-    if genes is not None:
-        columns = (*columns, *NearestGene._fields)
-        rows = ((*row, *gene) for row, gene in zip(rows, genes, strict=True))
-    write_table(path, columns, rows)
 
 
 def read_genes_of(path: Path) -> tuple[NearestGene, ...] | None:

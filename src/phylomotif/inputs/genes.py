@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from phylomotif.alignment import Locus
+from phylomotif.arrays import grouped
 from phylomotif.cache import version_of
 from phylomotif.formats.annotation import Gene, read_annotation, without_prefix
 from phylomotif.formats.coordinates import chromosome_key
@@ -33,13 +32,10 @@ class Genes:
 
     def nearest(self, chrom: str, position: int) -> NearestGene:
         """The gene whose first base is nearest; of two, the one earlier on the chromosome."""
-        firsts, genes = self._by_place.get(chromosome_key(chrom), ([], []))
-        after = bisect_left(firsts, position)
-        beside = range(max(after - 1, 0), min(after + 1, len(firsts)))
-        if not beside:
-            return NearestGene()
-        best = min(beside, key=lambda index: abs(firsts[index] - position))
-        return seen_from(genes[best], position)
+        genes = self._by_chromosome.get(chromosome_key(chrom), [])
+        after = bisect_left(genes, position, key=_first_base)
+        beside = (seen_from(gene, position) for gene in genes[max(after - 1, 0) : after + 1])
+        return min(beside, key=lambda one: abs(one.gene_distance or 0), default=NearestGene())
 
     @cached_property
     def _by_name(self) -> dict[str, list[Gene]]:
@@ -50,13 +46,8 @@ class Genes:
         return _index((g, [_VERSION.sub("", name) for name in g.identifiers]) for g in self.all)
 
     @cached_property
-    def _by_place(self) -> dict[str, tuple[list[int], list[Gene]]]:
-        places: dict[str, tuple[list[int], list[Gene]]] = defaultdict(lambda: ([], []))
-        for gene in sorted(self.all, key=_first_base):
-            firsts, genes = places[chromosome_key(gene.chrom)]
-            firsts.append(_first_base(gene))
-            genes.append(gene)
-        return places
+    def _by_chromosome(self) -> dict[str, list[Gene]]:
+        return grouped((chromosome_key(g.chrom), g) for g in sorted(self.all, key=_first_base))
 
 
 def read_genes(path: Path) -> Genes:
@@ -69,11 +60,6 @@ def _read(path: Path, version: str) -> Genes:
     return Genes(read_annotation(path))
 
 
-def promoter(gene: Gene, upstream: int, downstream: int) -> Locus:
-    before, after = (downstream, upstream) if gene.strand == "-" else (upstream, downstream)
-    return Locus(gene.chrom, max(gene.start - before, 0), gene.start + after, gene.strand)
-
-
 def seen_from(gene: Gene, position: int) -> NearestGene:
     sign = -1 if gene.strand == "-" else 1
     return NearestGene(gene.name, sign * (position - _first_base(gene)))
@@ -84,11 +70,7 @@ def _first_base(gene: Gene) -> int:
 
 
 def _index(named: Iterable[tuple[Gene, Sequence[str]]]) -> dict[str, list[Gene]]:
-    index: dict[str, list[Gene]] = {}
-    for gene, names in named:
-        for key in set(map(str.casefold, names)):
-            index.setdefault(key, []).append(gene)
-    return index
+    return grouped((key, gene) for gene, names in named for key in set(map(str.casefold, names)))
 
 
 def _without_copies(genes: list[Gene]) -> list[Gene]:

@@ -102,8 +102,10 @@ def known_motifs(motifs: Motifs) -> tuple[KnownMotif, ...]:
     return tuple(one.as_known() for one in given.motifs) if isinstance(given, Model) else given
 
 
-def plain_motifs(known: Sequence[KnownMotif]) -> list[Motif]:
-    """Database motifs as a model holds them, each under an identifier of its own."""
+def plain_motifs(known: Model | Sequence[KnownMotif]) -> Sequence[Motif]:
+    """A model's motifs; or a database's as a model holds them, each under a name of its own."""
+    if isinstance(known, Model):
+        return known.motifs
     names = distinct_names(one.identifier for one in known)
     return [Motif.from_matrix(a.smoothed(), name=b) for a, b in zip(known, names, strict=True)]
 

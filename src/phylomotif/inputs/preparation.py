@@ -43,7 +43,7 @@ def prepare(
                     f"(it has {listing(positives.species, 30)})",
                     "Give --subset some of these.",
                 )
-        prepared.append(Classes(name, positives, negatives, study.negatives or "shuffled"))
+        prepared.append(Classes(name, positives, negatives))
     return prepared
 
 

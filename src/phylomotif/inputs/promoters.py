@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.alignment import Dropped, Region
+from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.annotation import Gene
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.gene_list import read_gene_list
 from phylomotif.formats.peaks import Peaks
-from phylomotif.inputs.genes import promoter, read_genes
-from phylomotif.inputs.source import DEFAULT_UPSTREAM, Source
+from phylomotif.inputs.genes import read_genes
+from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import AMBIGUOUS, DATE, NO_STRAND, REPEATED, UNKNOWN
 
 MOST_CONTROLS = 10_000
@@ -25,8 +25,7 @@ class Promoters:
     def __init__(self, source: Source) -> None:
         assert source.annotation is not None
         self._genes = read_genes(source.annotation)
-        self._upstream = DEFAULT_UPSTREAM if source.upstream is None else source.upstream
-        self._downstream = source.downstream or 0
+        self._sides = source.promoter_sides
 
     def names_in(self, path: Path) -> list[str]:
         return read_gene_list(path, self._genes.named)
@@ -73,4 +72,6 @@ class Promoters:
         return list(map(self._region, distinct_names(gene.name for gene in others), others))
 
     def _region(self, name: str, gene: Gene) -> Region:
-        return Region(name, promoter(gene, self._upstream, self._downstream))
+        before, after = self._sides[::-1] if gene.strand == "-" else self._sides
+        locus = Locus(gene.chrom, max(gene.start - before, 0), gene.start + after, gene.strand)
+        return Region(name, locus)

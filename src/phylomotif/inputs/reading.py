@@ -130,28 +130,18 @@ def read_datasets(
         from phylomotif.inputs.cutting import cut_regions
 
         cuts = cut_regions(on_genome, rule, known_species, seed, progress)
-    datasets = []
-    controls: dict[tuple[Source, Layout], Alignments] = {}
+    datasets, controls = [], dict[tuple[Source, Layout], Alignments]()
     for source in sources:
-        settings = options_of(source)
-        saved: Sequence[Entry] = ()
+        settings, saved = options_of(source), list[Entry]()
         if settings.has_genome:
             alignments, negatives = cuts[settings]
-        elif isinstance(source, Alignments):
-            alignments, negatives = source, None
         else:
-            progress("Reading the alignments", 0, 0)
-            if isinstance(source, Source) and source.path is None:
-                raise PhylomotifError("there is no input", _EITHER)
-            found = _read(source, settings, known_species)
-            alignments = filtered(_gathered(found, settings, progress), settings, known_species)
-            negatives, saved = None, found.saved_control
+            (alignments, saved), negatives = _uncut(source, known_species, progress), None
         _used(alignments, settings.path or settings.regions_file)
         like = Source(reference=alignments.reference, rename=settings.rename)
         if control is None and saved:
-            negatives = _gathered_control(
-                _Found(saved, settings.path, Layout.ALIGNED), like, progress
-            )
+            found = _Found(saved, settings.path, Layout.ALIGNED)
+            negatives = _gathered_control(found, like, progress)
         if control is not None and cut_control is None:
             layout = Layout.UNALIGNED if alignments.given_unaligned else Layout.UNKNOWN
             if (like, layout) not in controls:
@@ -159,17 +149,36 @@ def read_datasets(
                 controls[like, layout] = _gathered_control(found, like, progress)
             negatives = controls[like, layout]
         if negatives is not None:
-            negatives = negatives.keep_species(alignments.species, "not in the input")
-            negatives = well_covered(negatives.arranged(alignments.species), settings.min_coverage)
-            masked = negatives.known_bases[:, 0] == 0  # it would count as a region without a site
-            if negatives.given_unaligned:  # as in the input, another species may stand in
-                masked &= ~negatives.known_bases.any(axis=1)
-            negatives = negatives.drop(masked, "no known base in the reference")
-            negatives = without_copies(negatives, alignments)
+            negatives = _comparable(negatives, alignments, settings.min_coverage)
             if control is not None:
                 _used(negatives, next(iter(control_files(control)), None), "control region")
         datasets.append(Dataset(alignments, negatives or None))
     return datasets
+
+
+def _uncut(
+    source: Input, known_species: Sequence[str], progress: Progress
+) -> tuple[Alignments, list[Entry]]:
+    """Alignments that need no genome, and the control that was saved with them."""
+    if isinstance(source, Alignments):
+        return source, []
+    progress("Reading the alignments", 0, 0)
+    if isinstance(source, Source) and source.path is None:
+        raise PhylomotifError("there is no input", _EITHER)
+    settings = options_of(source)
+    found = _read(source, settings, known_species)
+    alignments = filtered(_gathered(found, settings, progress), settings, known_species)
+    return alignments, list(found.saved_control)
+
+
+def _comparable(control: Alignments, alignments: Alignments, coverage: float | None) -> Alignments:
+    """With the input's species and its filter, and without its regions."""
+    control = control.keep_species(alignments.species, "not in the input")
+    control = well_covered(control.arranged(alignments.species), coverage)
+    masked = control.known_bases[:, 0] == 0  # it would count as a region without a site
+    if control.given_unaligned:  # as in the input, another species may stand in
+        masked &= ~control.known_bases.any(axis=1)
+    return without_copies(control.drop(masked, "no known base in the reference"), alignments)
 
 
 def control_files(control: Control | None) -> tuple[Path, ...]:

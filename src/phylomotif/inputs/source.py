@@ -11,9 +11,10 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.formats.folder import visible_files
 from phylomotif.formats.text import STANDARD_INPUT
 from phylomotif.inputs.genomes.names import NamedMaf, as_maf, find_named, is_url, no_such_maf
+from phylomotif.model.settings import flag
 
 DEFAULT_WINDOW = 150
-DEFAULT_UPSTREAM = 500
+_UPSTREAM = 500
 _PATHS = ("path", "peaks", "genome", "genes", "annotation")
 MAF_SUFFIX = re.compile(r"\.(maf(\.(gz|bgz|bz2|xz|zst))?|bb|bigmaf|bigbed)$", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(\.[A-Za-z]+)?(\.(gz|bgz|bz2|xz|zst))?$")
@@ -117,6 +118,11 @@ class Source:
         return (*([self.reference] if self.reference else []), *self.species, *self.rename)
 
     @property
+    def promoter_sides(self) -> tuple[int, int]:
+        """Its bases before a gene's start, and after."""
+        return _UPSTREAM if self.upstream is None else self.upstream, self.downstream or 0
+
+    @property
     def has_genome(self) -> bool:
         return bool(self.maf or self.genome)
 
@@ -130,8 +136,7 @@ class Source:
 
     def _check_combination(self) -> None:
         def given(*names: str) -> list[str]:
-            present = (name for name in names if getattr(self, name) not in (None, ()))
-            return [f"--{name.replace('_', '-')}" for name in present]
+            return [flag(name) for name in names if getattr(self, name) not in (None, ())]
 
         regions, genomes = given("peaks", "genes"), given("maf", "genome")
         if self.path is not None and (regions or genomes):
@@ -169,7 +174,7 @@ class Source:
         if self.window is not None and self.window < 0:
             raise PhylomotifError("--window is negative", "Give a size, or 0 for whole peaks.")
         limits.WINDOW.check(self.window or 0)
-        sides = DEFAULT_UPSTREAM if self.upstream is None else self.upstream, self.downstream or 0
+        sides = self.promoter_sides
         if min(sides) < 0 or not sum(sides):
             raise PhylomotifError(
                 "--upstream and --downstream leave no promoter",

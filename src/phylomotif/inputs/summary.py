@@ -1,8 +1,7 @@
 """What became of the input, in the words of a command's closing message."""
 
-from collections import Counter
-
-from phylomotif.alignment import Alignments
+from phylomotif.alignment import Alignments, names_by_reason
+from phylomotif.arrays import grouped
 from phylomotif.errors import listing
 
 # Why a listed gene is dropped. For these reasons the genes are named.
@@ -27,10 +26,7 @@ def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
         for name, share in zip(alignments.species, coverage, strict=True)
     ]
     lines.append(f"Species: {len(shares)} used, with their coverage: {listing(shares, 12)}.")
-    names_by_reason: dict[str, list[str]] = {}
-    for name, reason in alignments.dropped_species:
-        names_by_reason.setdefault(reason, []).append(name)
-    for reason, names in names_by_reason.items():
+    for reason, names in grouped((why, name) for name, why in alignments.dropped_species).items():
         lines.append(f"  {len(names)} dropped, {reason}: {listing(names)}")
     return lines
 
@@ -45,10 +41,8 @@ def _how_aligned(alignments: Alignments) -> list[str]:
 
 
 def dropped_by_reason(alignments: Alignments) -> list[str]:
-    counts = Counter(dropped.reason for dropped in alignments.dropped)
     lines = []
-    for reason, count in counts.most_common():
-        names = (name for name, why in alignments.dropped if why == reason)
+    for reason, names in names_by_reason(alignments.dropped):
         shown = f": {listing(names, 30)}" if reason in _ABOUT_NAMES else ""
-        lines.append(f"{count:,} dropped: {reason}{shown}")
+        lines.append(f"{len(names):,} dropped: {reason}{shown}")
     return lines

@@ -1,1 +1,1 @@
-"""Parameters, settings and results, all immutable."""
+"""Parameters and settings, all immutable, and arithmetic on motifs."""

@@ -70,33 +70,26 @@ def dots_figure(
 
 
 def lines_figure(panels: Sequence[Panel]) -> Figure:
-    looks, plots = _looks(panels), []
-    for panel in panels:
-        marks = [] if panel.chance is None else [Line(xy([0, 1], panel.chance), PALE, 0.8)]
-        for name, values, errors, xs in panel.series:
-            if xs is not None and errors is not None:
-                bars = strokes(xs, values - errors, xs, values + errors)
-                marks.append(Line(bars, looks[name].colour, 1.2))
-            if xs is not None:
-                marker = "" if errors is None else looks[name].marker
-                marks.append(looks[name]._replace(points=xy(xs, values), marker=marker))
-        x = (
-            _fitted(marks, 0, panel.against)
-            if panel.chance is None
-            else Axis.numbered(0, 1, panel.against)
-        )
-        for name, values, _, xs in panel.series:
-            if xs is None:
-                marks.append(
-                    looks[name]._replace(points=xy([x.start, x.end], values[0]), marker="")
-                )
-        y = (
-            _fitted(marks, 1, panel.measure)
-            if panel.chance is None
-            else Axis.numbered(0, 1, panel.measure)
-        )
-        plots.append(Plot(x, y, marks))
-    return _in_a_row(plots, _PANEL, _PANEL, gap=62)
+    looks = _looks(panels)
+    return _in_a_row([_lines_plot(panel, looks) for panel in panels], _PANEL, _PANEL, gap=62)
+
+
+def _lines_plot(panel: Panel, looks: dict[str, Line]) -> Plot:
+    marks = [Line(xy([0, 1], panel.chance), PALE, 0.8)] if panel.chance else []
+    for name, values, errors, xs in panel.series:
+        if xs is not None and errors is not None:
+            bars = strokes(xs, values - errors, xs, values + errors)
+            marks.append(Line(bars, looks[name].colour, 1.2))
+        if xs is not None:
+            marker = "" if errors is None else looks[name].marker
+            marks.append(looks[name]._replace(points=xy(xs, values), marker=marker))
+    if panel.chance:
+        return Plot(Axis.numbered(0, 1, panel.against), Axis.numbered(0, 1, panel.measure), marks)
+    x = _fitted(marks, 0, panel.against)
+    for name, values, _, xs in panel.series:
+        if xs is None:
+            marks.append(looks[name]._replace(points=xy([x.start, x.end], values[0]), marker=""))
+    return Plot(x, _fitted(marks, 1, panel.measure), marks)
 
 
 def _looks(panels: Sequence[Panel], like: Sequence[str] = ()) -> dict[str, Line]:

@@ -38,20 +38,18 @@ class Figure:
                 self.put(mark._replace(marker=""), _markers(mark, mark.size, mark.colour))
                 self.put(*[_markers(mark, mark.size - 1.8, WHITE)] * mark.is_open)
             elif isinstance(mark, Text):
-                text = "".join(letter if letter.isprintable() else " " for letter in mark.text)
-                width = text_width(text, mark.size, mark.is_bold)
-                box = [
-                    (-mark.align * width, -mark.size / 2),
-                    ((1 - mark.align) * width, mark.size / 2),
-                ]
-                self.marks.append(mark._replace(text=text))
-                self._extents.append(
-                    np.array(box)[:, :: -1 if mark.is_upright else 1] + mark.points
-                )
+                self._put_text(mark)
             elif len(mark.points) and not (isinstance(mark, Line) and not mark.width):
                 self.marks.append(mark)
                 self._extents.append(mark.points)
         return self
+
+    def _put_text(self, mark: Text) -> None:
+        text = "".join(letter if letter.isprintable() else " " for letter in mark.text)
+        width = text_width(text, mark.size, mark.is_bold)
+        box = xy(width * (np.arange(2) - mark.align), [-mark.size / 2, mark.size / 2])
+        self.marks.append(mark._replace(text=text))
+        self._extents.append((box[:, ::-1] if mark.is_upright else box) + mark.points)
 
     def plot(self, plot: Plot, left: float, top: float, width: float, height: float) -> Self:
         x, y, bottom = plot.x, plot.y, top + height
@@ -65,15 +63,13 @@ class Figure:
                 self.put(*[Text((place, bottom + 11), text, 0.5)] * bool(text))
         if y.ticks is not None:
             places = scale[1] * np.array([*y.ticks]) + shift[1]
-            self.put(
-                Line(xy(left, [top, bottom])), Line(strokes(left, places, left - _TICK, places))
-            )
+            self.put(Line(xy(left, [top, bottom])))
+            self.put(Line(strokes(left, places, left - _TICK, places)))
             for place, text in zip(places, y.ticks.values(), strict=True):
                 self.put(Text((left - 7, place), text, 1))
         if x.title:
-            self.put(
-                Text((left + width / 2, bottom + (24 if x.ticks else 10)), x.title, 0.5, TITLE_SIZE)
-            )
+            below = bottom + (24 if x.ticks else 10)
+            self.put(Text((left + width / 2, below), x.title, 0.5, TITLE_SIZE))
         if y.title:
             beside = left - 16 - max(map(text_width, (y.ticks or {}).values()), default=0)
             self.put(Text((beside, top + height / 2), y.title, 0.5, TITLE_SIZE, is_upright=True))
@@ -102,9 +98,7 @@ class Figure:
 def _markers(line: Line, size: float, colour: str) -> Area:
     radii, first = _MARKERS[line.marker]
     angles = np.radians(first + 360 * np.arange(len(radii)) / len(radii))
-    centres, corners = (
-        line.steps()[0],
-        size / 2 * xy(radii * np.cos(angles), radii * np.sin(angles)),
-    )
+    corners = size / 2 * xy(radii * np.cos(angles), radii * np.sin(angles))
+    centres, _ = line.steps()
     steps = "M".ljust(len(radii), "L") * len(centres)
     return Area((centres[:, None] + corners).reshape(-1, 2), steps, colour, opacity=line.opacity)

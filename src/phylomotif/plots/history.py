@@ -43,22 +43,15 @@ class _TreeFigure(Figure):
         self.leaves = [tree.names[node] for node in layout.tips]
         row, step = min(row, _MOST_HEIGHT / len(self.leaves)), -(-len(self.leaves) // MOST_NAMES)
         self.height = row * len(self.leaves)
-        self.xs, self.ys = (
-            -width * np.sqrt(layout.heights / layout.heights[-1]),
-            row * (layout.ys + 0.5),
-        )
+        self.xs = -width * np.sqrt(layout.heights / layout.heights[-1])
+        self.ys = row * (layout.ys + 0.5)
         elbows = layout.elbows(np.arange(len(tree) - 1), self.xs, self.ys)
         self.put(Line(elbows, GREY, 0.9 if step == 1 else 0.4))
         for index in range(0, len(self.leaves), step):
-            self.put(
-                Text((4, row * (index + 0.5)), shortened(self.leaves[index], 26), is_bold=not index)
-            )
-        self.legend(
-            (Area(xy([], []), "", colour, name) for name, colour in keys.items()),
-            -width,
-            -16,
-            np.inf,
-        )
+            name = shortened(self.leaves[index], 26)
+            self.put(Text((4, row * (index + 0.5)), name, is_bold=not index))
+        swatches = (Area(xy([], []), "", colour, name) for name, colour in keys.items())
+        self.legend(swatches, -width, -16, np.inf)
 
 
 def branches_figure(
@@ -80,14 +73,16 @@ def branches_figure(
             taken.append(points[node])
             for way, (sign, colour) in enumerate((("+", BLUE), ("−", VERMILION))):
                 if (count := round(counts[way, node])) or is_roomy:
-                    (x, y), is_bold = points[node] + (0, (-7, 7)[way]), bool(in_excess[way, node])
+                    is_bold = bool(in_excess[way, node])
                     text = f"{sign * bool(count)}{count:,}{'*' * is_bold}"
-                    size = text_width(text, is_bold=is_bold)
-                    figure.put(
-                        Area.boxes(x - size / 2, y - 4, size, 8)._replace(colour=WHITE, opacity=0.8)
-                    )
-                    figure.put(Text((x, y), text, 0.5, colour=colour, is_bold=is_bold))
+                    label = Text(points[node] + (0, (-7, 7)[way]), text, 0.5, colour=colour)
+                    figure.put(*_on_white(label._replace(is_bold=is_bold)))
     return figure
+
+
+def _on_white(label: Text) -> tuple[Area, Text]:
+    (x, y), size = label.points, text_width(label.text, is_bold=label.is_bold)
+    return Area.boxes(x - size / 2, y - 4, size, 8)._replace(colour=WHITE, opacity=0.8), label
 
 
 def presence_figure(tree: Tree, species: Sequence[str], calls: Calls) -> Figure:

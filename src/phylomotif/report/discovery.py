@@ -4,29 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from phylomotif.alignment import names_by_reason
 from phylomotif.errors import listing
-from phylomotif.parallel import Progress, no_progress
+from phylomotif.parallel import Progress
 from phylomotif.plots.ages import MOST_LEAVES
 from phylomotif.plots.logos import logo_figure
-from phylomotif.report.known import known_picture
 from phylomotif.report.motif import motif_section
 from phylomotif.report.page import Page, fill
 from phylomotif.results.discovery import Discovery, RegionRow
 from phylomotif.results.discovery_hints import hints
 
 
-def discovery_report(discovery: Discovery, progress: Progress = no_progress) -> Page:
+def discovery_report(discovery: Discovery, progress: Progress) -> Page:
     page, motifs = Page(), []
     for index in range(len(discovery.motifs)):
         progress("Drawing the report", index, len(discovery.motifs))
         motifs.append(motif_section(page, discovery, index))
-    known = [known_picture(page, discovery, motif) for motif in discovery.model.motifs]
     return page.finish(
         "discover.html",
         discovery.run,
         most_leaves=MOST_LEAVES,
         motifs=motifs,
-        known=known,
         spacing=discovery.spacing,
         hints=hints(discovery),
         regions=_account(discovery.regions),
@@ -44,11 +42,7 @@ def notebook_summary(discovery: Discovery) -> str:
 
 def _account(regions: Sequence[RegionRow]) -> dict[str, object]:
     used = [region for region in regions if region.status == "used"]
-    dropped: dict[str, list[str]] = {}
-    for region in regions:
-        if region.status != "used":
-            dropped.setdefault(region.reason, []).append(region.region)
-    reasons = sorted(dropped.items(), key=lambda item: -len(item[1]))
+    reasons = names_by_reason((row.region, row.reason) for row in regions if row.status != "used")
     return {
         "used": len(used),
         "dropped": len(regions) - len(used),

@@ -1,20 +1,19 @@
 """The page of `enrich`. The browser draws only the logos that it shows, for there are many."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
-from phylomotif.parallel import Progress, no_progress
+from phylomotif.arrays import grouped
+from phylomotif.parallel import Progress
 from phylomotif.plots.logos import letter_heights
 from phylomotif.report.page import Page
-from phylomotif.results.enrichment import Enrichment, PositionBin
+from phylomotif.results.enrichment import Enrichment
 
 
-def enrichment_report(result: Enrichment, progress: Progress = no_progress) -> Page:
+def enrichment_report(result: Enrichment, progress: Progress) -> Page:
     progress("Drawing the report", 0, 0)
-    positions = defaultdict[str, list[PositionBin]](list)
-    for row in result.positions:
-        positions[row.motif].append(row)
+    bars = grouped((b.motif, (b.sites, round(b.expected, 1))) for b in result.positions)
     used = [region for region in result.regions if region.status == "used"]
     heights = (100 * letter_heights(one.matrix) for one in result.matrices)
     return Page().finish(
@@ -28,10 +27,7 @@ def enrichment_report(result: Enrichment, progress: Progress = no_progress) -> P
         labels={row.motif: row.name or row.motif for row in result.motifs},
         group_sizes=Counter(row.group for row in result.motifs if row.is_significant),
         drawings=[
-            {
-                "logo": np.rint(logo).astype(int).tolist(),
-                "positions": [(bar.sites, round(bar.expected, 1)) for bar in positions[row.motif]],
-            }
+            {"logo": np.rint(logo).astype(int).tolist(), "positions": bars.get(row.motif, [])}
             for row, logo in zip(result.motifs, heights, strict=True)
         ],
     )

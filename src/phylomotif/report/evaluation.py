@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from phylomotif.arrays import Floats
-from phylomotif.parallel import Progress, no_progress
+from phylomotif.arrays import Floats, grouped
+from phylomotif.parallel import Progress
 from phylomotif.plots.comparisons import Panel, Series, dots_figure, lines_figure
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.evaluation import (
     MEAN,
-    ComparisonRow,
     DatasetRow,
     EvaluationResult,
     SummaryRow,
@@ -23,31 +21,17 @@ _CLASSIFIERS = {"": "the papers' classifier", "motif_": "the motif's ratio alone
 _AREAS = {"auroc": "Area under the ROC curve", "auprc": "Area under the PR curve"}
 
 
-@dataclass
-class DatasetSection:
-    name: str
-    ranked: Sequence[SummaryRow]  # best first
-    against_best: dict[str, ComparisonRow]  # by setting
-    settings: Picture
-    gamma: Picture | None
-    curves: Picture | None
-    dependencies: Picture | None
-
-
-def evaluation_report(evaluation: EvaluationResult, progress: Progress = no_progress) -> Page:
+def evaluation_report(evaluation: EvaluationResult, progress: Progress) -> Page:
     run = evaluation.run
     # Outside the protocols the backgrounds are rich enough to tell the classes apart with no motif.
     judge = "" if run.options.get("protocol") else "motif_"
     page = Page()
-    by_dataset: dict[str, list[SummaryRow]] = {}
-    for row in sorted(evaluation.summary, key=lambda row: row.dataset != MEAN):
-        by_dataset.setdefault(row.dataset, []).append(row)
+    mean_first = sorted(evaluation.summary, key=lambda row: row.dataset != MEAN)
+    by_dataset = grouped((row.dataset, row) for row in mean_first)
     sections = []
     for done, rows in enumerate(by_dataset.values()):
         progress("Drawing the report", done, len(by_dataset))
         sections.append(_section(page, evaluation, rows, judge))
-    increase = _increase(page, by_dataset, judge)
-    overview = _overview(page, by_dataset, judge) if MEAN in by_dataset else None
     return page.finish(
         "evaluate.html",
         run,
@@ -57,8 +41,8 @@ def evaluation_report(evaluation: EvaluationResult, progress: Progress = no_prog
         other_auroc="auroc" if judge else "motif_auroc",
         main=sections[0],
         others=sections[1:],
-        increase=increase,
-        overview=overview,
+        increase=_increase(page, by_dataset, judge),
+        overview=_overview(page, by_dataset, judge) if MEAN in by_dataset else None,
         datasets=evaluation.datasets,
         dropped=Counter((row.kind, row.reason) for row in evaluation.dropped).most_common(20),
     )
@@ -66,7 +50,7 @@ def evaluation_report(evaluation: EvaluationResult, progress: Progress = no_prog
 
 def _section(
     page: Page, evaluation: EvaluationResult, rows: Sequence[SummaryRow], judge: str
-) -> DatasetSection:
+) -> dict[str, object]:
     """`judge` is the prefix of the columns that settings are ranked by."""
     name = rows[0].dataset
     ranked = _ranked(rows, judge)
@@ -84,15 +68,16 @@ def _section(
         for measure, area in _AREAS.items()
     ]
     dataset = next((row for row in evaluation.datasets if row.dataset == name), None)
-    return DatasetSection(
-        name,
-        ranked,
-        against_best,
-        page.add(_subject(name), "settings", dots_figure([row.setting for row in rows], panels)),
-        _gamma(page, rows, judge),
-        dataset and _curves(page, evaluation, dataset, _few(rows, judge), judge),
-        _dependencies(page, evaluation, ranked),
-    )
+    side_by_side = dots_figure([row.setting for row in rows], panels)
+    return {
+        "name": name,
+        "ranked": ranked,
+        "against_best": against_best,
+        "settings": page.add(_subject(name), "settings", side_by_side),
+        "gamma": _gamma(page, rows, judge),
+        "curves": dataset and _curves(page, evaluation, dataset, _few(rows, judge), judge),
+        "dependencies": _dependencies(page, evaluation, ranked),
+    }
 
 
 def _gamma(page: Page, rows: Sequence[SummaryRow], judge: str) -> Picture | None:
@@ -129,20 +114,14 @@ def _curves(
     rows: Sequence[SummaryRow],
     judge: str,
 ) -> Picture:
-    points: dict[tuple[str, str], list[tuple[float, float]]] = {}
-    classifier = "motif" if judge else "papers"
-    for point in evaluation.curves:
-        if (point.dataset, point.classifier) == (dataset.dataset, classifier):
-            points.setdefault((point.curve, point.setting), []).append((point.x, point.y))
-
-    def lines(curve: str) -> list[Series]:
-        tables = ((row.setting, np.array(points[curve, row.setting])) for row in rows)
-        return [Series(name, table[:, 1], x=table[:, 0]) for name, table in tables]
-
+    wanted = dataset.dataset, "motif" if judge else "papers"
+    own = (point for point in evaluation.curves if (point.dataset, point.classifier) == wanted)
+    points = grouped(((point.curve, point.setting), (point.x, point.y)) for point in own)
+    roc, pr = ([_line(r.setting, points[kind, r.setting]) for r in rows] for kind in ("roc", "pr"))
     share = dataset.test_positives / (dataset.test_positives + dataset.test_negatives)
     panels = [
-        Panel("True positive rate", lines("roc"), "False positive rate", (0, 1)),
-        Panel("Precision", lines("pr"), "Recall", (share, share)),
+        Panel("True positive rate", roc, "False positive rate", (0, 1)),
+        Panel("Precision", pr, "Recall", (share, share)),
     ]
     return page.add(dataset.dataset, "curves", lines_figure(panels))
 
@@ -152,14 +131,11 @@ def _dependencies(
 ) -> Picture | None:
     """The profiles of the best setting of the highest order, as the dependencies paper has."""
     chosen = max(ranked, key=lambda row: row.order or 0)
-    points: dict[int, list[tuple[float, float]]] = {}
-    for point in evaluation.profiles:
-        if (point.dataset, point.setting) == (chosen.dataset, chosen.setting):
-            points.setdefault(point.order, []).append((point.position, point.bits))
+    own = (p for p in evaluation.profiles if (p.dataset, p.setting) == chosen[:2])
+    points = grouped((point.order, (point.position, point.bits)) for point in own)
     if not (points and chosen.order):
         return None
-    tables = ((f"order {order}", np.array(pairs)) for order, pairs in points.items())
-    lines = [Series(name, table[:, 1], x=table[:, 0]) for name, table in tables]
+    lines = [_line(f"order {order}", pairs) for order, pairs in points.items()]
     panel = Panel("Mutual information (bits)", lines, "Position")
     return page.add(chosen.dataset, "dependencies", lines_figure([panel]))
 
@@ -211,6 +187,11 @@ def _few(rows: Sequence[SummaryRow], judge: str) -> list[SummaryRow]:
     ranks = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_SERIES)).round().astype(int)
     chosen = {ranked[rank].setting for rank in ranks}
     return [row for row in rows if row.setting in chosen]
+
+
+def _line(name: str, points: Sequence[tuple[float, float]]) -> Series:
+    xs, ys = np.transpose(points)
+    return Series(name, ys, x=xs)
 
 
 def _series(name: str, rows: Sequence[SummaryRow | None], measure: str) -> Series:

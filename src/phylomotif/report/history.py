@@ -1,36 +1,26 @@
 """The page of `history`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from collections.abc import Iterator
+from itertools import compress, islice, zip_longest
 
 import numpy as np
 
+from phylomotif.arrays import grouped
 from phylomotif.errors import listing
-from phylomotif.parallel import Progress, no_progress
+from phylomotif.parallel import Progress
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
 from phylomotif.plots.history import MOST_NAMES, MOST_SITES, branches_figure, presence_figure
 from phylomotif.plots.logos import logo_figure
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.results.history import STATES, UNKNOWN, Branch, Calls, Event, History, Turnover
+from phylomotif.results.history import STATES, UNKNOWN, Calls, Event, History, Turnover
 
 _DRAWN_MOTIFS, _LISTED_BRANCHES, _EVENTS_OF_A_KIND = 10, 15, 3
 _ROWS_A_SIDE = 4  # species below an event's branch, and twice as many at most in all
 
 
-@dataclass
-class _Section:
-    row: Turnover
-    logo: Picture
-    excesses: Sequence[Branch] = ()
-    branches: Picture | None = None
-    presence: Picture | None = None
-    events: list[tuple[Event, Picture]] = field(default_factory=list)
-
-
-def history_report(history: History, progress: Progress = no_progress) -> Page:
-    page, sections = Page(), list[_Section]()
+def history_report(history: History, progress: Progress) -> Page:
+    page, sections = Page(), list[object]()
     rows = sorted(history.motifs, key=lambda row: -row.gains - row.losses)
     for row in rows[:_DRAWN_MOTIFS]:
         progress("Drawing the report", len(sections), min(len(rows), _DRAWN_MOTIFS))
@@ -47,34 +37,33 @@ def history_report(history: History, progress: Progress = no_progress) -> Page:
     )
 
 
-def _section(page: Page, history: History, row: Turnover) -> _Section:
+def _section(page: Page, history: History, row: Turnover) -> dict[str, object]:
     background, name = history.model.background, row.motif
     motif = next(one for one in history.model.motifs if one.name == name)
-    section = _Section(row, page.add(name, "logo", logo_figure(motif.matrix)))
+    section = {"row": row, "logo": page.add(name, "logo", logo_figure(motif.matrix))}
     if not row.sites:
-        return section
+        return section | dict.fromkeys(("excesses", "branches", "presence", "events"))
     tree, species = background.topology, background.species
     branches = [branch for branch in history.branches if branch.motif == name]
-    excesses = (branch for branch in branches if branch.adjusted_p_value < SIGNIFICANCE_LEVEL)
-    section.excesses = sorted(excesses, key=lambda branch: branch.p_value)
     tails = np.array([(branch.gain_p_value, branch.loss_p_value) for branch in branches]).T
     is_notable = np.array([branch.adjusted_p_value < SIGNIFICANCE_LEVEL for branch in branches])
     in_excess = is_notable & (tails <= np.maximum(tails.min(axis=0), 0.025 / len(branches)))
-    figure = branches_figure(tree, species[0], branches, in_excess)
-    section.branches = page.add(name, "branches", figure)
-
+    on_tree = branches_figure(tree, species[0], branches, in_excess)
     own = np.array([site.motif == name for site in history.sites])
     calls = Calls._make(part[own] for part in history.calls)
-    section.presence = page.add(name, "presence", presence_figure(tree, species, calls))
+    return section | {
+        "excesses": sorted(compress(branches, is_notable), key=lambda branch: branch.p_value),
+        "branches": page.add(name, "branches", on_tree),
+        "presence": page.add(name, "presence", presence_figure(tree, species, calls)),
+        "events": list(_clearest_events(page, history, name)),
+    }
 
-    clearest = (
-        islice((e for e in history.events if (e.motif, e.event) == (name, k)), _EVENTS_OF_A_KIND)
-        for k in ("loss", "gain")
-    )
-    for number, event in enumerate((event for kind in clearest for event in kind), 1):
-        figure = alignments_figure(*_bases(history, event))
-        section.events.append((event, page.add(name, f"event-{number}", figure)))
-    return section
+
+def _clearest_events(page: Page, history: History, motif: str) -> Iterator[tuple[Event, Picture]]:
+    by_kind = grouped((event.event, event) for event in history.events if event.motif == motif)
+    losses, gains = (by_kind.get(kind, [])[:_EVENTS_OF_A_KIND] for kind in ("loss", "gain"))
+    for number, event in enumerate(losses + gains, 1):
+        yield event, page.add(motif, f"event-{number}", alignments_figure(*_bases(history, event)))
 
 
 def _bases(history: History, event: Event) -> tuple[list[str], list[SiteBlock]]:
@@ -85,8 +74,7 @@ def _bases(history: History, event: Event) -> tuple[list[str], list[SiteBlock]]:
         dict(zip(background.species, part[event.site - 1].tolist(), strict=True))
         for part in history.calls
     )
-    nearest = dict.fromkeys(name for node in tree.lineage(below[0]) for name in tree.clades[node])
-    known = [name for name in nearest if states[name] != UNKNOWN]
+    known = [name for name in tree.nearest(below[0]) if states[name] != UNKNOWN]
     inside, outside = [n for n in known if n in below], [n for n in known if n not in below]
     in_turn = (name for pair in zip_longest(inside, outside) for name in pair if name is not None)
     shown = sorted(islice(in_turn, 2 * _ROWS_A_SIDE), key=lambda n: (states[n], known.index(n)))

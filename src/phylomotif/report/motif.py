@@ -1,7 +1,7 @@
 """One motif's part of the page. A figure that would say nothing about this run is left out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import compress
+from textwrap import shorten
 
 import numpy as np
 
@@ -9,22 +9,16 @@ from phylomotif.alphabet import MISSING
 from phylomotif.analysis.dependencies import site_profiles
 from phylomotif.analysis.species import species_difference, species_matrix
 from phylomotif.arrays import Bytes, Ints
+from phylomotif.model.matching import laid_out
 from phylomotif.model.parameters import Background, Motif
 from phylomotif.plots.ages import ages_figure, ages_plot
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
-from phylomotif.plots.logos import logo_figure
+from phylomotif.plots.logos import aligned_logos_figure, logo_figure
 from phylomotif.plots.positions import positions_figure, positions_plot
 from phylomotif.plots.profiles import Profile, profile_figure
 from phylomotif.plots.species import SpeciesLogo, species_figure
 from phylomotif.report.page import Page, Picture
-from phylomotif.results.discovery import (
-    BEST_SITES,
-    SIGNIFICANCE_LEVEL,
-    Discovery,
-    MotifRow,
-    Placement,
-    Site,
-)
+from phylomotif.results.discovery import BEST_SITES, SIGNIFICANCE_LEVEL, Discovery, Site
 from phylomotif.statistics.multiple import holm
 
 _MOST_ALIGNED_SPECIES = 12
@@ -32,51 +26,21 @@ _MOST_SPECIES_LOGOS = 8
 _FEWEST_SITES = 10  # for a histogram, a profile or a species' logo to mean anything
 
 
-@dataclass
-class MotifSection:
-    row: MotifRow
-    logo: Picture
-    reverse_logo: Picture
-    best_sites: Sequence[tuple[Site, Placement]]
-    ages: Picture | None = None
-    positions: Picture | None = None
-    has_summits: bool = False
-    median_distance: float = 0
-    profile: Picture | None = None
-    has_profiles: bool = False
-    has_rates: bool = False
-    species_logos: Picture | None = None
-    species_drawn: int = 0
-    differing_species: list[str] = field(default_factory=list)
-    alignments: Picture | None = None
-    species_aligned: int = 0
-
-
-def motif_section(page: Page, discovery: Discovery, index: int) -> MotifSection:
+def motif_section(page: Page, discovery: Discovery, index: int) -> dict[str, object]:
     background, motif = discovery.model.background, discovery.model.motifs[index]
-    sites = discovery.sites_of(motif.name)
-    codes = discovery.site_codes(motif.name)
-    section = MotifSection(
-        discovery.motifs[index],
-        page.add(motif.name, "logo", logo_figure(motif.matrix)),
-        page.add(motif.name, "logo-reverse", logo_figure(motif.matrix[::-1, ::-1])),
-        sites[:BEST_SITES],
-    )
-    if sites and len(background.species) > 1:
-        _add_alignments(section, page, discovery, codes)
-    if sites and len(background.age_nodes) > 1:
-        figure = ages_figure(ages_plot(background, [site.age for site, _ in sites]))
-        section.ages = page.add(motif.name, "ages", figure)
-    if len(sites) >= _FEWEST_SITES:
-        distances = np.array([place.summit_distance for _, place in sites])
-        section.has_summits = discovery.has_summits
-        section.median_distance = float(np.median(np.abs(distances)))
-        spans = discovery.summit_spans(motif.width)
-        figure = positions_figure(positions_plot(distances, spans, section.has_summits))
-        section.positions = page.add(motif.name, "positions", figure)
-    _add_profile(section, page, background, motif, codes)
-    _add_species_logos(section, page, background, motif, codes)
-    return section
+    sites, codes = discovery.sites_of(motif.name), discovery.site_codes(motif.name)
+    return {
+        "row": discovery.motifs[index],
+        "best_sites": sites[:BEST_SITES],
+        "logo": page.add(motif.name, "logo", logo_figure(motif.matrix)),
+        "reverse_logo": page.add(motif.name, "logo-reverse", logo_figure(motif.matrix[::-1, ::-1])),
+        "alignments": _alignments(page, discovery, motif, [site for site, _ in sites], codes),
+        "ages": _ages(page, background, motif, [site.age for site, _ in sites]),
+        "positions": _positions(page, discovery, motif, [at.summit_distance for _, at in sites]),
+        "profile": _profile(page, background, motif, codes),
+        "species_logos": _species_logos(page, background, motif, codes),
+        "known": _known(page, discovery, motif),
+    }
 
 
 def profiles_above_chance(codes: Bytes) -> list[Profile]:
@@ -92,64 +56,87 @@ def profiles_above_chance(codes: Bytes) -> list[Profile]:
     ]
 
 
-def _add_profile(
-    section: MotifSection, page: Page, background: Background, motif: Motif, codes: Bytes
-) -> None:
-    profiles = profiles_above_chance(codes)
-    section.has_profiles, section.has_rates = bool(profiles), len(background.age_nodes) > 1
-    if section.has_profiles or section.has_rates:
-        figure = profile_figure(motif.matrix, profiles, motif.rates if section.has_rates else None)
-        section.profile = page.add(motif.name, "profile", figure)
+def _ages(page: Page, background: Background, motif: Motif, ages: list[int]) -> Picture | None:
+    if not ages or len(background.age_nodes) == 1:
+        return None
+    return page.add(motif.name, "ages", ages_figure(ages_plot(background, ages)))
 
 
-def _add_species_logos(
-    section: MotifSection, page: Page, background: Background, motif: Motif, codes: Bytes
-) -> None:
-    sites = (codes != MISSING).any(axis=2).sum(axis=0)
-    shown = near_to_far(background, sites, _MOST_SPECIES_LOGOS)
-    differences = {r: species_difference(codes, r) for r in shown[1:] if sites[r] >= _FEWEST_SITES}
-    if not differences:
-        return
-    p_values = holm(np.array([difference.p_value for difference in differences.values()]))
-    logos = [SpeciesLogo(background.species[0], f"{sites[0]:,} sites", species_matrix(codes, 0))]
-    for (row, difference), p_value in zip(differences.items(), p_values, strict=True):
-        differs = p_value < SIGNIFICANCE_LEVEL
-        marked = differs & (difference.adjusted_p_values < SIGNIFICANCE_LEVEL)
-        note = f"{difference.sites:,} sites"
-        logos.append(
-            SpeciesLogo(
-                background.species[row], note, difference.second, difference.heights, marked
-            )
-        )
-        section.differing_species += [background.species[row]] if differs else []
-    section.species_logos = page.add(motif.name, "species", species_figure(logos))
-    section.species_drawn = len(logos)
+def _positions(page: Page, found: Discovery, motif: Motif, offsets: list[float]) -> Picture | None:
+    if len(offsets) < _FEWEST_SITES:
+        return None
+    plot = positions_plot(np.array(offsets), found.summit_spans(motif.width), found.has_summits)
+    facts = {"has_summits": found.has_summits, "median": np.median(np.abs(offsets))}
+    return page.add(motif.name, "positions", positions_figure(plot), **facts)
 
 
-def _add_alignments(section: MotifSection, page: Page, discovery: Discovery, codes: Bytes) -> None:
-    background, name = discovery.model.background, section.row.motif
+def _profile(page: Page, background: Background, motif: Motif, codes: Bytes) -> Picture | None:
+    profiles, has_rates = profiles_above_chance(codes), len(background.age_nodes) > 1
+    if not (profiles or has_rates):
+        return None
+    figure = profile_figure(motif.matrix, profiles, motif.rates if has_rates else None)
+    return page.add(motif.name, "profile", figure, has_profiles=bool(profiles), has_rates=has_rates)
+
+
+def _species_logos(
+    page: Page, background: Background, motif: Motif, codes: Bytes
+) -> Picture | None:
+    names, sites = background.species, (codes != MISSING).any(axis=2).sum(axis=0)
+    shown = _near_to_far(background, sites, _MOST_SPECIES_LOGOS)
+    pairs = {names[r]: species_difference(codes, r) for r in shown[1:] if sites[r] >= _FEWEST_SITES}
+    if not pairs:
+        return None
+    differs = holm(np.array([pair.p_value for pair in pairs.values()])) < SIGNIFICANCE_LEVEL
+    differing = list(compress(pairs, differs))
+    logos = [SpeciesLogo(names[0], f"{sites[0]:,} sites", species_matrix(codes, 0))]
+    for name, pair in pairs.items():
+        marked = (name in differing) & (pair.adjusted_p_values < SIGNIFICANCE_LEVEL)
+        logos.append(SpeciesLogo(name, f"{pair.sites:,} sites", pair.second, pair.heights, marked))
+    figure = species_figure(logos)
+    return page.add(motif.name, "species", figure, differing=differing, shown=len(logos))
+
+
+def _alignments(
+    page: Page, discovery: Discovery, motif: Motif, sites: list[Site], codes: Bytes
+) -> Picture | None:
+    background = discovery.model.background
+    if not sites or len(background.species) == 1:
+        return None
     coverage = (codes[:BEST_SITES] != MISSING).sum(axis=(0, 2))
-    shown = near_to_far(background, coverage, _MOST_ALIGNED_SPECIES)
-    aligned = [site.rows.split(",") for site in discovery.aligned_sites if site.motif == name]
+    shown = _near_to_far(background, coverage, _MOST_ALIGNED_SPECIES)
+    aligned = [site.rows.split(",") for site in discovery.aligned_sites if site.motif == motif.name]
     blocks = [
         SiteBlock(f"{rank}. {site.region}", [rows[row] for row in shown])
-        for rank, ((site, _), rows) in enumerate(zip(section.best_sites, aligned, strict=False), 1)
+        for rank, (site, rows) in enumerate(zip(sites[:BEST_SITES], aligned, strict=False), 1)
     ]
     figure = alignments_figure([background.species[row] for row in shown], blocks)
-    section.alignments, section.species_aligned = page.add(name, "sites", figure), len(shown)
+    return page.add(motif.name, "sites", figure, shown=len(shown))
 
 
-def near_to_far(background: Background, coverage: Ints, most: int) -> list[int]:
+def _known(page: Page, discovery: Discovery, motif: Motif) -> Picture | None:
+    """The motif above the known ones that it matches."""
+    pairs = zip(discovery.matches, discovery.matched, strict=True)
+    own = [(match, other.matrix) for match, other in pairs if match.motif == motif.name]
+    if not own:
+        return None
+    left = min(0, *(match.offset for match, _ in own))
+    right = max(motif.width, *(match.offset + len(other) for match, other in own))
+    ours = np.pad(motif.matrix, ((-left, right - motif.width), (0, 0)), constant_values=0.25)
+    matrices, titles = [ours], [shorten(motif.name, 40)]
+    for match, other in own:
+        matrices.append(laid_out(ours, other, match.offset - left, match.strand == "-")[1])
+        name = shorten(f"{match.name} {match.known}", 30) + ", reversed" * (match.strand == "-")
+        titles.append(f"{name}: p = {match.p_value:.1g}")
+    return page.add(motif.name, "known", aligned_logos_figure(matrices, titles))
+
+
+def _near_to_far(background: Background, coverage: Ints, most: int) -> list[int]:
     """Rows of species, by distance from the reference.
 
     Of too many, the best covered of each stretch of that order stands for the stretch.
     """
-    tree = background.topology
-    row_of = {name: row for row, name in enumerate(background.species)}
-    names = dict.fromkeys(
-        name for node in tree.lineage(background.species[0]) for name in tree.clades[node]
-    )
-    others = np.array([row_of[name] for name in names][1:], int)
+    species = background.species
+    others = np.array(list(map(species.index, background.topology.nearest(species[0])[1:])), int)
     if len(others) >= most:
         others = others[coverage[others] > 0]
     stretches = np.array_split(others, most - 1)

@@ -1,7 +1,8 @@
 """A page in the making: it gathers figures, and ends as the files of a report."""
 
-import base64
 import math
+from base64 import b64encode
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -27,20 +28,19 @@ class Picture(NamedTuple):
     svg: str  # in base 64, like the PDF
     pdf: str
     width: int  # pixels
+    facts: Mapping[str, object]  # what its caption needs
 
 
 @dataclass
 class Page:
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def add(self, subject: str, kind: str, figure: Figure) -> Picture:
+    def add(self, subject: str, kind: str, figure: Figure, **facts: object) -> Picture:
         name = f"{safe_name(subject)}.{kind}"
-        svg = self.files[f"figures/{name}.svg"] = as_svg(figure)
-        pdf = self.files[f"figures/{name}.pdf"] = as_pdf(figure)
-        encoded = (base64.b64encode(content).decode() for content in (svg, pdf))
-        return Picture(
-            name, next(encoded), next(encoded), round(figure.frame()[2] * _PIXELS_A_POINT)
-        )
+        svg, pdf = as_svg(figure), as_pdf(figure)
+        self.files |= {f"figures/{name}.svg": svg, f"figures/{name}.pdf": pdf}
+        width = round(figure.frame()[2] * _PIXELS_A_POINT)
+        return Picture(name, b64encode(svg).decode(), b64encode(pdf).decode(), width, facts)
 
     def finish(self, template: str, run: Run, **values: object) -> Self:
         subject = Path(run.inputs[0].path).name if run.inputs else ""

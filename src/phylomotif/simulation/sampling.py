@@ -1,5 +1,6 @@
 """Alignments drawn from a model, with the sites that were put in them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.model.parameters import POSITIONAL_SDS, Background, Motif
 from phylomotif.simulation.evolution import Column, Evolution
 from phylomotif.simulation.truth import Departures, TrueSite
-from phylomotif.simulation.turnover import Histories
+from phylomotif.simulation.turnover import TurnoverPlanter, along
 
 _LONGEST_TIME = 1e6  # stands for γ = 1, and still gives 0 at rate 0
 _MEAN_DELETION = 8
@@ -53,9 +54,9 @@ def sample_alignments(
         planted = _plant(evolution, background, motif, times, length, both_strands, random)
     codes = _evolve_regions(evolution, background, times, length, planted)
     names = [f"{prefix}{index + 1}" for index in range(regions)]
-    sites = _true_sites(background, planted, names, length) if planted else ()
+    sites = tuple(_true_sites(background, planted, names, length)) if planted else ()
     if motif is not None and (gains or losses):
-        planter = Histories(background, motif, departures, random)
+        planter = TurnoverPlanter(background, motif, departures, random)
         number_of = {name: number for number, name in enumerate(names)}
         sites = tuple(planter.plant(site, codes[:, :, number_of[site.region]]) for site in sites)
     if missing:
@@ -143,23 +144,10 @@ def _lost(shape: tuple[int, ...], share: float, random: np.random.Generator) -> 
 
 def _true_sites(
     background: Background, planted: _Planted, names: list[str], length: int
-) -> tuple[TrueSite, ...]:
+) -> Iterator[TrueSite]:
     clades = [",".join(clade) for clade in background.age_clades]
-    forward = planted.codes[:, 0].T
-    read = decode(
-        np.where(planted.is_reverse[:, None], COMPLEMENT_CODES[forward[:, ::-1]], forward)
-    )
-    return tuple(
-        TrueSite(
-            name, start, start + len(bases), "+-"[flip], age, bases.tobytes().decode(), clades[age]
-        )
-        for name, start, flip, age, bases in zip(
-            names,
-            planted.starts.tolist(),
-            planted.is_reverse.tolist(),
-            planted.ages.tolist(),
-            read,
-            strict=True,
-        )
-        if start < length
-    )
+    for index in np.flatnonzero(planted.starts < length):
+        start, age = int(planted.starts[index]), int(planted.ages[index])
+        bases, strand = planted.codes[:, 0, index], "-" if planted.is_reverse[index] else "+"
+        sequence = decode(along(strand, bases)).tobytes().decode()
+        yield TrueSite(names[index], start, start + len(bases), strand, age, sequence, clades[age])

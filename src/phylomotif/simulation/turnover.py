@@ -17,7 +17,7 @@ from phylomotif.simulation.truth import Departures, TrueSite
 _MOST_HITS = 100  # a position; they end the attempt to break a motif that is the background
 
 
-class Histories:
+class TurnoverPlanter:
     def __init__(
         self, background: Background, motif: Motif, rates: Departures, random: np.random.Generator
     ) -> None:
@@ -49,7 +49,7 @@ class Histories:
             else:
                 waiting += tree.children[node]
         return site._replace(
-            sequence=decode(_along(site, codes[site.start : site.end, 0])).tobytes().decode(),
+            sequence=decode(along(site.strand, codes[site.start : site.end, 0])).tobytes().decode(),
             lost=";".join(lost),
             moved_to=";".join(moves) if any(moves) else "",
         )
@@ -68,13 +68,13 @@ class Histories:
     def _break(self, site: TrueSite, codes: Bytes, branch: int, end: int) -> None:
         """Take the site from all that lie beyond one `end` of the branch above a node."""
         stand_in = self._rows[self._tree.clades[branch][0]]  # for the ancestor on that branch
-        bases = _along(site, codes[site.start : site.end, stand_in]).copy()
+        bases = along(site.strand, codes[site.start : site.end, stand_in]).copy()
         for _ in range(_MOST_HITS * len(bases)):
             hit = self._random.integers(len(bases))
             bases[hit] = self._random.choice(MISSING, p=self._background.composition)
             if self._weights[np.arange(len(bases)), bases].sum() < 0:
                 break
-        for row, drifted in self._drift(_along(site, bases), branch, end):
+        for row, drifted in self._drift(along(site.strand, bases), branch, end):
             codes[site.start : site.end, row] = drifted
 
     def _drift(self, bases: Bytes, branch: int, end: int) -> Iterator[tuple[int, Bytes]]:
@@ -94,6 +94,6 @@ class Histories:
                 yield self._rows[tree.names[node]], bases
 
 
-def _along(site: TrueSite, bases: Bytes) -> Bytes:
+def along(strand: str, bases: Bytes) -> Bytes:
     """From the region's strand to the site's, or back."""
-    return COMPLEMENT_CODES[bases[::-1]] if site.strand == "-" else bases
+    return COMPLEMENT_CODES[bases[::-1]] if strand == "-" else bases

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from phylomotif.arrays import grouped
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.motifs import read_motifs
-from phylomotif.formats.table import write_with_genes
+from phylomotif.formats.table import write_table
 from phylomotif.results.discovery import AlignedSite, Discovery, MotifRow, Placement, Site
 from phylomotif.storage.result_folder import Folder
 from phylomotif.storage.tables import Tables, mismatch
@@ -28,7 +29,7 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
     _ARRANGEMENT.write(folder, discovery)
     placed = list(zip(discovery.sites, discovery.placements, strict=True))
     columns, rows = Site._fields + Placement._fields, (site + place for site, place in placed)
-    write_with_genes(folder / "sites.tsv", columns, rows, discovery.site_genes)
+    write_table(folder / "sites.tsv", columns, rows, discovery.site_genes)
     if discovery.matches:
         _MATCHES.write(folder, discovery)
         write_meme(folder / "known.meme", discovery.matched, model.background.composition)
@@ -57,9 +58,8 @@ def read_discovery(folder: Path) -> Discovery:
 
 def _belong_together(discovery: Discovery) -> bool:
     model = discovery.model
-    sequences: dict[str, list[str]] = {motif.name: [] for motif in model.motifs}
-    for site in discovery.sites:
-        sequences.setdefault(site.motif, []).append(site.sequence)
+    sequences = {motif.name: list[str]() for motif in model.motifs}
+    sequences |= grouped((site.motif, site.sequence) for site in discovery.sites)
 
     def is_its_site(aligned: AlignedSite) -> bool:
         rows = aligned.rows.split(",")

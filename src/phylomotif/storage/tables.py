@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.table import read_genes_of, read_table, write_with_genes
+from phylomotif.formats.table import read_genes_of, read_table, write_table
 from phylomotif.results.genes import NearestGene
 
 _GENES = {"regions": "region_genes", "sites": "site_genes"}  # the fields of their last columns
@@ -21,7 +21,7 @@ class Tables:
     def write(self, folder: Path, result: object) -> None:
         for field, file, row_type in self._tables:
             rows = getattr(result, field)
-            write_with_genes(folder / file, row_type._fields, rows, _genes(result, field))
+            write_table(folder / file, row_type._fields, rows, _genes(result, field))
 
     def read(self, folder: Path, optional: Collection[str] = ()) -> dict[str, Any]:
         """The result's fields by name. Columns that are `optional` may be absent."""

@@ -1,5 +1,6 @@
 """Motif files: each format as its makers write it, round trips, and Biopython's readers."""
 
+import gzip
 import re
 import sys
 from itertools import product
@@ -273,3 +274,8 @@ def test_jaspar_without_its_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyjaspar", None)
     with pytest.raises(PhylomotifError, match=re.escape("pip install pyjaspar")):
         jaspar_core.__wrapped__()
+
+
+def test_a_bare_matrix_is_named_after_its_file_without_the_suffixes(tmp_path):
+    (path := tmp_path / "Reb1.pcm.bgz").write_bytes(gzip.compress(POSITIONS.encode()))
+    assert [motif.identifier for motif in read_motifs(path)] == ["Reb1"]

@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 from saved import contents, written
@@ -227,3 +229,13 @@ def test_control_peaks_without_a_maf_are_refused_by_name(tmp_path):
     (tmp_path / "control.bed").write_text("chr1\t0\t100\n")
     with pytest.raises(PhylomotifError, match=r"control\.bed: control peaks are cut from a genome"):
         read_with_control({"peak": "ACGT"}, tmp_path / "control.bed")
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bgz"])
+def test_the_suffix_of_a_compressed_file_is_no_part_of_a_name(tmp_path, suffix):
+    for species in ("human", "mouse"):
+        (tmp_path / f"{species}.fa.{suffix}").write_bytes(gzip.compress(b">a\nACGT\n>b\nGGCA\n"))
+    assert read_alignments(tmp_path, reference="human").species == ("human", "mouse")
+    (control := tmp_path / f"control.bed.{suffix}").write_bytes(gzip.compress(b"chr1\t0\t100\n"))
+    with pytest.raises(PhylomotifError, match="control peaks are cut from a genome"):
+        read_with_control({"peak": "ACGT"}, control)

@@ -9,10 +9,10 @@ from phylomotif.alignment import Dropped, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import Entry, dna
 from phylomotif.formats.fasta import Record, add_row, parse_records
-from phylomotif.formats.text import numbered_lines
+from phylomotif.formats.text import COMPRESSED, numbered_lines
 
 _SUFFIX = re.compile(
-    r"\.(fa|fas|fasta|fna|fsa|afa|afasta|mfa|msa|aln|clw|clu|clustalw?)(\.(gz|bz2|xz|zst))?$", re.I
+    rf"\.(fa|fas|fasta|fna|fsa|afa|afasta|mfa|msa|aln|clw|clu|clustalw?)({COMPRESSED})?$", re.I
 )
 _CLUSTAL_TITLES = ("CLUSTAL", "MUSCLE", "PROBCONS", "KALIGN")
 

@@ -8,11 +8,11 @@ from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.matrix_text import Line
 from phylomotif.formats.meme import MATRIX_LINE, parse_meme
 from phylomotif.formats.plain_matrices import parse_plain_matrices
-from phylomotif.formats.text import AnyPath, is_stream, read_text
+from phylomotif.formats.text import COMPRESSED, AnyPath, is_stream, read_text
 from phylomotif.formats.transfac import is_transfac, parse_transfac
 from phylomotif.model.matrices import KnownMotif
 
-_FILE_NAME = re.compile(r"(.*?)(\.[a-z]+)?(?:\.(?:txt|gz|bz2|xz|zst))*", re.IGNORECASE | re.DOTALL)
+_FILE_NAME = re.compile(rf"(.*?)(\.[a-z]+)?(?:\.txt|{COMPRESSED})*", re.IGNORECASE | re.DOTALL)
 
 
 def read_motifs(path: AnyPath) -> tuple[KnownMotif, ...]:

@@ -18,6 +18,7 @@ from phylomotif.errors import PhylomotifError, in_file
 AnyPath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
+COMPRESSED = r"\.(?:gz|bgz|bz2|xz|zst)"  # a pattern for the end of a file's name
 _BUFFER_BYTES = 1 << 17
 LINE_END = re.compile(rb"[\r\n]")
 _BGZIP_MARK = b"\x06\x00BC\x02\x00"  # ten bytes into each block; the block's size follows

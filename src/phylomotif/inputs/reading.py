@@ -13,7 +13,7 @@ from phylomotif.formats.entries import UNNAMED, Entry
 from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_files
 from phylomotif.formats.memory import InMemory, read_memory
-from phylomotif.formats.text import AnyPath, first_line
+from phylomotif.formats.text import COMPRESSED, AnyPath, first_line
 from phylomotif.inputs.controls import without_copies
 from phylomotif.inputs.grouping import files_by_region, memory_by_region
 from phylomotif.inputs.layout import Layout
@@ -31,7 +31,7 @@ _CONTROL_WORDS = ("between", "matched", NO_CONTROL)
 _OPTIONS = {option.name for option in fields(Source)}
 _EITHER = "Give alignments, or peaks or genes with a genome or a MAF."
 _PATH_MARK = re.compile(r"/|\.(?![ACGTNacgtn.-]*$)")
-_PEAK_SUFFIX = re.compile(r"\.(bed|narrowPeak|broadPeak)(\.gz)?$", re.IGNORECASE)
+_PEAK_SUFFIX = re.compile(rf"\.(bed|narrowPeak|broadPeak)({COMPRESSED})?$", re.IGNORECASE)
 
 
 class Dataset(NamedTuple):

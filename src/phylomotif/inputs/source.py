@@ -9,15 +9,15 @@ from pathlib import Path
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.folder import visible_files
-from phylomotif.formats.text import STANDARD_INPUT
+from phylomotif.formats.text import COMPRESSED, STANDARD_INPUT
 from phylomotif.inputs.genomes.names import NamedMaf, as_maf, find_named, is_url, no_such_maf
 from phylomotif.model.settings import flag
 
 DEFAULT_WINDOW = 150
 _UPSTREAM = 500
 _PATHS = ("path", "peaks", "genome", "genes", "annotation")
-MAF_SUFFIX = re.compile(r"\.(maf(\.(gz|bgz|bz2|xz|zst))?|bb|bigmaf|bigbed)$", re.IGNORECASE)
-_SUFFIXES = re.compile(r"(\.[A-Za-z]+)?(\.(gz|bgz|bz2|xz|zst))?$")
+MAF_SUFFIX = re.compile(rf"\.(maf({COMPRESSED})?|bb|bigmaf|bigbed)$", re.IGNORECASE)
+_SUFFIXES = re.compile(rf"(\.[A-Za-z]+)?({COMPRESSED})?$")
 
 
 @dataclass(frozen=True)

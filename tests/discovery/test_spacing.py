@@ -5,7 +5,7 @@ import pytest
 from planted import FIRST, SECOND, motif, regions
 
 from phylomotif.discovery.spacing import spacings
-from phylomotif.results.sites import Located, Sites
+from phylomotif.results.sites import MotifSites, Sites
 
 COUNT, PALINDROME = 200, "TTGACGTCAA"
 
@@ -18,7 +18,7 @@ def alignments():
 def located(word, starts, is_reverse, name=None):
     owners = np.arange(len(starts)) % COUNT
     sites = Sites(owners, starts, starts + len(word), is_reverse, 0.0 * starts)
-    return Located(name or word, motif(word).matrix, sites)
+    return MotifSites(name or word, motif(word).matrix, sites)
 
 
 def pair(side, is_opposite):

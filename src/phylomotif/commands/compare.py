@@ -16,7 +16,7 @@ from phylomotif.inputs.motifs import Motifs, known_motifs
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.discovery import Discovery
 from phylomotif.storage.discovery_folder import read_discovery
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables
 
 _OF_SPECIES = Tables(SpeciesComparison, "differences", "profiles", pairs="species_pairs")
@@ -46,7 +46,7 @@ def compare_species(
     background = result.model.background
     limits.PAIRED_SPECIES.check(all_pairs * len(background.species))
     write = partial(_write_species, background.composition)
-    folder = Folder("compare", ("species_motifs.meme", *_OF_SPECIES.files), write)
+    folder = FolderLayout("compare", ("species_motifs.meme", *_OF_SPECIES.files), write)
     with started(arguments, folder, *files) as job:
         found = comparison.compare_species(result, all_pairs, seed, job.workers, progress)
         job.keep(found, job.record())
@@ -63,7 +63,7 @@ def compare_motifs(
 ) -> MotifComparison:
     """Each motif of the first set against its closest in the second. `report` draws figures."""
     arguments = dict(locals())
-    folder = Folder("compare", _OF_MOTIFS.files, partial(_write_matches, report))
+    folder = FolderLayout("compare", _OF_MOTIFS.files, partial(_write_matches, report))
     with started(arguments, folder, first, second) as job:
         ours, theirs = known_motifs(first), known_motifs(second)
         limits.COMPARED_MOTIFS.check(len(ours))

@@ -29,7 +29,7 @@ from phylomotif.report.pages import draw_report
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.run import Run
 from phylomotif.storage.output import files_in, optional_file
-from phylomotif.storage.result_folder import PAGE, RECORD, Folder, result_folder
+from phylomotif.storage.result_folder import PAGE, RECORD, FolderLayout, result_folder
 from phylomotif.storage.run_file import record_run, write_run
 from phylomotif.tree import Tree
 
@@ -43,7 +43,7 @@ _DATA = ("control", "motif", "motifs", "start", "known", "from_model", "result",
 @dataclass
 class Job:
     arguments: Mapping[str, Any]
-    folder: Folder | None  # None if the output is one file
+    folder: FolderLayout | None  # None if the output is one file
     files: Sequence[Path]  # that it reads: they get a checksum, and no output may replace one
     staged: Path | None  # where to write; None without an output
     workers: Workers
@@ -99,7 +99,7 @@ class Job:
 
 @contextmanager
 def started(
-    arguments: Mapping[str, Any], folder: Folder | None = None, *read: Motifs | None
+    arguments: Mapping[str, Any], folder: FolderLayout | None = None, *read: Motifs | None
 ) -> Iterator[Job]:
     """Claim the output and start the workers. `read` are motifs, which may be files to read."""
     given = dict(arguments)

@@ -17,7 +17,7 @@ from phylomotif.discovery.ranking import SMALLEST_P_VALUE
 from phylomotif.likelihood.placement import summits
 from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.results.sites import Located
+from phylomotif.results.sites import MotifSites
 from phylomotif.statistics.special import binomial_tail
 
 LONGEST_GAP, MOST_PAIRED = 100, 30
@@ -42,7 +42,7 @@ class _Anchors(NamedTuple):
     profile: Floats  # [distance] sites that start so far from the summit
 
 
-def region_motifs(motifs: Sequence[Located], alignments: Alignments) -> tuple[RegionMotif, ...]:
+def region_motifs(motifs: Sequence[MotifSites], alignments: Alignments) -> tuple[RegionMotif, ...]:
     """By motif, and then in the order of the regions."""
     rows: list[RegionMotif] = []
     names = [region.name for region in alignments.regions]
@@ -57,7 +57,7 @@ def region_motifs(motifs: Sequence[Located], alignments: Alignments) -> tuple[Re
     return tuple(rows)
 
 
-def spacings(motifs: Sequence[Located], alignments: Alignments) -> tuple[Spacing, ...]:
+def spacings(motifs: Sequence[MotifSites], alignments: Alignments) -> tuple[Spacing, ...]:
     """The significant arrangements among the first MOST_PAIRED motifs, best first."""
     if not motifs:
         return ()
@@ -73,7 +73,9 @@ def spacings(motifs: Sequence[Located], alignments: Alignments) -> tuple[Spacing
     return tuple(row for row in corrected if row.p_value < SIGNIFICANCE_LEVEL)
 
 
-def _anchors(motif: Located, alignments: Alignments, repeated: Bools, origins: Floats) -> _Anchors:
+def _anchors(
+    motif: MotifSites, alignments: Alignments, repeated: Bools, origins: Floats
+) -> _Anchors:
     """Copies of a repeat would count one arrangement many times, and are left out."""
     (regions, starts, _, is_reverse), width = motif.sites[:4], len(motif.matrix)
     columns = alignments.offsets[regions] + starts

@@ -21,7 +21,7 @@ from phylomotif.results.discovery import (
     Site,
     SpeciesRow,
 )
-from phylomotif.results.sites import Located, Sites
+from phylomotif.results.sites import MotifSites, Sites
 
 SAMPLED_SITES = 2_000
 
@@ -34,7 +34,9 @@ def discovery_of(
     fitted_regions: int,
 ) -> Discovery:
     """`motifs` and `sites` have an entry for each of the model's motifs."""
-    located = [Located(m.name, m.matrix, own) for m, own in zip(model.motifs, sites, strict=True)]
+    located = [
+        MotifSites(m.name, m.matrix, own) for m, own in zip(model.motifs, sites, strict=True)
+    ]
     significant = [one for one, row in zip(located, motifs, strict=True) if row.is_significant]
     with_summit = sum(region.summit is not None for region in alignments.regions)
     arranged = alignments.arranged(model.background.species)
@@ -60,7 +62,7 @@ def shares_and_fold(
     return held / regions, others / controls, held / regions * controls / max(others, 1)
 
 
-def region_rows(alignments: Alignments, motifs: Sequence[Located]) -> tuple[RegionRow, ...]:
+def region_rows(alignments: Alignments, motifs: Sequence[MotifSites]) -> tuple[RegionRow, ...]:
     sites = np.zeros(len(alignments), int)
     for motif in motifs:
         sites += np.bincount(motif.sites.regions, minlength=len(alignments))
@@ -86,7 +88,7 @@ def _species_rows(alignments: Alignments, model: Model) -> tuple[SpeciesRow, ...
     return (*rows, *(SpeciesRow(name, "dropped", why) for name, why in alignments.dropped_species))
 
 
-def _site_rows(motif: Located, alignments: Alignments) -> Iterator[Site]:
+def _site_rows(motif: MotifSites, alignments: Alignments) -> Iterator[Site]:
     words = _letters(motif.sites, len(motif.matrix), alignments, species=1)[0]
     details = zip(*(array.tolist() for array in motif.sites[4:]), strict=True)
     rows = zip(motif.sites.places(alignments), words, details, strict=True)
@@ -101,7 +103,7 @@ def _placements(sites: Sites, alignments: Alignments) -> Iterator[Placement]:
         yield Placement(distance, *locus)
 
 
-def _aligned_sites(motif: Located, alignments: Alignments) -> Iterator[AlignedSite]:
+def _aligned_sites(motif: MotifSites, alignments: Alignments) -> Iterator[AlignedSite]:
     count = len(motif.sites.starts)
     sample = np.linspace(0, count - 1, min(count, SAMPLED_SITES)).round().astype(int)
     ranks = np.union1d(np.arange(min(count, BEST_SITES)), sample)

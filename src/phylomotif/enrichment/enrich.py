@@ -22,7 +22,7 @@ from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import Progress, Workers
 from phylomotif.results.enrichment import EnrichedMotif, Enrichment
-from phylomotif.results.sites import Located, Sites
+from phylomotif.results.sites import MotifSites, Sites
 from phylomotif.simulation.shuffling import shuffle_columns
 from phylomotif.statistics.multiple import q_values
 
@@ -102,7 +102,7 @@ def enriched_motifs(
     ranked = sorted(motifs, key=lambda motif: -outcomes[motif.identifier].row.evidence)
     rows = _among_all([outcomes[motif.identifier].row for motif in ranked], ranked)
     located = [
-        Located(row.motif, motif.smoothed(), sites)
+        MotifSites(row.motif, motif.smoothed(), sites)
         for row, motif in zip(rows, ranked, strict=True)
         if row.is_significant and (sites := outcomes[row.motif].sites) is not None
     ]

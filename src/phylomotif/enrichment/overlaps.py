@@ -7,14 +7,14 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.enrichment.weighing import Scorer
-from phylomotif.results.sites import Located
+from phylomotif.results.sites import MotifSites
 
 _MOST_CHECKED, _MOSTLY = 50, 0.5
 _ENOUGH = 10.0  # nats; with so much left, a motif has sites of its own as well
 
 
 def overlaps(
-    motifs: Sequence[Located], evidence: Sequence[float], scorer: Scorer, alignments: Alignments
+    motifs: Sequence[MotifSites], evidence: Sequence[float], scorer: Scorer, alignments: Alignments
 ) -> dict[str, dict[str, Any]]:
     """Of motifs with the best first, and their evidence against the background.
 

@@ -11,7 +11,7 @@ from phylomotif.arrays import Floats
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.matrices import information
 from phylomotif.results.enrichment import PositionBin
-from phylomotif.results.sites import Located, Sites
+from phylomotif.results.sites import MotifSites, Sites
 
 _BINS_A_SIDE = 10
 
@@ -45,7 +45,7 @@ class Positions:
         step = int(np.ceil(reach / (_BINS_A_SIDE + 0.5)))
         self._edges = step * np.arange(-_BINS_A_SIDE, _BINS_A_SIDE + 2) - step // 2
 
-    def of(self, motif: Located) -> Iterator[PositionBin]:
+    def of(self, motif: MotifSites) -> Iterator[PositionBin]:
         (regions, starts), half = motif.sites[:2], len(motif.matrix) / 2
         before, after = self._before[regions], self._after[regions]
         # A site's centre stands for the base about it, as it does in what is expected.

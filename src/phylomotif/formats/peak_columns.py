@@ -31,7 +31,7 @@ _STRANDS = ("+", "-", ".", "*", "")
 
 
 @dataclass(frozen=True)
-class Columns:
+class PeakColumns:
     """Indices from 0. Where `chrom`, `start` and `end` are one column, it holds a region cell."""
 
     chrom: int = 0
@@ -72,7 +72,7 @@ def aligned_header(header: Row, rows: Sequence[Row]) -> Row:
     return header if _most(rows, lambda row: _ascend(row, 1, 2)) else shifted
 
 
-def find_columns(header: Row, rows: Sequence[Row]) -> Columns:
+def find_columns(header: Row, rows: Sequence[Row]) -> PeakColumns:
     """`rows` are a sample of the table; `header` is empty if it has none."""
     keys = list(map(column_key, header))
     if {"v1", "v2", "v3"} <= set(keys):  # R's names for the columns of a BED file
@@ -87,7 +87,7 @@ def find_columns(header: Row, rows: Sequence[Row]) -> Columns:
     return replace(columns, strengths=_named_strengths(keys) or columns.strengths)
 
 
-def _by_header(keys: list[str], rows: Sequence[Row]) -> Columns:
+def _by_header(keys: list[str], rows: Sequence[Row]) -> PeakColumns:
     chrom, start, end = (_find(keys, names)[0] for names in (_CHROM, _START, _END))
     strand = next(iter(_find(keys, ("strand",))), None)
     # Columns with names that say nothing may still stand where BED has them, or be R's V4, V5...
@@ -108,7 +108,7 @@ def _by_header(keys: list[str], rows: Sequence[Row]) -> Columns:
     names += filter(is_text, [*[0][:chrom], *unnamed(bed.name)])
     summits = [c for c in _find(keys, _SUMMIT) if not is_text(c)] + [*unnamed(bed.summit)]
     strands = [c for c in (strand, *unnamed(bed.strand)) if c is not None]
-    columns = Columns(
+    columns = PeakColumns(
         chrom,
         start,
         end,
@@ -144,17 +144,17 @@ def _named_strengths(keys: Sequence[str]) -> tuple[int, ...]:
     return tuple(_find(keys, (*_STRENGTH, *P_VALUES)))
 
 
-def _by_shape(rows: Sequence[Row]) -> Columns:
+def _by_shape(rows: Sequence[Row]) -> PeakColumns:
     is_bed = _most(rows, lambda row: _ascend(row, 1, 2))
     is_homer = _most(rows, lambda row: _ascend(row, 2, 3) and cell(row, 4) in ("+", "-", "0", "1"))
     if is_homer and not all(is_numeric(cell(row, 1)) for row in rows):
-        return Columns(1, 2, 3, 1, name=0, strand=4, minus=("-", "1"), strengths=(5,))
+        return PeakColumns(1, 2, 3, 1, name=0, strand=4, minus=("-", "1"), strengths=(5,))
     is_gff = _most(rows, lambda row: len(row) >= 8 and _ascend(row, 3, 4) and row[6] in _STRANDS)
     if is_gff and not is_bed:
-        return Columns(0, 3, 4, 1, strand=6, strengths=(5,))
+        return PeakColumns(0, 3, 4, 1, strand=6, strengths=(5,))
     for column in range(1 if is_bed else len(rows[0])):
         if _holds_regions(rows, column):
-            return Columns(column, column, column, 1, name=column)
+            return PeakColumns(column, column, column, 1, name=column)
     return _bed(rows)
 
 
@@ -162,14 +162,14 @@ def _holds_regions(rows: Sequence[Row], column: int) -> bool:
     return _most(rows, lambda row: REGION_CELL.fullmatch(cell(row, column)))
 
 
-def _bed(rows: Sequence[Row]) -> Columns:
+def _bed(rows: Sequence[Row]) -> PeakColumns:
     """BED, and the formats that add columns to it."""
     if _holds_regions(rows, 5) and _most(rows, lambda row: is_numeric(cell(row, 3))):
-        return Columns(summit=5, absolute_summit=True, strengths=(3, 4))  # SEACR
+        return PeakColumns(summit=5, absolute_summit=True, strengths=(3, 4))  # SEACR
     # Typed files often have no score, or no name, before the strand.
     strands = (c for c in (5, 4, 3) if any(cell(row, c) in ("+", "-") for row in rows))
     strand = next(strands, None)
-    bed = Columns(name=None if strand == 3 else 3, strand=strand, strengths=(4,))
+    bed = PeakColumns(name=None if strand == 3 else 3, strand=strand, strengths=(4,))
     if not _most(rows, lambda row: len(row) >= 9 and row[5] in _STRANDS):
         return bed
     if _most(rows, _has_blocks):
@@ -194,7 +194,7 @@ def _has_thick_part(row: Row) -> bool:
     return _ascend(row, 1, 6, 7, 2) or (_wholes(row, 6, 7) == [0, 0] and len(row) != 10)
 
 
-def _is_offset(row: Row, columns: Columns, summit: int) -> bool:
+def _is_offset(row: Row, columns: PeakColumns, summit: int) -> bool:
     values = _wholes(row, columns.start, columns.end, summit)
     return bool(values) and values[2] <= values[1] - values[0]
 

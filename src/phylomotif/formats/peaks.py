@@ -23,7 +23,7 @@ from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.peak_columns import (
     P_VALUES,
     REGION_CELL,
-    Columns,
+    PeakColumns,
     Row,
     aligned_header,
     cell,
@@ -152,7 +152,7 @@ def _is_several_values(text: str) -> bool:
     return " " in text and whole_number(text) is None and is_numeric(text.split()[1])
 
 
-def _peak(row: Row, columns: Columns) -> Region:
+def _peak(row: Row, columns: PeakColumns) -> Region:
     if len(row) < columns.needed:
         raise PhylomotifError(f"the line has {len(row)} of {columns.needed} columns", _REMEDY)
     chrom, first, last = row[columns.chrom], row[columns.start], row[columns.end]
@@ -179,7 +179,7 @@ def _peak(row: Row, columns: Columns) -> Region:
     )
 
 
-def _summit(text: str, start: int, columns: Columns) -> int | None:
+def _summit(text: str, start: int, columns: PeakColumns) -> int | None:
     """Its place on the chromosome."""
     if is_absent(text) or whole_number(text) == -1:
         return None
@@ -198,7 +198,7 @@ def _coordinate(text: str, what: str) -> int:
 
 
 def _strengths(
-    rows: Sequence[Row], columns: Columns, header: Row
+    rows: Sequence[Row], columns: PeakColumns, header: Row
 ) -> tuple[Sequence[float | None], str]:
     """The first of the candidate columns that tells the peaks apart, and what to call it."""
     offered = []

@@ -39,9 +39,7 @@ def is_transfac(lines: Sequence[Line]) -> bool:
 
 
 def parse_transfac(lines: Sequence[Line]) -> Iterator[KnownMotif]:
-    for record in records(lines, list(_starts(lines))):
-        if motif := _motif(record):
-            yield motif
+    return filter(None, map(_motif, records(lines, list(_starts(lines)))))
 
 
 def _starts(lines: Sequence[Line]) -> Iterator[int]:

@@ -49,12 +49,11 @@ def gather(
         for index, rows in zip(strong, chosen, strict=True):
             _refuse_ragged(entries[index], rows)
         alignments = Alignments.from_rows(pairs, reference)
+    unwanted = sorted({*names.values()} - wanted)
     return replace(
         alignments,
         dropped=(*weak, *alignments.dropped),
-        dropped_species=(
-            *(Dropped(new, NOT_CHOSEN) for new in sorted({*names.values()} - wanted)),
-        ),
+        dropped_species=tuple(Dropped(name, NOT_CHOSEN) for name in unwanted),
         given_unaligned=alignments.given_unaligned or any(e.was_unaligned for e in entries),
     )
 

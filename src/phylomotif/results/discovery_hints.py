@@ -21,11 +21,8 @@ def _about_assembly(discovery: Discovery) -> str:
         return f"Regions that lie past the end of their chromosome: {beyond:,}. {remedy}"
     placed = sum(region.chrom is not None for region in discovery.regions)
     is_of_peaks = discovery.has_summits or discovery.run.options.get("peaks")
-    if (
-        is_of_peaks
-        and placed >= _MANY_PEAKS
-        and not any(m.is_significant for m in discovery.motifs)
-    ):
+    has_motif = any(row.is_significant for row in discovery.motifs)
+    if is_of_peaks and placed >= _MANY_PEAKS and not has_motif:
         return f"So many peaks seldom lack a motif, unless they are in the wrong places. {remedy}"
     return ""
 

@@ -43,7 +43,7 @@ class Sites(NamedTuple):
             yield place, alignments.locate(index, *place[1:]) or ()
 
 
-class Located(NamedTuple):
+class MotifSites(NamedTuple):
     """A motif with its sites."""
 
     name: str

@@ -9,7 +9,7 @@ from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.table import write_table
 from phylomotif.results.discovery import AlignedSite, Discovery, MotifRow, Placement, Site
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables, mismatch
 
 _TABLES = Tables(Discovery, "motifs", "aligned_sites", "regions", "species")
@@ -79,4 +79,4 @@ def _belong_together(discovery: Discovery) -> bool:
     )
 
 
-DISCOVERY = Folder("discover", _FILES, write_discovery, read_discovery)
+DISCOVERY = FolderLayout("discover", _FILES, write_discovery, read_discovery)

@@ -7,12 +7,13 @@ import numpy as np
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.results.enrichment import Enrichment
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables, mismatch
 
 _TABLES = Tables(
     Enrichment, "region_motifs", "spacing", "positions", "regions", motifs="enrichment"
 )
+_FILES = (*_TABLES.files, "motifs.meme")
 
 
 def write_enrichment(folder: Path, result: Enrichment) -> None:
@@ -38,4 +39,4 @@ def _belong_together(result: Enrichment) -> bool:
     )
 
 
-ENRICHMENT = Folder("enrich", (*_TABLES.files, "motifs.meme"), write_enrichment, read_enrichment)
+ENRICHMENT = FolderLayout("enrich", _FILES, write_enrichment, read_enrichment)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from phylomotif.results.evaluation import MEAN, EvaluationResult
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables, mismatch
 
 _FIELDS = ("summary", "repeats", "comparisons", "curves", "profiles", "datasets", "dropped")
@@ -18,4 +18,4 @@ def read_evaluation(folder: Path) -> EvaluationResult:
     return evaluation
 
 
-EVALUATION = Folder("evaluate", _TABLES.files, _TABLES.write, read_evaluation)
+EVALUATION = FolderLayout("evaluate", _TABLES.files, _TABLES.write, read_evaluation)

@@ -12,7 +12,7 @@ from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.table import read_table, write_table
 from phylomotif.model.parameters import Model
 from phylomotif.results.history import STATES, Calls, History, HistorySite, Presence
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables, mismatch
 
 _TABLES = Tables(History, "motifs", "sites", "events", "branches")
@@ -89,4 +89,4 @@ def _belong_together(history: History) -> bool:
     )
 
 
-HISTORY = Folder("history", _FILES, write_history, read_history)
+HISTORY = FolderLayout("history", _FILES, write_history, read_history)

@@ -20,7 +20,7 @@ _EXPORTED = "phylomotif_export.txt"
 _OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
 
 
-class Folder(NamedTuple):
+class FolderLayout(NamedTuple):
     """How one command's result is kept."""
 
     command: str

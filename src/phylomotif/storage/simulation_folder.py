@@ -16,7 +16,7 @@ from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text, write_text
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.simulation.truth import TrueSite
-from phylomotif.storage.result_folder import Folder
+from phylomotif.storage.result_folder import FolderLayout
 
 _FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
 _GENE_LENGTH = 600  # less than the least distance between regions
@@ -103,4 +103,4 @@ def _write_maf(path: Path, sets: Sequence[Alignments]) -> None:
             file.write("\n")
 
 
-SIMULATION = Folder("simulate", _FILES, write_simulation)
+SIMULATION = FolderLayout("simulate", _FILES, write_simulation)

@@ -238,20 +238,17 @@ def speed(data):
         print(f"{name:<34}{spent:>8.2f}{each:>21.2f}{each / times[0]:>19.1f}")
 
     background, alignments, _ = many_species(data, 600, np.random.default_rng(1))
-    model, stages, last = (
-        model_of(background, yeast.motifs[:6]),
-        Counter(),
-        ["", time.process_time()],
-    )
+    model = model_of(background, yeast.motifs[:6])
+    stages, last = Counter(), ["", time.process_time()]
 
     def clock(stage, *_):
         stages[last[0]] += time.process_time() - last[1]
         last[:] = stage, time.process_time()
 
-    scan(model, alignments, progress=clock)
+    scan(model, alignments, threads=1, progress=clock)
     each = stages["Scanning"] / 6 / alignments.known_bases.sum() * 1e9
-    print(f"100 species: {each:.0f} ns a base and motif, and", end=" ")
-    print(f"{stages['Calibrating p-values'] / 6:.1f} s a motif to calibrate")
+    print(f"100 species: {stages.total():.1f} s in all, {each:.0f} ns a base and motif,", end=" ")
+    print(f"and {stages['Calibrating p-values'] / 6:.1f} s a motif to calibrate")
 
 
 def memory(data):

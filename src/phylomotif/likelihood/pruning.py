@@ -44,7 +44,9 @@ class Pruner:
         if not self.unrelated:
             number = {leaf: row for row, leaf in enumerate(leaves)}
             nodes = [(0, 0, row) for row in range(len(leaves))]
-            for node, children in enumerate(tree.children):
+            # Small clades come first, so that a node seldom waits for the one just before it.
+            for node in sorted(range(len(tree)), key=lambda node: len(tree.clades[node])):
+                children = tree.children[node]
                 for child in children[1:]:  # a polytomy is a ladder whose inner branches are 0
                     left = number.get(node, number[children[0]])
                     nodes.append((left, number[child], background.context_rows[node]))

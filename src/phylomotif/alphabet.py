@@ -19,7 +19,8 @@ IUPAC_PAIRS = {"AG": "R", "CT": "Y", "GT": "K", "AC": "M", "CG": "S", "AT": "W"}
 
 def encode(letters: Bytes) -> Bytes:
     """Codes for ASCII letters of either case; gaps and ambiguity codes are missing."""
-    return _CODES[letters]
+    codes = bytearray(letters.ravel().data).translate(_CODES.data)  # faster than indexing
+    return np.frombuffer(codes, np.uint8).reshape(letters.shape)
 
 
 def decode(codes: Bytes) -> Bytes:

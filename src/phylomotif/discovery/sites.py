@@ -24,7 +24,7 @@ def find_sites(
     likeliest window.
     """
     found, parts = [], list(batches(alignments))
-    for result in workers.map(partial(_in_batch, model), parts):
+    for result in workers.map(partial(_in_batch, model, alignments.insertions.size > 0), parts):
         found.append(result)
         progress("Finding the sites", len(found), len(parts))
     copied = None if has_coordinates(alignments) else copied_columns(alignments)
@@ -43,7 +43,9 @@ def find_sites(
     return results
 
 
-def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[tuple[float, Sites]]:
+def _in_batch(
+    model: Model, has_indels: bool, numbered: tuple[int, Alignments]
+) -> list[tuple[float, Sites]]:
     first, batch = numbered
     all_scores = window_scores(model.background, model.motifs, batch, model.both_strands)
     results = []
@@ -53,7 +55,9 @@ def _in_batch(model: Model, numbered: tuple[int, Alignments]) -> list[tuple[floa
         either = posteriors.sum(axis=0)
         columns = np.flatnonzero(either >= min(LEAST_POSTERIOR, either.max() or 1))
         strands = posteriors[:, columns].argmax(axis=0)
-        ages = site_ages(model.background, motif, batch, columns, strands == 1, model.both_strands)
+        ages = site_ages(
+            model.background, motif, batch, columns, strands == 1, model.both_strands, has_indels
+        )
         regions = np.searchsorted(batch.offsets, columns, side="right") - 1
         starts = columns - batch.offsets[regions]
         sites = Sites(

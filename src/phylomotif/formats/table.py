@@ -18,7 +18,8 @@ _Row = TypeVar("_Row", bound=NamedTuple)
 # A spreadsheet would run such a cell as a formula, unless an apostrophe comes first.
 # A lone sign is a strand.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)", re.DOTALL)
-_BATCH = 512  # rows
+_NEEDS_QUOTES = re.compile(r'[\t\n"]')
+_BATCH, _MANY_DIGITS = 2048, 1000  # rows; and a number from which three decimals say more
 
 
 def write_table(
@@ -32,21 +33,27 @@ def write_table(
         columns = (*columns, *NearestGene._fields)
         rows = ((*row, *gene) for row, gene in zip(rows, genes, strict=True))
     with create_text(path) as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(map(cell, columns))
+        file.write("\t".join(_cells(columns)) + "\n")
         remaining = iter(rows)
         while batch := list(islice(remaining, _BATCH)):
-            writer.writerows(zip(*map(_cells, zip(*batch, strict=True)), strict=True))
+            lines = zip(*map(_cells, zip(*batch, strict=True)), strict=True)
+            file.write("\n".join(map("\t".join, lines)) + "\n")
 
 
-def _cells(column: Sequence[Any]) -> Iterable[object]:
-    """`cell` of each value, with no step for each that all of them can share."""
+def _cells(column: Sequence[Any]) -> Iterable[str]:
+    """`cell` of each value. A column at a time is several times faster than the csv module."""
     kinds = set(map(type, column))
-    if kinds <= {int, type(None)}:
-        return column
+    if kinds == {int}:
+        return map(str, column)
+    if kinds == {float} and 0 < min(sizes := list(map(abs, column))) <= max(sizes) < _MANY_DIGITS:
+        return ("%.6g " * len(column) % tuple(column)).split()
     if kinds <= {str, type(None)}:
-        return map({text: cell(text) for text in set(column)}.get, column)
-    return map(_number if kinds == {float} else cell, column)
+        return map({text: _quoted(cell(text)) for text in set(column)}.__getitem__, column)
+    return map(_quoted, map(cell, column))
+
+
+def _quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def read_genes_of(path: Path) -> tuple[NearestGene, ...] | None:
@@ -57,7 +64,7 @@ def read_genes_of(path: Path) -> tuple[NearestGene, ...] | None:
 def cell(value: object) -> str:
     """Numbers keep six significant digits, and at least three decimals."""
     if isinstance(value, str):
-        text = value.replace("\r", " ")  # csv would leave it unquoted, and it would end the line
+        text = value.replace("\r", " ")  # it would end the line
         return f"'{text}" if _FORMULA.match(text) else text
     if isinstance(value, float | np.floating):
         return _number(float(value))
@@ -65,7 +72,9 @@ def cell(value: object) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{value:.3f}" if abs(value) >= 1000 else f"{value + 0.0:.6g}"  # no negative zero
+    return (
+        f"{value:.3f}" if abs(value) >= _MANY_DIGITS else f"{value + 0.0:.6g}"
+    )  # no negative zero
 
 
 def read_table(path: Path, row_type: type[_Row], optional: Collection[str] = ()) -> Iterator[_Row]:

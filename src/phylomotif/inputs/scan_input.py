@@ -167,7 +167,7 @@ class _Reservoir:
         starts = np.maximum(_STRETCH * stretches, begins[regions])
         lengths = np.minimum(_STRETCH * (stretches + 1), ends[regions]) - starts
         columns = ranges(starts - origins[regions] + alignments.offsets[regions], lengths)
-        taken = replace(alignments, letters=alignments.letters[:, columns], regions=())
+        taken = replace(alignments, letters=alignments.letters.take(columns, 1), regions=())
         taken = replace(taken, offsets=np.array([0, len(columns)]))
         self._parts.append(
             _Columns(np.repeat(lots[drawn], lengths), ranges(starts, lengths), taken)
@@ -186,9 +186,15 @@ class _Reservoir:
         *numbers, parts = zip(*self._parts, strict=True)
         lots, positions = map(np.hstack, numbers)
         species = parts[-1].species
-        keys = lots // _STRETCH * _STRETCH + (positions % _STRETCH).astype(np.uint64)
-        order = keys.argsort(kind="stable")[: sample_size(len(species))]
-        letters = np.hstack([part.arranged(species).letters for part in parts])[:, order]
+        # Columns come in runs, and a stretch that two chunks share is two of them.
+        firsts = np.flatnonzero(
+            np.append(True, (lots[1:] != lots[:-1]) | (np.diff(positions) != 1))
+        )
+        runs = np.lexsort((positions[firsts], lots[firsts]))
+        order = ranges(firsts[runs], np.diff(firsts, append=len(lots))[runs])[
+            : sample_size(len(species))
+        ]
+        letters = np.hstack([part.arranged(species).letters for part in parts]).take(order, 1)
         kept = replace(parts[-1], letters=letters, offsets=np.array([0, len(order)]))
         return _Columns(lots[order], positions[order], kept)
 

@@ -106,11 +106,10 @@ def log_likelihoods(cells: Cells, model: Evolution) -> Floats:
 def mixture_logs(cells: Cells, model: Evolution, mixtures: Sequence[Floats]) -> Floats:
     """[mixture, age, run] log likelihoods. Each mixture has weights for the next few positions."""
     ages, runs = len(model.clades), len(cells.patterns)
-    plain, logs = np.empty((ages, runs, cells.length)), np.empty((len(mixtures), ages, runs))
+    plain = np.empty((ages * runs, cells.length))
     clade_logs(cells, model, plain.reshape(ages, -1), False)
-    positions = iter(np.moveaxis(plain, 2, 0))
-    for weights, mixed in zip(mixtures, logs, strict=True):
-        np.log(sum(weight * next(positions) for weight in weights), out=mixed)
+    weights = np.repeat(np.eye(len(mixtures)), list(map(len, mixtures)), 1) * np.hstack(mixtures)
+    logs: Floats = np.log(weights @ plain.T).reshape(len(mixtures), ages, runs)
     if len(tiny := np.flatnonzero(np.isnan(logs[:, -1]).any(axis=0))):
         cells = cells._replace(patterns=cells.patterns[tiny], positions=cells.positions[tiny])
         each = log_likelihoods(cells, model).reshape(ages, len(tiny), -1)

@@ -1,7 +1,6 @@
 """A run of columns made ready for scanning: all that does not depend on a motif."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -62,6 +61,9 @@ class Tile:
         self.codes = alignments.arranged(background.species).codes()
         self._offsets = alignments.offsets
         self._readings: dict[tuple[int, bool], Reading] = {}
+        self._allowed: dict[
+            int, Bools
+        ] = {}  # [column] whether the reference has one of these bases
         self._runs = _runs(self.codes[0] != MISSING, owned, self._offsets)
 
         words, self.background_patterns = merged(
@@ -98,14 +100,12 @@ class Tile:
         """The valid windows whose reference has only bases that [position, base] allows."""
         spells = np.ones(self.codes.shape[1], bool)
         for position, allowed in enumerate(np.packbits(word, axis=1, bitorder="little")[:, 0]):
-            spells &= self._bits[position : position + len(spells)] & allowed != 0
+            if allowed not in self._allowed:
+                is_allowed = allowed >> self.codes[0] & 1
+                self._allowed[allowed] = np.pad(is_allowed.view(bool), (0, _PADDING))
+            spells &= self._allowed[allowed][position : position + len(spells)]
         starts = np.flatnonzero(spells)
         return starts.compress(self.room(starts) >= len(word))
-
-    @cached_property
-    def _bits(self) -> Ints:
-        """[column] the reference's base, as one bit."""
-        return np.pad(np.uint8(1) << self.codes[0], (0, _PADDING))
 
     def reading(self, order: int, backwards: bool) -> Reading:
         """`backwards`, a column is complemented and has its context on the right."""

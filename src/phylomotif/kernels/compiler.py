@@ -26,6 +26,12 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+# These find nothing to do in plain loops, which have no closures and no arrays to free.
+_IDLE_PASSES = {
+    "dead_branch_prune", "find_literally", "inline_closure_likes", "inline_overloads",
+    "ir_legalization", "literal_unroll", "LiteralPropagation", "nopython_rewrites",
+    "nopython_supported_feature_validation", "rewrite_semantic_constants", "with_lifting",
+}  # fmt: skip
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 # Unlike processors that compile at once into a shared cache could get each other's code, since
 # numba numbers its files without a lock. So each kind of processor has files of its own.
@@ -48,11 +54,17 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._final_module.link_in(module)
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
+        passes, builder = self._codegen._module_pass_manager(opt=2)
         passes.run(self._final_module, builder)
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        if not (self.state.flags.nrt or self.state.func_id.code.co_cellvars):
+            pipeline.passes = [one for one in pipeline.passes if one[0].name() not in _IDLE_PASSES]
+        return [pipeline]
+
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
@@ -91,7 +103,9 @@ def allocating_kernel(function: _Function) -> _Function:
 
 def part(function: _Function) -> _Function:
     """A short function that kernels call in several places. It is compiled once for all."""
-    return cast(_Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(
+        _Function, register_jitable(_nrt=False, pipeline_class=_Compiler, **_OPTIONS)(function)
+    )
 
 
 def inlined(function: _Function) -> _Function:

@@ -11,13 +11,12 @@ WORDS = 8 * 5**3  # more than the largest word of the highest order
 
 
 @kernel
-def spell_words(codes: Bytes, offsets: Ints, order: int, strands: int, words: Ints) -> None:
-    """Fill `words[step, row]` with 8 × context + base, contexts in base 5, oldest base first.
+def spell_words(codes: Bytes, offsets: Ints, contexts: int, strands: int, words: Ints) -> None:
+    """Fill `words[step, row]` with 8 × context + base, so many contexts in base 5, oldest first.
 
     Steps run through each region, and with two strands back through its complement, before the
     next region. Bases before a region's start count as missing.
     """
-    contexts = 5**order
     following = scratch(WORDS, np.uint16)
     for word in range(8 * contexts):
         following[word] = 8 * ((5 * (word >> 3) + (word & 7)) % contexts)

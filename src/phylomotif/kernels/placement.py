@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import clear, load, scratch, store, total
+from phylomotif.kernels.vectors import add_to, clear, load, scratch, store, total
 from phylomotif.kernels.zoops import Posterior
 
 LANES = 8
@@ -67,6 +67,6 @@ def count_by_component(
                 weight += posterior.windows[age, window]
             ratio = weight * flat[window] / (posterior.priors[window] + 1e-30)
             summed = summed + load(heights, LANES * bins[window], LANES) * ratio
-        store(counts, 0, load(counts, 0, LANES) + summed / load(masses, LANES * region, LANES))
+        add_to(counts, 0, summed / load(masses, LANES * region, LANES))
     for component in range(len(sites)):
         sites[component] = mixture[component] * counts[component]

@@ -23,7 +23,7 @@ from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Floats, Ints, aligned_zeros
 from phylomotif.kernels.compiler import inlined, kernel, part
 from phylomotif.kernels.elementary import log
-from phylomotif.kernels.vectors import clear, load, not_negative, store
+from phylomotif.kernels.vectors import add_to, clear, load, not_negative, store
 
 RUN = 8  # positions in one vector
 RESCALE = 2.0**300
@@ -204,7 +204,7 @@ def find_gradient(cells: Cells, model: Evolution, weights: Floats, gradient: Gra
                 word = words[pattern, nodes[node, 2]]
                 if node < leaves:
                     slope = stride * word + position
-                    store(slopes, slope, load(slopes, slope, RUN) + fresh)
+                    add_to(slopes, slope, fresh)
                     kept = load(work, _at(place, _OUTSIDE + (word & 7)), RUN) * (1.0 - gamma)
                 else:
                     left, right = places[nodes[node, 0]], places[nodes[node, 1]]
@@ -214,7 +214,7 @@ def find_gradient(cells: Cells, model: Evolution, weights: Floats, gradient: Gra
                         one = load(work, _at(left, _MESSAGE + base), RUN)
                         two = load(work, _at(right, _MESSAGE + base), RUN)
                         slope = stride * ((word & ~7) + base) + position
-                        store(slopes, slope, load(slopes, slope, RUN) + one * two * fresh)
+                        add_to(slopes, slope, one * two * fresh)
                         inherited = load(work, _at(place, _OUTSIDE + base), RUN) * keeping
                         kept = kept + one * two * inherited
                         by_partial = inherited + fresh * load(tables, slope, RUN)
@@ -222,7 +222,7 @@ def find_gradient(cells: Cells, model: Evolution, weights: Floats, gradient: Gra
                         store(work, _at(right, _OUTSIDE + base), by_partial * one)
                 if len(branches):
                     branch = 2 * stride * node + position
-                    store(branches, branch, load(branches, branch, RUN) + drawn)
-                    store(branches, branch + stride, load(branches, branch + stride, RUN) + kept)
+                    add_to(branches, branch, drawn)
+                    add_to(branches, branch + stride, kept)
             if rescaled:
                 unscale(work)

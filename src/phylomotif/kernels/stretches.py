@@ -10,7 +10,7 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
-from phylomotif.kernels.vectors import clear, load, scratch, store, total
+from phylomotif.kernels.vectors import add_to, load, scratch, store, total
 
 LANES = 8
 
@@ -40,47 +40,46 @@ def follow_stretches(emissions: Floats, runs: Ints, chain: Chain, passes: Passes
     ahead = scratch(states, np.float32)  # in proportion to the likelihood from the next column on
     for run in range(len(runs)):
         start, stop = runs[run, 0], runs[run, 1]
-        for state in range(states):
-            before[0, state] = entries[state]
+        for at in range(0, states, LANES):
+            store(before, at, load(entries, at, LANES))
+            store(ahead, at, zero + 1.0)
+
         for column in range(start, stop - 1):
-            here, mass, leaving = states * (column - start), zero, zero
+            here, there, mass, leaving = states * (column - start), states * column, zero, zero
             for at in range(0, states, LANES):
-                joint = load(before, here + at, LANES) * load(
-                    emissions, states * column + at, LANES
-                )
-                staying = joint * load(stays, at, LANES)
-                store(ahead, at, staying)
-                mass, leaving = mass + joint, leaving + joint * (1.0 - load(stays, at, LANES))
+                joint = load(before, here + at, LANES) * load(emissions, there + at, LANES)
+                stay = load(stays, at, LANES)
+                store(before, here + states + at, joint * stay)
+                mass, leaving = mass + joint, leaving + joint * (1.0 - stay)
             scale, anew = np.float32(1) / total(mass), total(leaving)
             for at in range(0, states, LANES):
-                arriving = load(ahead, at, LANES) + load(entries, at, LANES) * anew
+                arriving = load(before, here + states + at, LANES) + load(entries, at, LANES) * anew
                 store(before, here + states + at, arriving * scale)
-        clear(ahead)
-        anew = np.float32(1)
+
+        anew = np.float32(1)  # the likelihood from the next column on, if a stretch starts there
         for column in range(stop - 1, start - 1, -1):
-            here, is_inner = states * (column - start), np.float32(column < stop - 1)
-            mass = leaving = from_left = from_right = expected = zero
+            here, there = states * (column - start), states * column
+            mass = leaving = from_left = from_right = expected = entering = zero
             for at in range(0, states, LANES):
-                emitted, stay = load(emissions, states * column + at, LANES), load(stays, at, LANES)
-                after = stay * (load(ahead, at, LANES) + (1 - is_inner)) + (1.0 - stay) * anew
+                emitted, stay = load(emissions, there + at, LANES), load(stays, at, LANES)
+                after = stay * load(ahead, at, LANES) + (1.0 - stay) * anew
                 joint, prior = load(before, here + at, LANES) * emitted, load(usual, at, LANES)
                 mass, leaving = mass + joint * after, leaving + joint * (1.0 - stay)
                 from_left, from_right = from_left + joint, from_right + after * prior * emitted
                 expected = expected + after * prior
             predicted[column] = (total(from_left) + total(from_right) / total(expected)) / 2
-            scale, entering = np.float32(1) / total(mass), zero
+            scale = np.float32(1) / total(mass)
+            counted = scale if column < stop - 1 else np.float32(0)  # no step follows the last
             for at in range(0, states, LANES):
-                emitted, stay = load(emissions, states * column + at, LANES), load(stays, at, LANES)
+                emitted, stay = load(emissions, there + at, LANES), load(stays, at, LANES)
                 later, entry = load(ahead, at, LANES), load(entries, at, LANES)
-                joint = load(before, here + at, LANES) * emitted * (scale * is_inner)
-                store(stayed, at, load(stayed, at, LANES) + joint * stay * later)
-                store(left, at, load(left, at, LANES) + joint * (1.0 - stay) * anew)
-                store(
-                    entered, at, load(entered, at, LANES) + entry * later * (total(leaving) * scale)
-                )
-                later = (stay * (later + (1 - is_inner)) + (1.0 - stay) * anew) * emitted * scale
-                store(ahead, at, later)
-                entering = entering + entry * later
-            in_first[column], anew = before[column - start, 0] * ahead[0], total(entering)
-        for state in range(states):
-            entered[state] += entries[state] * ahead[state] / anew
+                staying, going = stay * later * emitted, (1.0 - stay) * anew * emitted
+                weight = load(before, here + at, LANES) * counted
+                add_to(stayed, at, weight * staying)
+                add_to(left, at, weight * going)
+                add_to(entered, at, entry * later * (total(leaving) * counted))
+                store(ahead, at, (staying + going) * scale)
+                entering = entering + entry * (staying + going)
+            in_first[column], anew = before[column - start, 0] * ahead[0], total(entering) * scale
+        for at in range(0, states, LANES):
+            add_to(entered, at, load(entries, at, LANES) * load(ahead, at, LANES) / anew)

@@ -7,6 +7,7 @@ indexed as if flat.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -44,11 +45,11 @@ def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Any) -> Any:
-    record = context.make_array(kind)(context, builder, array)
+    field = partial(context.data_model_manager[kind].get, builder, array)
     if config.BOUNDSCHECK:
         for index in (start, builder.add(start, start.type(vector.count - 1))):
-            cgutils.do_boundscheck(context, builder, index, record.nitems)
-    return builder.bitcast(builder.gep(record.data, [start]), vector.as_pointer())
+            cgutils.do_boundscheck(context, builder, index, field("nitems"))
+    return builder.bitcast(builder.gep(field("data"), [start]), vector.as_pointer())
 
 
 @typed
@@ -80,6 +81,16 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data, index, value = arguments
         builder.store(value, _address(context, builder, array, data, index, value.type), align=1)
+
+    return types.void(array, types.intp, Vector(array.dtype, vector.lanes)), emit
+
+
+@typed
+def add_to(_: Any, array: Any, start: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data, index, value = arguments
+        address = _address(context, builder, array, data, index, value.type)
+        builder.store(builder.fadd(builder.load(address, align=1), value, flags=_FLAGS), address, 1)
 
     return types.void(array, types.intp, Vector(array.dtype, vector.lanes)), emit
 

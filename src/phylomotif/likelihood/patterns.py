@@ -86,7 +86,7 @@ def _terms(numbers: Ints, is_blank: Bools, phrases: Ints) -> Terms:
 def spelled(codes: Bytes, offsets: Ints, order: int, strands: int) -> Ints:
     """[step, row] words: each base with its context."""
     words = np.empty((strands * codes.shape[1], len(codes)), np.uint16)
-    spell_words(codes, offsets, order, strands, words)
+    spell_words(codes, offsets, 5**order, strands, words)
     return words
 
 

@@ -45,13 +45,15 @@ _DIGEST = sha256(b"".join([*map(Path.read_bytes, _SOURCES), repr(_PROCESSOR).enc
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Optimises a kernel once, where numba would do so three times, and again in its wrapper."""
 
-    def add_llvm_module(self, module: Any) -> None:
-        module.data_layout = self._final_module.data_layout
+    def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if function.name.startswith("_ZN7cpython"):  # it only unpacks the arguments
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
-        self._final_module.link_in(module)
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
 
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager(opt=2)

@@ -118,16 +118,46 @@ def test_one_gene_block_could_be_either(tmp_path):
 @pytest.mark.parametrize(
     "records",
     [
-        {"pos.a": "ACGTAC", "neg.a": "CATGCA", "pos.b": "GGGAAA", "neg.b": "GTTCCC"},
+        {"hg38.a": "ACGTAC", "mm10.a": "CATGCA", "hg38.b": "GGGAAA", "mm10.b": "GTTCCC"},
         {"ENST1.1": "ACGTAC", "ENST2.1": "ACGTAC"},
         {"hg38.a": "ACGTAC", "hg38.b": "ACGTAC"},
-        {"a.x": "ACGTAC", "b.x": "ACGTA", "a.y": "ACGTAC", "b.y": "ACGTAC"},
+        {"hg38.x": "ACGTAC", "mm10.x": "ACGTA", "hg38.y": "ACGTAC", "mm10.y": "ACGTAC"},
+        {"ref.rs1": "ACGTAC", "alt.rs1": "ACCTAC", "ref.rs2": "GGTAAT", "alt.rs2": "GGAAAT"},
+        {"Wild_type.a": "ACGT", "mut1.a": "ACCT", "Wild_type.b": "GGTA", "mut1.b": "GGAA"},
+        {"read1.fwd": "ACGTAC", "read2.fwd": "ACTGAC"},
     ],
-    ids=["unrelated", "versions", "one species", "ragged"],
+    ids=[
+        "unrelated",
+        "versions",
+        "one species",
+        "ragged",
+        "alleles",
+        "mutants",
+        "primers",
+    ],
 )
 def test_dotted_names_alone_make_no_alignment(tmp_path, records):
     text = "".join(f">{name}\n{row}\n" for name, row in records.items())
     assert read_alignments(written(tmp_path / "in", text)).regions == tuple(map(Region, records))
+
+
+def test_alleles_stay_regions_for_a_model_of_plain_fasta(tmp_path):
+    path = written(tmp_path / "in", ">reference.rs1\nACGTAC\n>variant.rs1\nACCTAC\n")
+    assert len(read_alignments(path, known_species=["reference"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reference"),
+    [
+        ("sacCer3", "sacPar1", None),
+        ("Homo_sapiens", "Canis_lupus_familiaris", None),
+        ("human", "mouse", "human"),
+    ],
+)
+def test_gene_blocks_of_genomes_or_of_a_named_species(tmp_path, first, second, reference):
+    text = "".join(f">{first}.{gene}\nACGTAC\n>{second}.{gene}\nACGTTC\n" for gene in "ab")
+    found = read_alignments(written(tmp_path / "in", text), reference=reference)
+    assert found.species == (first, second)
 
 
 @pytest.mark.parametrize("mark", [" set=control;", "set=control", "\tSet = Control ;"])

@@ -11,6 +11,7 @@ from phylomotif.formats.text import AnyPath
 NOT_CHOSEN = "not in --species"
 UNNAMED = ""
 """The species of a sequence that comes without one."""
+DEFAULT_REFERENCE = "reference"  # what that species is called, unless the user names it
 
 _ACCEPTED = (BASES + AMBIGUOUS + "UX").encode()
 _MEANINGS = dict(zip(b"UuXx?*", b"TtNnNN", strict=True))

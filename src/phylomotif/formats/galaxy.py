@@ -9,8 +9,8 @@ import numpy as np
 from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import GAP, MISSING, encode
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.entries import UNNAMED, Entry
-from phylomotif.formats.maf_names import is_dotted_species
+from phylomotif.formats.entries import DEFAULT_REFERENCE, UNNAMED, Entry
+from phylomotif.formats.maf_names import is_dotted_species, looks_like_genome
 
 _INTERVAL = re.compile(r"([^\s|.]+\.[^\s|]+)\(([+-])\):(\d+)-(\d+)(?:\|\S*)?")
 _BLOCK = re.compile(r"\|[^|]*?_(\d+)(?:_\d+)?$")
@@ -39,7 +39,8 @@ def stitched_genes(records: Sequence[Entry], known_species: Sequence[str]) -> li
     """The alignments, if what looks like plain FASTA is the output of "Stitch Gene blocks".
 
     There each run of records is named `species.gene`, or by species alone, has one length, and
-    opens with the same species. Plain names can look so too, so the rows must also be alike.
+    opens with the same species. Plain names can look so too, as `ref.rs1` and `alt.rs1` do. So
+    unless a species is known, two must be named like genomes, and the rows must be alike.
     """
     genes: list[Entry] = []
     for record in records:
@@ -53,6 +54,9 @@ def stitched_genes(records: Sequence[Entry], known_species: Sequence[str]) -> li
         rows[species] = row
     if len(genes) == len(records) or (len(genes) == 1 and not name.strip("0123456789")):
         return None  # one species; or one run whose ending is no gene's name, but a version
+    is_known = bool((genes[0].rows.keys() - {DEFAULT_REFERENCE}) & {*known_species})
+    if not is_known and sum(map(looks_like_genome, {s for gene in genes for s in gene.rows})) < 2:
+        return None
     equal = compared = 0
     for number, gene in enumerate(genes, 1):
         letters = np.array([np.frombuffer(row, np.uint8) for row in gene.rows.values()])
@@ -62,7 +66,7 @@ def stitched_genes(records: Sequence[Entry], known_species: Sequence[str]) -> li
         letters[0, (letters == GAP).all(axis=0)] = ord("N")  # there was no block to stitch
         gene.rows[next(iter(gene.rows))] = letters[0].tobytes()
         gene.region = Region(gene.region.name or f"region{number}")
-    if not genes[0].rows.keys().isdisjoint(known_species):
+    if is_known:
         return genes
     if equal <= _RELATED * compared:
         return None

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from phylomotif.errors import PhylomotifError, listing
 
 _DOTTED_SPECIES = re.compile(r"GC[AF]_\d+\.\d+|[A-Z]\.(?!chr$|scaf|contig)[a-z]{3,}(_\w+)?")
+_GENOME = re.compile(r"[a-z]{2}\d\d?|(HL)?[a-z]{3}[A-Z][a-z]{2,}\d+|[A-Z][a-z]+(_[a-z]+)+")
 _CHROMOSOME = re.compile(
     r"(chr)?(\d+[a-z]?|[IVX]+|[YZWM]|MT)|chr(\d+|[XY]|Un)_.*|(scaffold|contig)[_-]?\d.*", re.I
 )
@@ -17,6 +18,11 @@ _VERSION = re.compile(r"\d+(_.*)?")
 def is_dotted_species(name: str) -> bool:
     """An assembly's accession with its version, or a name such as D.simulans."""
     return bool(_DOTTED_SPECIES.fullmatch(name))
+
+
+def looks_like_genome(name: str) -> bool:
+    """Such as hg38, panTro6 or Homo_sapiens, or a dotted species."""
+    return bool(_GENOME.fullmatch(name)) or is_dotted_species(name)
 
 
 def may_end_species(part: str, rest: str) -> bool:

@@ -72,9 +72,8 @@ def cell(value: object) -> str:
 
 
 def _number(value: float) -> str:
-    return (
-        f"{value:.3f}" if abs(value) >= _MANY_DIGITS else f"{value + 0.0:.6g}"
-    )  # no negative zero
+    value += 0.0  # no negative zero
+    return f"{value:.3f}" if abs(value) >= _MANY_DIGITS else f"{value:.6g}"
 
 
 def read_table(path: Path, row_type: type[_Row], optional: Collection[str] = ()) -> Iterator[_Row]:

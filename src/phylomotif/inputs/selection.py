@@ -10,12 +10,10 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import MISSING, encode
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.entries import NOT_CHOSEN, UNNAMED, Entry, distinct_names
+from phylomotif.formats.entries import DEFAULT_REFERENCE, NOT_CHOSEN, UNNAMED, Entry, distinct_names
 from phylomotif.inputs.layout import Layout, needs_aligning
 from phylomotif.inputs.source import Source
 from phylomotif.parallel import Progress
-
-DEFAULT_REFERENCE = "reference"
 
 
 def gather(

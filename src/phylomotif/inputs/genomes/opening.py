@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from phylomotif.errors import in_file
-from phylomotif.formats.entries import UNNAMED
+from phylomotif.formats.entries import DEFAULT_REFERENCE, UNNAMED
 from phylomotif.formats.twobit import TwoBit, is_twobit
 from phylomotif.inputs.genomes.fasta import open_fasta
 from phylomotif.inputs.genomes.interface import Genome
 from phylomotif.inputs.genomes.single import IndexedGenome
-from phylomotif.inputs.selection import DEFAULT_REFERENCE, check_names, species_order
+from phylomotif.inputs.selection import check_names, species_order
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.stitching import Chunk, stitch
 from phylomotif.parallel import Progress, no_progress

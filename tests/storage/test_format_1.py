@@ -38,3 +38,11 @@ def test_version_1_is_upgraded_to_the_stored_model_of_version_2():
 def test_its_report_can_be_drawn(run, tmp_path):
     run("report", shutil.copytree(STORED / "result", tmp_path, dirs_exist_ok=True))
     assert "1 significant motif in positives.fa" in words(tmp_path)
+
+
+def test_its_motifs_are_exported_with_their_numbers_of_sites(run, tmp_path):
+    run("export", STORED / "result", "-o", tmp_path / "motifs.meme")
+    assert (
+        f"nsites= {len(pm.load(STORED / 'result').sites)} "
+        in (tmp_path / "motifs.meme").read_text()
+    )

@@ -211,6 +211,12 @@ def test_a_table_that_was_cut_is_refused(folder, tmp_path, name):
         pm.load(table.parent)
 
 
+def test_the_motifs_of_the_folder_are_exported(folder, tmp_path):
+    pm.export(folder, tmp_path / "motifs.meme")
+    (exported,), (motif,) = pm.read_motifs(tmp_path / "motifs.meme"), pm.load(folder).model.motifs
+    assert exported.matrix == pytest.approx(motif.matrix, abs=1e-5)
+
+
 def test_no_sites_and_odd_names(tmp_path):
     names = ["<b>x</b>", "$y^$"]
     rows = dict.fromkeys(names, b"ACAC" * 10)

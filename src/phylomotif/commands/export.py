@@ -11,13 +11,13 @@ from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.homer import write_homer
 from phylomotif.formats.jaspar import write_jaspar
 from phylomotif.formats.meme import write_meme
-from phylomotif.formats.table import read_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.formats.transfac import write_transfac
 from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file, plain_motifs
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.results.discovery import Discovery, MotifRow
+from phylomotif.storage.discovery_folder import read_motif_rows
 from phylomotif.storage.output import output_file, safe_name
 from phylomotif.storage.result_folder import export_folder
 
@@ -61,7 +61,7 @@ def _motif_rows(motifs: Motifs, table: Path | None) -> Sequence[MotifRow]:
     """The numbers of sites are in the table that `discover` gives beside the model."""
     if isinstance(motifs, Discovery):
         return motifs.motifs
-    return tuple(read_table(table, MotifRow)) if table and table.is_file() else ()
+    return read_motif_rows(table) if table else ()
 
 
 def _as_known(model: Model, rows: Sequence[MotifRow]) -> list[KnownMotif]:

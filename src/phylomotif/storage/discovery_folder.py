@@ -7,9 +7,10 @@ from phylomotif.formats.bed import write_bed
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.motifs import read_motifs
-from phylomotif.formats.table import write_table
+from phylomotif.formats.table import read_table, write_table
 from phylomotif.results.discovery import AlignedSite, Discovery, MotifRow, Placement, Site
-from phylomotif.storage.result_folder import FolderLayout
+from phylomotif.storage.result_folder import RECORD, FolderLayout
+from phylomotif.storage.run_file import read_run
 from phylomotif.storage.tables import Tables, mismatch
 
 _TABLES = Tables(Discovery, "motifs", "aligned_sites", "regions", "species")
@@ -54,6 +55,14 @@ def read_discovery(folder: Path) -> Discovery:
     if not _belong_together(discovery):
         raise mismatch(folder, "the tables do not match each other or model.json")
     return discovery
+
+
+def read_motif_rows(table: Path) -> tuple[MotifRow, ...]:
+    """Of the motifs.tsv beside a model. Empty if it is absent, or is that of another command."""
+    record = table.with_name(RECORD)
+    if not table.is_file() or (record.is_file() and read_run(record).command != DISCOVERY.command):
+        return ()
+    return tuple(read_table(table, MotifRow, optional=MotifRow._field_defaults))
 
 
 def _belong_together(discovery: Discovery) -> bool:

@@ -42,7 +42,5 @@ def test_its_report_can_be_drawn(run, tmp_path):
 
 def test_its_motifs_are_exported_with_their_numbers_of_sites(run, tmp_path):
     run("export", STORED / "result", "-o", tmp_path / "motifs.meme")
-    assert (
-        f"nsites= {len(pm.load(STORED / 'result').sites)} "
-        in (tmp_path / "motifs.meme").read_text()
-    )
+    sites = len(pm.load(STORED / "result").sites)
+    assert f"nsites= {sites} " in (tmp_path / "motifs.meme").read_text()

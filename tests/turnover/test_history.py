@@ -75,6 +75,14 @@ def test_clear_histories(middles, usual, states, events, age, turn):
     assert (site.strand, site.age, *found) == ("+-"[turn], age, states, events)
 
 
+@pytest.mark.parametrize("turn", [False, True])
+def test_a_skewed_composition_makes_no_sites_on_the_other_strand(turn):
+    row = "A" * 100 + "AAC" * 30 + SITE + "A" * 100
+    rows = dict.fromkeys("abcdef", reverse_complement(row) if turn else row)
+    sites = pm.history(MOTIF, {"r": rows}, threads=1).sites
+    assert [(site.start, site.strand) for site in sites] == [(100, "-") if turn else (190, "+")]
+
+
 def test_gaps_are_masks_in_an_input_without_insertions():
     assert told({"c": "TGACC--AGGCA"}, insertion="-")[1:] == ("ppuppp", set())
     masked = pm.simulate(**RECIPE, positives=100, site_rate=0, missing=0.4)

@@ -46,9 +46,11 @@ class PresenceModel:
     """Motif and background are taken at order 0: a species' window has no column as its context."""
 
     def __init__(self, background: Background, motif: Motif) -> None:
-        self.background = replace(background, probabilities=background.composition[None])
+        # Windows are read along the motif, so the background has to hold on either strand.
+        composition = (background.composition + background.composition[::-1]) / 2
+        self.background = replace(background, probabilities=composition[None])
         self.motif, matrix = motif, np.maximum(motif.matrix, 1e-6)
-        self.weights: Floats = np.log(matrix / background.composition)  # [position, base]
+        self.weights: Floats = np.log(matrix / composition)  # [position, base]
         mean_score = float((matrix * self.weights).sum())
         usual = min(_USUAL_THRESHOLD * mean_score, _HIGHEST_USUAL)
         self.thresholds, self.least_match = usual * _THRESHOLDS, usual * _LEAST_MATCH

@@ -198,12 +198,12 @@ def _coding(novel: NovelBases, changes: Floats, expected: Floats, has_indel: Boo
 
 
 def _fitted_chain(emissions: Floats, novel: NovelBases) -> Chain:
-    """How often and how long each state lasts, in a sample."""
+    """How often each state starts and how long it lasts in a sample, and its share of all bases."""
     entries = normalised(np.append(_STATES - 1.0, np.ones(_STATES - 1)))
     chain = Chain(entries, np.full(_STATES, 0.9), entries)
     some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
-    for _ in range(_ITERATIONS + 1):
-        fitted, passes = chain, _passes(emissions, some, chain)
+    for runs in [some] * _ITERATIONS + [novel.stretches]:
+        fitted, passes = chain, _passes(emissions, runs, chain)
         entered, stayed, left = (c[:_STATES] for c in (passes.entered, passes.stayed, passes.left))
         chain = Chain(
             normalised(entered + 0.5), (stayed + 9) / (stayed + left + 10), stayed + left + 1e-9

@@ -27,7 +27,7 @@ _COLUMNS_FOR_ORDER_2 = 10_000  # with fewer, a background of order 2 would learn
 _SAMPLE_BASES = 800_000  # columns × species
 _TREE_SAMPLE_BASES = 20_000_000
 _FIRST_RATES = np.array([0.2, 0.8, 2.0])
-_FIRST_GAMMA = 0.1
+_LEAST_FIRST, _FIRST_GAMMA, _MOST_FIRST = 0.002, 0.1, 0.2  # where a branch to be fitted starts
 # A weak gamma prior keeps lengths and rates finite and above zero whatever the data.
 _PRIOR_HITS, _PRIOR_EXPOSURE = 0.05, 0.5
 _LONGEST_TIME = 15.0  # -log(1 - γ)
@@ -93,7 +93,7 @@ def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Background
         gammas, is_free = np.full(len(tree), settings.gamma or 1.0), np.zeros(len(tree), bool)
     elif settings.tree is None:
         tree = midpoint_rooted(neighbour_joining(species, distances(alignments)))
-        gammas = np.maximum(gammas_of(tree.lengths, composition), 0.002)
+        gammas = np.maximum(gammas_of(tree.lengths, composition), _LEAST_FIRST)
         is_free = np.ones(len(tree), bool)
     else:
         given = settings.tree
@@ -101,7 +101,8 @@ def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Background
             given = given.with_lengths(lengths_of(given.lengths, composition))
         tree = given.pruned(species)
         is_free = np.isnan(tree.lengths) | settings.refit_tree
-        gammas = np.where(is_free, _FIRST_GAMMA, gammas_of(tree.lengths, composition))
+        gammas = np.nan_to_num(gammas_of(tree.lengths, composition), nan=_FIRST_GAMMA)
+        gammas = np.where(is_free, gammas.clip(_LEAST_FIRST, _MOST_FIRST), gammas)
     is_free[-1] = False
     background = background_on_tree(alignments, tree.without_lengths(), gammas)
     background = replace(

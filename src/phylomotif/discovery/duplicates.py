@@ -8,7 +8,7 @@ from phylomotif.alignment import Alignments, Locus
 from phylomotif.alphabet import encode
 from phylomotif.arrays import Bools, Ints
 from phylomotif.errors import PhylomotifError
-from phylomotif.kernels.duplicates import Likeness, WordTable, mark_copies
+from phylomotif.kernels.duplicates import Likeness, mark_copies, word_table
 from phylomotif.model.settings import Settings
 
 _EXACT = Likeness(32, 16, np.inf, 48, False)
@@ -18,7 +18,7 @@ _DIVERGED = Likeness(12, 1, 1.2, 35, True)  # past any motif: paralogs, transpos
 def copied_columns(alignments: Alignments, likeness: Likeness = _EXACT) -> Bools:
     """[column] whether it lies in a long copy of an earlier part of the reference."""
     count = alignments.column_count
-    table = WordTable.for_words(count // likeness.stride + len(alignments))
+    table = word_table(count // likeness.stride + len(alignments), likeness)
     regions = np.repeat(np.arange(len(alignments), dtype=np.int32), alignments.lengths)
     copied = np.zeros(count, bool)
     mark_copies(encode(alignments.letters[0]), alignments.offsets, regions, likeness, table, copied)

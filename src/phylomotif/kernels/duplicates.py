@@ -1,6 +1,6 @@
 """Mark the stretches of a sequence that it has held before, on either strand."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from phylomotif.arrays import Bools, Bytes, Ints
 from phylomotif.kernels.compiler import kernel
 
 _DROP = 8.0  # an extension ends this far below its best score
+_SCRAMBLER = 0x2545F4914F6CDD1D
 
 
 class Likeness(NamedTuple):
@@ -21,26 +22,21 @@ class Likeness(NamedTuple):
     within_regions: bool  # whether the original may lie in the same region
 
 
-class WordTable(NamedTuple):
-    """A hash table, a power of two in size."""
-
-    slots: Ints  # the word's first column, or -1
-    words: Ints
-    stored_reversed: Bools
-
-    @classmethod
-    def for_words(cls, count: int) -> Self:
-        size = 2 << count.bit_length()
-        return cls(np.full(size, -1), np.empty(size, np.uint64), np.empty(size, bool))
+def word_table(count: int, likeness: Likeness) -> Ints:
+    """An empty hash table for so many words, or for all that there are on one strand."""
+    slots = 2 << min(count, 4**likeness.word // 2 - 1).bit_length()
+    return np.full((slots, 2), -1)
 
 
 @kernel
 def mark_copies(
-    bases: Bytes, offsets: Ints, regions: Ints, likeness: Likeness, table: WordTable, copied: Bools
+    bases: Bytes, offsets: Ints, regions: Ints, likeness: Likeness, table: Ints, copied: Bools
 ) -> None:
-    """A whole region is a copy even if it is too short for the least score."""
+    """A whole region is a copy even if it is too short for the least score.
+
+    A row of the `table` has a word, and twice its first column, plus 1 if it is reversed there.
+    """
     size, stride, mismatch, least_score, within_regions = likeness
-    slots, words, stored_reversed = table
     spare, highest = np.uint64(64 - 2 * size), np.uint64(2 * size - 2)
     for region in range(len(offsets) - 1):
         start, stop = offsets[region], offsets[region + 1]
@@ -53,21 +49,20 @@ def mark_copies(
             backward = backward >> np.uint64(2) | (np.uint64(3) - base) << highest
             if known < size:
                 continue
-            word, first = min(forward, backward), column + 1 - size
-            digest = word * np.uint64(0x9E3779B97F4A7C15)
-            slot = np.int64(digest >> np.uint64(32)) & (len(slots) - 1)
-            while slots[slot] >= 0 and words[slot] != word:
-                slot = (slot + 1) & (len(slots) - 1)
-            if slots[slot] < 0:
+            is_reversed, first = backward < forward, column + 1 - size
+            word = np.int64(backward if is_reversed else forward)
+            slot = word * _SCRAMBLER >> 32 & len(table) - 1
+            while table[slot, 1] >= 0 and table[slot, 0] != word:
+                slot = slot + 1 & len(table) - 1
+            earlier = table[slot, 1] >> 1
+            if earlier < 0:
                 if (first - start) % stride == 0:
-                    slots[slot], words[slot] = first, word
-                    stored_reversed[slot] = backward < forward
-            elif (slots[slot] < start or within_regions) and column >= resume:
+                    table[slot, 0], table[slot, 1] = word, 2 * first + is_reversed
+            elif (earlier < start or within_regions) and column >= resume:
                 # Column u here is column origin + direction × u there.
-                flipped = stored_reversed[slot] != (backward < forward)
+                flipped = table[slot, 1] & 1 != is_reversed
                 direction, flip = (-1, 3) if flipped else (1, 0)
-                origin = slots[slot] + column if flipped else slots[slot] - first
-                there = regions[slots[slot]]
+                origin, there = earlier + column if flipped else earlier - first, regions[earlier]
                 total, left, right = float(size), first, column
                 for step in (-1, 1):
                     score, at = total, (first if step < 0 else column) + step

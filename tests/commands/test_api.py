@@ -43,6 +43,7 @@ import sys, phylomotif
 phylomotif.discover
 rooms = {name.split(".")[1] for name in sys.modules if name.startswith("phylomotif.")}
 assert not rooms & {"evaluation", "simulation", "turnover", "enrichment", "analysis", "plots"}
+assert "scipy.special" not in sys.modules
 assert not {"jinja2", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,12 +7,19 @@ import pytest
 
 from phylomotif.alignment import Alignments, Region
 from phylomotif.alphabet import reverse_complement
-from phylomotif.discovery import base_classes, local_background, motif_prior, search_data, seeds
+from phylomotif.discovery import (
+    base_classes,
+    local_background,
+    motif_prior,
+    search_data,
+    word_scores,
+)
 from phylomotif.discovery.candidates import weighed
 from phylomotif.discovery.local_background import NovelBases, conservation, predicted
 from phylomotif.discovery.motif_prior import TYPES, best_run, shape_near, shape_of
 from phylomotif.discovery.relatives import own_sequences
 from phylomotif.discovery.search_data import SHARES, SearchData, SiteRates
+from phylomotif.discovery.word_scores import Vocabulary, WordScorer
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, fitted_placing
 from phylomotif.formats.newick import parse_tree
 from phylomotif.kernels.families import MARGIN
@@ -241,8 +248,8 @@ def test_sites_are_expected_in_conserved_runs_outside_genes():
 @pytest.mark.parametrize("word", ["TGCAA", "GATNAC", "TTGNNAT"])
 def test_a_word_scores_as_the_sum_over_its_matches(word):
     data = SearchData(aligned(ROWS), Settings())
-    layout = (3, word.count("N"), 2)
-    logs = seeds._word_scorer(data, [ANYWHERE], np.array([0.3]))(layout)[0, 0]
+    words = Vocabulary(3, word.count("N"), 2, 2)
+    logs = WordScorer(data, [ANYWHERE], np.array([0.3])).logs(words)[0, 0]
 
     gains, priors = data.consensus_gains, data.word_priors(ANYWHERE.weights)
     text = "".join("ACGT"[base] for base in data.novel.bases)
@@ -260,7 +267,7 @@ def test_a_word_scores_as_the_sum_over_its_matches(word):
         for w in (spelling, reverse_complement(spelling))
     )
     assert sums.any()
-    assert logs[seeds._words(5, 2)[1][number]] == pytest.approx(
+    assert logs[word_scores._words(5, 2)[1][number]] == pytest.approx(
         np.log(0.7 + 0.3 * sums).sum(), abs=1e-5
     )
 

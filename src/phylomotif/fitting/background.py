@@ -27,7 +27,7 @@ _COLUMNS_FOR_ORDER_2 = 10_000  # with fewer, a background of order 2 would learn
 _SAMPLE_BASES = 800_000  # columns × species
 _TREE_SAMPLE_BASES = 20_000_000
 _FIRST_RATES = np.array([0.2, 0.8, 2.0])
-_LEAST_FIRST, _FIRST_GAMMA, _MOST_FIRST = 0.002, 0.1, 0.2  # where a branch to be fitted starts
+_LEAST_FIRST, _FIRST_GAMMA, _MOST_FIRST = 0.002, 0.1, 0.5  # where a branch to be fitted starts
 # A weak gamma prior keeps lengths and rates finite and above zero whatever the data.
 _PRIOR_HITS, _PRIOR_EXPOSURE = 0.05, 0.5
 _LONGEST_TIME = 15.0  # -log(1 - γ)
@@ -36,13 +36,16 @@ _MIXTURE_TOLERANCE = 3e-5  # rate categories have a long ridge, on which little 
 _MOST_ROUNDS = 100
 
 
-def fit_background(alignments: Alignments, settings: Settings) -> Background:
-    """The background of the model that the settings name, fitted as if there were no site."""
+def fit_background(alignments: Alignments, settings: Settings, is_near: bool = False) -> Background:
+    """The background of the model that the settings name, fitted as if there were no site.
+
+    Refitted lengths start afresh, so that their unit has no say, unless the tree `is_near`.
+    """
     alignments = alignments.arranged(species_read(alignments, settings))
     order = settings.flank_order
     if order is None:
         order = 2 if alignments.column_count >= _COLUMNS_FOR_ORDER_2 else 1
-    return _fit(alignments, settings, order, _SAMPLE_BASES)
+    return _fit(alignments, settings, order, _SAMPLE_BASES, is_near)
 
 
 def species_read(alignments: Alignments, settings: Settings) -> tuple[str, ...]:
@@ -70,9 +73,11 @@ def background_on_tree(alignments: Alignments, tree: Tree, gammas: Floats) -> Ba
     return Background(alignments.species, tree, gammas, rows, composition, composition[None])
 
 
-def _fit(everything: Alignments, settings: Settings, order: int, bases: int) -> Background:
+def _fit(
+    everything: Alignments, settings: Settings, order: int, bases: int, is_near: bool = False
+) -> Background:
     alignments, _ = sample(everything, max(bases // len(everything.species), 5_000), settings.seed)
-    background, is_free = _first_guess(alignments, settings)
+    background, is_free = _first_guess(alignments, settings, is_near)
     background = _Fitter(alignments, background, is_free, shrinkage=False).fitted()
     if order:
         background = replace(background, probabilities=raised(background.probabilities, order))
@@ -85,7 +90,9 @@ def _fit(everything: Alignments, settings: Settings, order: int, bases: int) -> 
     return background
 
 
-def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Background, Bools]:
+def _first_guess(
+    alignments: Alignments, settings: Settings, is_near: bool
+) -> tuple[Background, Bools]:
     """A background to start from, and which of its branches are to be fitted."""
     species, composition = alignments.species, alignments.composition
     if settings.model in ("independent", "reference") or settings.gamma is not None:
@@ -101,8 +108,9 @@ def _first_guess(alignments: Alignments, settings: Settings) -> tuple[Background
             given = given.with_lengths(lengths_of(given.lengths, composition))
         tree = given.pruned(species)
         is_free = np.isnan(tree.lengths) | settings.refit_tree
-        gammas = np.nan_to_num(gammas_of(tree.lengths, composition), nan=_FIRST_GAMMA)
-        gammas = np.where(is_free, gammas.clip(_LEAST_FIRST, _MOST_FIRST), gammas)
+        gammas = gammas_of(tree.lengths, composition)
+        first = gammas.clip(_LEAST_FIRST, _MOST_FIRST) if is_near else _FIRST_GAMMA
+        gammas = np.where(is_free, first, gammas)
     is_free[-1] = False
     background = background_on_tree(alignments, tree.without_lengths(), gammas)
     background = replace(

@@ -28,7 +28,7 @@ def suited(model: Model, regions: Alignments, seed: int) -> Model:
     regions, _ = sample(regions, max(_TESTED_BASES // len(saved.species), 5_000), seed)
     order = None if saved.order == 2 else saved.order  # None is 2 as well, unless regions are few
     settings = Settings(model.name, tree=saved.tree, refit_tree=True, flank_order=order, seed=seed)
-    fitted = fit_background(regions, settings)
+    fitted = fit_background(regions, settings, is_near=True)
     new, old = (background_log_likelihoods(one, regions).sum() for one in (fitted, saved))
     parameters = 3 * len(fitted.probabilities) + len(fitted.gammas) + 2 * len(fitted.rates) - 3
     is_better = new - old > _GAIN_A_PARAMETER * parameters

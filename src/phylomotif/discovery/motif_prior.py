@@ -5,8 +5,7 @@ posterior is exact. Types are flat, weak or strong, and those levels form a Mark
 motif, whose rounded figures follow the shapes of the matrices in JASPAR.
 """
 
-from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -80,44 +79,30 @@ def shape_of(logs: Floats, is_palindrome: bool = False) -> Shape:
 def best_run(logs: Floats, is_palindrome: bool, width: int | None) -> tuple[slice, float]:
     """The positions that make the best motif, of this width or of any, and their evidence."""
     count = len(logs)
-    priors = _width_priors(count, is_palindrome, width)
-    if not is_palindrome:
-        evidences = _run_evidences(logs) + priors[_run_widths(count)]
-        start, last = divmod(int(evidences.argmax()), count)
-        return slice(start, last + 1), float(evidences[start, last])
-    reach = min(_CENTRE_REACH, count - min(width or NARROWEST, count))
-    shifts = np.arange(-reach, reach + 1)[:, None]
-    # [shift, trim] a run's first and last positions, which move inwards until they meet
-    trims = np.arange((count + 1) // 2)
-    firsts, lasts = np.maximum(shifts, 0) + trims, count - 1 + np.minimum(shifts, 0) - trims
-    is_run = firsts <= lasts
-    ratios, peaks = _scaled(_folded(logs, firsts[is_run], lasts[is_run]))
-    by_level, scales = np.ones((*firsts.shape, 3)), np.zeros(firsts.shape)
-    by_level[is_run], scales[is_run] = ratios @ _BY_LEVEL, peaks
-    onwards, evidences = np.ones((len(shifts), 3)), np.empty(firsts.shape)
-    for trim in trims[::-1]:  # from the centre outwards, in all shifts at once
-        onwards = by_level[:, trim] * (onwards @ _TRANSITIONS[:3].T)
-        whole = onwards @ _TRANSITIONS[3]
-        onwards /= whole[:, None]
-        evidences[:, trim] = np.log(whole) + scales[:, trim]
-    evidences = evidences[:, ::-1].cumsum(axis=1)[:, ::-1] + priors[(lasts - firsts + 1).clip(0)]
-    best = np.unravel_index(evidences.argmax(), evidences.shape)
+    least, most = (min(NARROWEST, count), WIDEST) if width is None else (min(width, count),) * 2
+    if is_palindrome:
+        firsts, lasts, evidences = _palindromic_runs(logs, min(_CENTRE_REACH, count - least))
+    else:
+        firsts, lasts = np.divmod(np.arange(count**2), count)
+        evidences = _run_evidences(*_by_level(logs), _ENDS).ravel()
+    widths = np.arange(count + 1)
+    priors = np.where(
+        (widths < least) | (widths > most), -np.inf, _log_prior(widths, is_palindrome)
+    )
+    evidences += priors[(lasts - firsts + 1).clip(0)]
+    best = evidences.argmax()
     return slice(int(firsts[best]), int(lasts[best]) + 1), float(evidences[best])
 
 
-@cache
-def _width_priors(count: int, is_palindrome: bool, width: int | None) -> Floats:
-    """[width up to `count`] the log prior of those that may be chosen."""
-    least, most = (min(NARROWEST, count), WIDEST) if width is None else (min(width, count),) * 2
-    widths = np.arange(count + 1)
-    return np.where((widths < least) | (widths > most), -np.inf, _log_prior(widths, is_palindrome))
-
-
-@cache
-def _run_widths(count: int) -> Ints:
-    """[first, last]; 0 where the last comes first."""
-    widths: Ints = (np.arange(1, count + 1) - np.arange(count)[:, None]).clip(0)
-    return widths
+def _palindromic_runs(logs: Floats, reach: int) -> tuple[Ints, Ints, Floats]:
+    """Of each run whose centre is within reach: its first and last positions, and its evidence."""
+    shifts, trims = np.arange(-reach, reach + 1)[:, None], np.arange((len(logs) + 1) // 2)
+    firsts, lasts = np.maximum(shifts, 0) + trims, len(logs) - 1 + np.minimum(shifts, 0) - trims
+    is_run = firsts <= lasts
+    by_level, peaks = _by_level(_folded(logs, firsts[is_run], lasts[is_run]))
+    halves = starmap(slice, pairwise([0, *is_run.sum(axis=1).cumsum()]))
+    evidences = [_run_evidences(by_level[half], peaks[half], _CENTRES)[:, -1] for half in halves]
+    return firsts[is_run], lasts[is_run], np.concatenate(evidences)
 
 
 def _log_prior(width: int | Ints, is_palindrome: bool) -> Floats:
@@ -139,12 +124,16 @@ def _scaled(logs: Floats) -> tuple[Floats, Floats]:
     return np.exp(np.maximum(logs - peaks[:, None], -300.0)), peaks
 
 
-def _run_evidences(logs: Floats) -> Floats:
-    """[first, last] the log marginal likelihood of each run of positions."""
+def _by_level(logs: Floats) -> tuple[Floats, Floats]:
+    """[position, level] likelihoods, and the logs that were taken out of each position."""
     ratios, peaks = _scaled(logs)
-    evidences = np.full((len(logs), len(logs)), -np.inf)
-    by_level = ratios @ _BY_LEVEL
-    run_evidences(by_level, peaks, _TRANSITIONS, _ENDS, np.empty_like(by_level), evidences)
+    return ratios @ _BY_LEVEL, peaks
+
+
+def _run_evidences(by_level: Floats, peaks: Floats, ends: Floats) -> Floats:
+    """[first, last] the log marginal likelihood of each run of positions."""
+    evidences = np.full((len(peaks), len(peaks)), -np.inf)
+    run_evidences(by_level, peaks, _TRANSITIONS, ends, np.empty_like(by_level), evidences)
     return evidences
 
 

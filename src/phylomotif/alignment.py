@@ -162,6 +162,11 @@ class Alignments:
     def column_count(self) -> int:
         return int(self.offsets[-1])
 
+    @property
+    def has_summits(self) -> bool:
+        """Whether most regions have one."""
+        return 2 * sum(region.summit is not None for region in self.regions) > len(self)
+
     def codes(self) -> Bytes:
         """[species, column] base codes, as a new array."""
         return encode(self.letters)

@@ -21,6 +21,7 @@ from phylomotif.discovery.relatives import Sequences, own_sequences
 from phylomotif.fitting.centring import PositionalPrior
 from phylomotif.kernels.families import COPIED, WORD, Bases, Families, fill_families, list_novel
 from phylomotif.kernels.family_sums import Counting
+from phylomotif.likelihood.lookups import word_tables, words_of
 from phylomotif.likelihood.placement import WindowPriors, distance_bins, summits
 from phylomotif.limits import MOTIF_WIDTH
 from phylomotif.model.settings import Settings
@@ -66,8 +67,7 @@ class FamilyList(NamedTuple):
 class SearchData:
     def __init__(self, alignments: Alignments, settings: Settings) -> None:
         self.alignments, self.strands = alignments, 1 + settings.both_strands
-        with_summit = sum(region.summit is not None for region in alignments.regions)
-        self.has_summits = settings.centring and 2 * with_summit > len(alignments)
+        self.has_summits = settings.centring and alignments.has_summits
         species = np.clip(_BASES // alignments.column_count, _LEAST_SPECIES, _MOST_SPECIES)
         sequences = own_sequences(alignments, 1 if settings.model == "reference" else int(species))
         self.sequences, self.novel = sequences, NovelBases.of(sequences)
@@ -131,7 +131,7 @@ class SearchData:
         width, half = len(logs), len(logs) // 2
         windows, least = self._prior_logs.size, np.float32(_LEAST_SCORE - np.log(depth))
         chosen, scores = np.empty(windows, np.int64), np.empty(windows, np.float32)
-        words, tables = self._words[_MARGIN - half :], _word_tables(logs)
+        words, tables = self._words[_MARGIN - half :], word_tables(logs, _BARRED)
         count = list_novel(words, self._padded, tables, self._prior_logs, least, chosen, scores)
         chosen, most = chosen[:count], int(depth * max(windows // _ONE_WINDOW_IN, _LEAST_FAMILIES))
         if count > most:
@@ -184,11 +184,9 @@ class SearchData:
         # An unknown base before each sequence keeps windows within theirs.
         sequences = self.sequences.sequences
         places = np.arange(len(usable)) + sequences + _MARGIN
-        codes = np.full(len(usable) + len(self.sequences.bounds) + 2 * _MARGIN, MISSING, np.uint16)
+        codes = np.full(len(usable) + len(self.sequences.bounds) + 2 * _MARGIN, MISSING, np.uint8)
         codes[places[usable]] = self.sequences.bases[usable]
-        self._words = codes[: 1 - WORD].copy()
-        for step in range(1, WORD):
-            self._words = 5 * self._words + codes[step : len(codes) + step + 1 - WORD]
+        self._words = words_of(codes)
         self._padded = (places[self.novel.indices] - _MARGIN).astype(np.uint32)
 
     def _set_priors(self, weights: Floats) -> None:
@@ -242,15 +240,3 @@ def _members(sequences: Sequences, novel: Ints) -> tuple[Ints, Ints]:
     )
     members[rows, 1] = ranks.take(sequences.relatives) * (sequences.relatives >= 0)
     return members, firsts
-
-
-def _word_tables(logs: Floats) -> Floats:
-    """[word, code, strand] sums of [position, base] logs, WORD positions at a time."""
-    words = -(-len(logs) // WORD)
-    single = np.zeros((words * WORD, 5, 2), np.float32)
-    single[: len(logs), :4, 0], single[: len(logs), :4, 1] = logs, logs[::-1, ::-1]
-    single[: len(logs), MISSING] = _BARRED
-    tables = single[::WORD]
-    for step in range(1, WORD):
-        tables = (tables[:, :, None] + single[step::WORD, None]).reshape(words, -1, 2)
-    return tables

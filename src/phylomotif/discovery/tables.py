@@ -38,10 +38,9 @@ def discovery_of(
         MotifSites(m.name, m.matrix, own) for m, own in zip(model.motifs, sites, strict=True)
     ]
     significant = [one for one, row in zip(located, motifs, strict=True) if row.is_significant]
-    with_summit = sum(region.summit is not None for region in alignments.regions)
     arranged = alignments.arranged(model.background.species)
     return Discovery(
-        replace(model, has_summits=2 * with_summit > len(alignments)),
+        replace(model, has_summits=alignments.has_summits),
         motifs,
         tuple(row for one in located for row in _site_rows(one, alignments)),
         tuple(_placements(Sites.joined(sites), alignments)),

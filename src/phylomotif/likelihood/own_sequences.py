@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, MISSING, encode
+from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
+from phylomotif.kernels.families import WORD
+from phylomotif.likelihood.lookups import word_tables, words_of
 
 LONGEST_DELETION = 5
-_WORD = 4  # bases that are scored by one look-up
 
 
 class Places(NamedTuple):
@@ -81,17 +82,10 @@ class OwnSequences:
         Windows that run on into the next region are scored too; `_is_whole` tells them.
         """
         width, count = len(weights), len(self._letters)
-        table = np.zeros((2, -(-width // _WORD) * _WORD, MISSING + 1), np.float32)
-        table[:, :width, :MISSING] = weights, weights[::-1, ::-1]
-        table[:, :width, MISSING] = np.nan
-        parts = table.reshape(2, -1, _WORD, MISSING + 1)
-        sums = parts[:, :, 0]
-        for position in range(1, _WORD):
-            sums = (sums[..., None] + parts[:, :, position, None]).reshape(2, len(sums[0]), -1)
-        scores = np.zeros((2, count), np.float32)
-        for strand, part in np.ndindex(sums.shape[:2]):
-            words = self._words[_WORD * part :]
-            scores[strand, : len(words)] += sums[strand, part].take(words, mode="clip")
+        tables, scores = word_tables(weights, np.nan), np.zeros((2, count), np.float32)
+        for strand, part in np.ndindex(2, len(tables)):
+            words = self._words[WORD * part :]
+            scores[strand, : len(words)] += tables[part, :, strand].take(words, mode="clip")
         scores[:, max(count - width + 1, 0) :] = np.nan
         return scores
 
@@ -151,13 +145,7 @@ class OwnSequences:
 
     @cached_property
     def _words(self) -> Ints:
-        count = len(self._letters)
-        codes = np.append(encode(self._letters), np.full(_WORD, MISSING, np.uint8))
-        words = np.zeros(count, np.uint16)
-        for position in range(_WORD):
-            words *= MISSING + 1
-            words += codes[position : position + count]
-        return words.astype(np.intp)
+        return words_of(encode(self._letters)).astype(np.intp)
 
 
 def _deleted(is_gap: Bools, offsets: Ints) -> Ints:

@@ -64,6 +64,16 @@ def example(tmp_path_factory, run):
     return folder
 
 
+def killing(worker, during):
+    """A progress function that kills the worker a fifth of the way through this stage."""
+
+    def progress(stage, done, total):
+        if stage == during and done > total / 5:
+            worker.kill()
+
+    return progress
+
+
 def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_path, monkeypatch):
     monkeypatch.setattr(tiles, "_TILE_COLUMNS", 2_000)
     monkeypatch.setattr(scanner, "_PIECE_BASES", 8_000)
@@ -75,18 +85,13 @@ def test_a_cluster_gives_the_local_files_though_a_worker_dies(example, run, tmp_
     run(*study, tmp_path / "local")
 
     with running(tmp_path, 2) as (address, _, workers):
-
-        def kill_midway(stage, done, total):
-            if stage == "Scanning" and done > total / 5:
-                workers[0].kill()
-
         run(*study, tmp_path / "remote", "--scheduler", address)
         with (
             cluster.open_workers(None, address) as pool,
             pytest.raises(PhylomotifError, match="no model 'other'"),
         ):
             list(pool.map(Settings, ["tree", "other"]))
-        remote = {"scheduler": address, "progress": kill_midway}
+        remote = {"scheduler": address, "progress": killing(workers[0], "Scanning")}
         scan(*job, output=tmp_path / "remote.tsv", p_value=1e-3, **remote)
         assert workers[0].poll() is not None
 
@@ -102,12 +107,7 @@ def test_a_history_survives_a_worker_that_dies(example, tmp_path, monkeypatch):
     job = (example / "true.jaspar", example / "positives.fa")
     history(*job, output=tmp_path / "local", report=False, threads=1)
     with running(tmp_path, 2) as (address, _, workers):
-
-        def kill_midway(stage, done, total):
-            if stage == "Tracing the sites" and done > total / 5:
-                workers[0].kill()
-
-        remote = {"scheduler": address, "progress": kill_midway}
+        remote = {"scheduler": address, "progress": killing(workers[0], "Tracing the sites")}
         history(*job, output=tmp_path / "remote", report=False, **remote)
         assert workers[0].poll() is not None
     for name in ("presence.tsv", "events.tsv", "branches.tsv"):
@@ -118,12 +118,7 @@ def test_enrichment_survives_a_worker_that_dies(example, tmp_path):
     job = ([*decoys(150), *known_motifs(example / "true.jaspar")], example / "positives.fa")
     assert enrich(*job, output=tmp_path / "local", report=False, threads=1).leaders
     with running(tmp_path, 2) as (address, _, workers):
-
-        def kill_midway(stage, done, total):
-            if stage == "Testing the motifs" and done > total / 5:
-                workers[0].kill()
-
-        remote = {"scheduler": address, "progress": kill_midway}
+        remote = {"scheduler": address, "progress": killing(workers[0], "Testing the motifs")}
         enrich(*job, output=tmp_path / "remote", report=False, **remote)
         assert workers[0].poll() is not None
     for table in (tmp_path / "local").glob("*.tsv"):

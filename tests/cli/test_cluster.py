@@ -17,12 +17,12 @@ from phylomotif.commands.enrich import enrich
 from phylomotif.commands.history import history
 from phylomotif.commands.scan import scan
 from phylomotif.errors import PhylomotifError
+from phylomotif.histories import tracing
 from phylomotif.inputs.motifs import known_motifs
 from phylomotif.inputs.source import Source
 from phylomotif.likelihood import tiles
 from phylomotif.model.settings import Settings
 from phylomotif.scanning import scanner
-from phylomotif.turnover import tracing
 
 HERE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

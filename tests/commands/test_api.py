@@ -42,7 +42,7 @@ def test_discover_loads_no_other_commands_code():
 import sys, phylomotif
 phylomotif.discover
 rooms = {name.split(".")[1] for name in sys.modules if name.startswith("phylomotif.")}
-assert not rooms & {"evaluation", "simulation", "turnover", "enrichment", "analysis", "plots"}
+assert not rooms & {"evaluation", "simulation", "histories", "enrichment", "analysis", "plots"}
 assert "scipy.special" not in sys.modules
 assert not {"jinja2", "matplotlib"} & set(sys.modules)
 """

@@ -12,6 +12,7 @@ from phylomotif.commands.job import started
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.text import AnyPath
+from phylomotif.histories.tracing import trace_history
 from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, plain_motifs
 from phylomotif.inputs.reading import Input
 from phylomotif.inputs.scan_input import Regions
@@ -23,7 +24,6 @@ from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.history import History
 from phylomotif.scanning.models import suited, with_fitted_background
 from phylomotif.storage.history_folder import HISTORY
-from phylomotif.turnover.tracing import trace_history
 
 
 @keywords(motif="wanted")

@@ -25,8 +25,8 @@ from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import USUAL_P_VALUE, Hit, Scan, ScannedMotif
+from phylomotif.scanning.hit_rows import hits, ranked
 from phylomotif.scanning.models import fitted_around, suited
-from phylomotif.scanning.ranking import hits, ranked
 from phylomotif.scanning.scanner import Scanner, record_type
 from phylomotif.storage.spool import Spool, open_spool
 

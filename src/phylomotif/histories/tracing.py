@@ -8,13 +8,13 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
+from phylomotif.histories.branches import Tally
+from phylomotif.histories.sites import Traced, trace_sites
 from phylomotif.likelihood.presence import Histories
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers
 from phylomotif.results.history import CALLED, Calls, Event, History, HistorySite, Turnover
 from phylomotif.tree import Tree
-from phylomotif.turnover.branches import Tally
-from phylomotif.turnover.sites import Traced, trace_sites
 
 _BATCH_BASES = 1_000_000  # columns × species
 _TOGETHER = 16  # motifs in one task

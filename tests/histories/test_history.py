@@ -9,8 +9,8 @@ import phylomotif as pm
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import reverse_complement
+from phylomotif.histories import tracing
 from phylomotif.results.history import Branch, Event, HistorySite, Presence, Turnover
-from phylomotif.turnover import tracing
 
 TREE = "((((a:0.05,b:0.05):0.08,c:0.15):0.05,(d:0.1,e:0.1):0.08):0.1,f:0.25);"
 SITE, BROKEN = "TGACCTTAGGCA", "TCACATTCGGTA"

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from saved import contents, however_saved, written
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.annotation import read_annotation
 from phylomotif.inputs import promoters
+from phylomotif.inputs.controls import in_proportion
 from phylomotif.inputs.genes import read_genes
 from phylomotif.inputs.reading import Source, read_alignments, read_with_control
 from phylomotif.inputs.summary import summary_lines
@@ -169,7 +171,7 @@ def test_a_gene_on_both_x_and_y_is_that_on_x(source):
     ]
 
 
-def test_the_default_control_is_the_other_genes_of_that_biotype(source, tmp_path, monkeypatch):
+def test_the_default_control_is_the_other_genes_of_that_biotype(source, tmp_path):
     annotation = genes(
         ("a", "A", 2000, "+", "coding"), ("b", "Divergent", 1300, "-", "coding"),
         ("c", "C", 5000, "-", "coding"), ("d", "D", 7000, "+", "pseudo"),
@@ -182,10 +184,28 @@ def test_the_default_control_is_the_other_genes_of_that_biotype(source, tmp_path
     assert names(read_with_control(given, written(tmp_path / "c.txt", "A\nD\n")).control) == ["D"]
     assert names(read_with_control(given, written(tmp_path / "c", "chr1 5 9 D\n")).control) == ["D"]
     assert names(read_with_control(given, {"own": "ACGT"}).control) == ["own"]
-    monkeypatch.setattr(promoters, "MOST_CONTROLS", 2)
-    sampled = read_with_control(given).control
-    assert len(sampled) + len(sampled.dropped) == 2
     assert read_with_control(source("Ann\nBob\n")).control is None
+
+
+@pytest.mark.parametrize(
+    ("wanted", "offered", "most", "drawn"),
+    [
+        ({"coding": 800, "lnc": 1}, {"coding": 4000, "lnc": 13_000}, 6000, [4000, 5]),
+        ({"coding": 40, "lnc": 60}, {"coding": 400, "lnc": 9000}, 6000, [400, 600]),
+        ({"coding": 99, "rare": 1}, {"coding": 990, "rare": 1, "lnc": 50}, 6000, [990, 1]),
+        ({"coding": 75, "lnc": 25}, {"coding": 9000, "lnc": 9000}, 400, [300, 100]),
+    ],
+)
+def test_the_control_has_the_lists_proportions_of_biotypes(wanted, offered, most, drawn):
+    wanted, offered = (list(Counter(counts).elements()) for counts in (wanted, offered))
+    kinds = Counter(offered[index] for index in in_proportion(wanted, offered, most, 1))
+    assert list(kinds.values()) == drawn
+
+
+def test_long_promoters_get_a_control_of_bounded_size(source):
+    many = [(f"g{n}", f"G{n}", 10_000 + n, "-", "coding") for n in range(900)]
+    given = source("A\n", genes(("a", "A", 6000, "+", "coding"), *many), upstream=5000)
+    assert read_with_control(given).control.column_count == 3_000_000
 
 
 def test_the_nearest_gene_is_that_of_a_search_through_all(source):

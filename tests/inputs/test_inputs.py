@@ -182,8 +182,8 @@ def test_a_few_peaks_get_many_matched_controls_by_default(source):
 
 @pytest.mark.parametrize(
     ("count", "is_remote", "quota"),
-    [(20, False, (400, 2000)), (500, False, (1000, 5000)), (50_000, False, (1600, 8000)),
-     (20, True, (200, 300)), (600, True, (400, 600)), (50_000, True, (1600, 2400))],
+    [(20, False, (400, 2000)), (500, False, (1000, 5000)), (50_000, False, (50_000, 150_000)),
+     (20, True, (33, 50)), (600, True, (400, 600)), (50_000, True, (1600, 2400))],
 )  # fmt: skip
 def test_the_default_control_is_bounded(count, is_remote, quota):
     regions = [Region("", Locus("chr1", 200 * n, 200 * n + 150)) for n in range(count)]
@@ -239,3 +239,14 @@ def test_the_suffix_of_a_compressed_file_is_no_part_of_a_name(tmp_path, suffix):
     (control := tmp_path / f"control.bed.{suffix}").write_bytes(gzip.compress(b"chr1\t0\t100\n"))
     with pytest.raises(PhylomotifError, match="control peaks are cut from a genome"):
         read_with_control({"peak": "ACGT"}, control)
+
+
+def test_the_order_of_real_peaks_does_not_change_their_control(shared, tmp_path):
+    names = read_alignments(shared / "data/yeast/alignments/Rap1.fa.gz").regions
+    lines = ["\t".join(region.name.split("_")) + "\n" for region in names]
+    controls = []
+    for order in (lines, lines[::-1]):
+        peaks = written(tmp_path / "peaks.bed", "".join(order))
+        source = Source(peaks=peaks, genome=shared / "data/yeast/sacCer3.fa.gz")
+        controls.append(read_with_control(source).control.regions)
+    assert controls[0] == controls[1]

@@ -1,5 +1,6 @@
 """Control regions from the genome alignment that the peaks are cut from."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,16 +9,17 @@ import numpy as np
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import MISSING, encode
-from phylomotif.arrays import Floats, Ints
+from phylomotif.arrays import Floats, Ints, grouped
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Axis, Intervals
 
 BETWEEN_LENGTH = 500
 _NEIGHBOURHOOD = 50_000  # candidates lie this near a peak, where the MAF is likely to reach
 _CANDIDATES_IN_ALL, _CANDIDATES_A_REGION = 20_000, (5, 100)
-# The default control. Past these columns the search would take a sample of it.
-_USUAL_COLUMNS, _MOST_COLUMNS, _LEAST_REGIONS, _MOST_EACH = 150_000, 240_000, 50, 20
-_CHOICE = 5.0  # candidates for each region that is kept
-_REMOTE_COLUMNS, _REMOTE_CHOICE = 30_000, 1.5
+# The default control
+_USUAL_COLUMNS, _MOST_EACH = 150_000, 20  # for a few peaks
+_CHOICE = (3, 5)  # candidates for each region that is kept: of very many, and of others
+_PROMOTER_COLUMNS, _PROMOTERS_EACH = 3_000_000, 4
+_LEAST_FETCHED, _MOST_FETCHED_COLUMNS = 50, 360_000
 
 
 class Quota(NamedTuple):
@@ -31,16 +33,49 @@ def one_each(regions: Sequence[Region]) -> Quota:
 
 
 def default_quota(regions: Sequence[Region], is_remote: bool) -> Quota:
-    """Many for each of a few regions, so that the control adds little doubt; few for very many."""
+    """Many for each of a few peaks, so that the control adds little doubt; for many, one each."""
+    count, length = len(regions), _mean_length(regions)
+    if is_remote:
+        drawn = min(_fetched(count, length), _MOST_EACH * count)
+        return Quota(round(2 * drawn / 3), drawn)
+    kept = int(np.clip(round(_USUAL_COLUMNS / length), count, _MOST_EACH * count))
+    return Quota(kept, int(np.clip(_CANDIDATES_IN_ALL, *np.multiply(_CHOICE, kept))))
+
+
+def promoter_quota(regions: Sequence[Region], is_remote: bool) -> int:
+    """How many other genes' promoters to take at most."""
+    count, length = len(regions), _mean_length(regions)
+    if is_remote:
+        return _fetched(count, length)
+    return max(round(_PROMOTER_COLUMNS / length), _PROMOTERS_EACH * count)
+
+
+def in_proportion(wanted: Sequence[str], offered: Sequence[str], most: int, seed: int) -> Ints:
+    """About `most` of the offered kinds at most, as indices, in the proportions of the wanted.
+
+    The scarcest tenth of the wanted may fall short, or one rare kind would keep all others few.
+    """
+    needs, places = Counter(wanted), grouped((kind, at) for at, kind in enumerate(offered))
+    supplies = [len(places[kind]) / needs[kind] for kind in wanted if kind in places]
+    if not supplies:
+        return np.empty(0, np.int64)
+    each = min(max(np.quantile(supplies, 0.1, method="lower"), 1), most / len(wanted))
+    rng = np.random.default_rng(seed)
+    drawn = [
+        rng.permutation(places[kind])[: max(round(each * needs[kind]), 1)]
+        for kind in sorted(needs.keys() & places.keys())
+    ]
+    return np.sort(np.concatenate(drawn))
+
+
+def _fetched(count: int, length: float) -> int:
+    """From a server no more than the input, so that the control at most doubles the traffic."""
+    return max(min(count, round(_MOST_FETCHED_COLUMNS / length)), _LEAST_FETCHED)
+
+
+def _mean_length(regions: Sequence[Region]) -> float:
     starts, ends = _on_axis(regions, Axis())
-    columns = int((ends - starts).sum())
-    if not columns:
-        return Quota(0, 0)
-    usual, choice = (_REMOTE_COLUMNS, _REMOTE_CHOICE) if is_remote else (_USUAL_COLUMNS, _CHOICE)
-    wanted = np.clip(columns / choice if is_remote else columns, usual, _MOST_COLUMNS)
-    kept = max(round(len(regions) * wanted / columns), min(len(regions), _LEAST_REGIONS))
-    kept = min(kept, _MOST_EACH * len(regions))
-    return Quota(kept, round(choice * kept))
+    return float((ends - starts).mean())
 
 
 def between_peaks(peaks: Sequence[Region]) -> list[Region]:
@@ -106,10 +141,10 @@ def best_matches(alignments: Alignments, pool: Alignments, count: int) -> Ints:
     from scipy.spatial import KDTree
 
     wanted, offered = traits(alignments), traits(pool)
+    wanted = wanted[np.lexsort(wanted.T)]  # so that the peaks' order counts not even in rounding
     # A trait that hardly varies among the peaks must not outweigh the others.
     scale = np.maximum(wanted.std(axis=0), 0.05)
-    points = wanted[np.lexsort(wanted.T)] / scale  # sorted, so that the peaks' order does not count
-    points, offered = points[_evenly(len(points), count)], offered / scale
+    points, offered = wanted[_evenly(len(wanted), count)] / scale, offered / scale
     free = np.ones(len(pool), bool)
     neighbours = 8
     while len(points) and free.any():

@@ -20,6 +20,7 @@ from phylomotif.inputs.controls import (
     default_quota,
     one_each,
     overlapping,
+    promoter_quota,
 )
 from phylomotif.inputs.extraction import Extraction
 from phylomotif.inputs.genomes.opening import open_genome
@@ -97,8 +98,9 @@ def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_R
         others = promoters.of(names) if promoters and is_list else read_peaks(control)
         negatives = _windows(others.regions, others.dropped, source.window, control)
         return request, _apart(negatives, [*chosen, *request.regions])
-    if control is None and promoters:
-        negatives = _windows(promoters.of_others(names, seed), (), None, None)
+    if control is None and promoters and request.regions:
+        most = promoter_quota(request.regions, bool(source.maf_urls))
+        negatives = _windows(promoters.of_others(names, most, seed), (), None, None)
         return request, _apart(negatives, occupied)
     if control == "between":
         return request, _Request(between_peaks(occupied))

@@ -4,19 +4,17 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.annotation import Gene
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.gene_list import read_gene_list
 from phylomotif.formats.peaks import Peaks
+from phylomotif.inputs.controls import in_proportion
 from phylomotif.inputs.genes import read_genes
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import AMBIGUOUS, DATE, NO_STRAND, REPEATED, UNKNOWN
 
-MOST_CONTROLS = 10_000
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d+-{_MONTH}(-\d+)?|{_MONTH}-\d+|\d+([/.-])\d+\4\d+", re.IGNORECASE)
 
@@ -58,17 +56,12 @@ class Promoters:
             )
         return Peaks(regions, dropped)
 
-    def of_others(self, names: Sequence[str], seed: int) -> list[Region]:
-        """Of the same biotypes as the named: a pseudogene's promoter is no match for a gene's."""
-        listed = [gene for name in names for gene in self._genes.named(name)]
-        biotypes, taken = {gene.biotype for gene in listed}, set(map(id, listed))
-        others = [
-            gene
-            for gene in self._genes.all
-            if gene.biotype in biotypes and gene.strand in ("+", "-") and id(gene) not in taken
-        ]
-        drawn = np.random.default_rng(seed).permutation(len(others))[:MOST_CONTROLS]
-        others = [others[index] for index in np.sort(drawn)]
+    def of_others(self, names: Sequence[str], most: int, seed: int) -> list[Region]:
+        """Of the named genes' biotypes, in proportion: a lncRNA's promoter is unlike a gene's."""
+        listed = {id(gene): gene for name in names for gene in self._genes.named(name)}
+        others = [g for g in self._genes.all if g.strand in ("+", "-") and id(g) not in listed]
+        wanted, offered = ([gene.biotype for gene in some] for some in (listed.values(), others))
+        others = [others[index] for index in in_proportion(wanted, offered, most, seed)]
         return list(map(self._region, distinct_names(gene.name for gene in others), others))
 
     def _region(self, name: str, gene: Gene) -> Region:

@@ -200,7 +200,7 @@ def classification(shared, pool, variants):
     first, second = zip(*map(halves, sets.values()), strict=True)
     print(f"{'mean test AUROC, both halves':<30}{'as scored':>10}{'--anywhere':>12}")
     for model in ("turnover", "independent", "reference"):
-        task = partial(held_out_auroc, Settings(model, motifs=1), background)
+        task = partial(held_out_auroc, Settings(model, motif_count=1), background)
         aurocs = np.mean(
             [pair for pair, _ in pool.map(task, first + second, second + first)], axis=0
         )
@@ -215,7 +215,7 @@ def synthetic(shared, pool, variants):
             read_alignments(shared / f"data/synthetic/{name}.{kind}.fa.gz")
             for kind in ("positive", "negative")
         )
-        settings = Settings("tree", width=len(truth), motifs=1)
+        settings = Settings("tree", width=len(truth), motif_count=1)
         (auroc, _), matrix = held_out_auroc(settings, negatives, *halves(positives))
         print(f"{name:<24}{bench['similarity'](matrix, truth):>11.3f}{auroc:>12.3f}", flush=True)
 

@@ -27,7 +27,7 @@ from phylomotif.fitting.background import fit_background
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.newick import read_tree
 from phylomotif.inputs.reading import read_alignments
-from phylomotif.inputs.scan_input import Genome
+from phylomotif.inputs.scan_input import WholeGenome
 from phylomotif.inputs.source import Source
 from phylomotif.model.parameters import Model, Motif, gammas_of
 from phylomotif.model.settings import Settings
@@ -213,7 +213,7 @@ def lightmotif_searchers(motifs, sequence):
 
 def speed(data):
     yeast = Yeast(data)
-    genome = Genome(yeast.source, (), None, 1, no_progress)
+    genome = WholeGenome(yeast.source, (), None, 1, no_progress)
     pieces = list(genome.pieces(50, 2_000_000))
     letters = np.hstack([one.alignments.letters[0, one.owned] for one in pieces])
     bases = sum((one.alignments.codes()[:, one.owned] != MISSING).sum() for one in pieces)

@@ -50,7 +50,7 @@ def pasted(alignments, text, which, at=None, seed=0):
 
 
 def found(alignments, control=None, **settings):
-    return discover_motifs(alignments, Settings(**{"motifs": 1, **settings}), control=control)
+    return discover_motifs(alignments, Settings(**{"motif_count": 1, **settings}), control=control)
 
 
 def likeness(result, word, rank=0):
@@ -97,7 +97,7 @@ def test_the_example_gives_back_its_dependency_its_sites_and_their_place():
 
 def test_a_motif_in_most_regions_outranks_a_stronger_one_in_few():
     partner = "GATTCCGTAGGCATTACGGATC"
-    result = found(pasted(regions(80, "CACGTCA"), partner, range(22)), motifs=3)
+    result = found(pasted(regions(80, "CACGTCA"), partner, range(22)), motif_count=3)
     assert likeness(result, "CACGTCA") > 0.95
     assert likeness(result, partner, 1) > 0.95
     assert result.motifs[1].evidence > result.motifs[0].evidence
@@ -117,7 +117,7 @@ def test_a_sample_that_shows_nothing_is_enlarged(monkeypatch):
 def test_a_control_demotes_what_it_shares():
     data = pasted(regions(60, OTHER), WORD, range(30))
     assert likeness(found(data), OTHER) > 0.95
-    result = found(data, control=regions(60, OTHER, seed=2), motifs=2)
+    result = found(data, control=regions(60, OTHER, seed=2), motif_count=2)
     assert likeness(result, WORD) > 0.95
     assert result.motifs[0].p_value < 0.05 < result.motifs[1].p_value
 
@@ -134,9 +134,11 @@ def test_a_start_is_refined_and_known_motifs_only_name():
     assert [(row.motif, row.consensus, row.flags) for row in refined.motifs] == [
         ("blurred", WORD, "")
     ]
-    named = discover_motifs(data, Settings(motifs=2), known=[blurred])
+    named = discover_motifs(data, Settings(motif_count=2), known=[blurred])
     assert [row.known[:12] for row in named.motifs] == ["", "blurred (M1)"]
-    assert tuple(row._replace(known="") for row in named.motifs) == found(data, motifs=2).motifs
+    assert (
+        tuple(row._replace(known="") for row in named.motifs) == found(data, motif_count=2).motifs
+    )
 
 
 @pytest.mark.parametrize(
@@ -169,7 +171,7 @@ def test_copies_of_a_region_are_no_motif_and_no_second_site():
     copies |= {
         f"part{i}": {name: row[i:] + "ACGT" for name, row in once.rows(0).items()} for i in range(9)
     }
-    plain, result = found(once), found(read_alignments(copies), motifs=2)
+    plain, result = found(once), found(read_alignments(copies), motif_count=2)
     assert len(result.alignments.dropped) == 40
     assert result.motifs[0].sites == plain.motifs[0].sites
     assert result.motifs[0].evidence == pytest.approx(plain.motifs[0].evidence, rel=0.2)
@@ -211,10 +213,10 @@ def test_by_default_the_significant_motifs_are_reported_and_at_least_one():
     data = regions(100)
     for number, word in enumerate(words):
         data = pasted(data, word, range(20 * number, 20 * number + 20))
-    result = found(data, motifs=None)
+    result = found(data, motif_count=None)
     assert len(result.motifs) == 5
     assert all(max(likeness(result, word, rank) for rank in range(5)) > 0.95 for word in words)
-    assert [row.p_value > 0.05 for row in found(regions(30), motifs=None).motifs] == [True]
+    assert [row.p_value > 0.05 for row in found(regions(30), motif_count=None).motifs] == [True]
 
 
 def test_several_sites_a_region_are_listed_where_there_are_some():
@@ -347,7 +349,7 @@ def test_a_start_that_has_drifted_loses_its_name():
 
 
 def test_as_many_motifs_as_asked_for_and_none_of_them_empty():
-    rows = found(regions(40, WORD), motifs=10).motifs
+    rows = found(regions(40, WORD), motif_count=10).motifs
     assert len(rows) == 10
     assert all(row.consensus.count("N") < row.width for row in rows)
 
@@ -365,6 +367,6 @@ def test_overlapping_regions_are_no_diffuse_motif():
 
 def test_a_weak_motif_in_many_species_is_reported_once_and_whole():
     data = simulate(Recipe(leaves=10, gamma=0.3, width=15, positives=500, negatives=1, length=150))
-    result = found(data.positives, motifs=None)
+    result = found(data.positives, motif_count=None)
     assert len(result.motifs) == 1
     assert similarity(result.model.motifs[0].matrix, data.model.motifs[0].matrix)[0] > 0.95

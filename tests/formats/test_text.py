@@ -18,7 +18,7 @@ from phylomotif.formats.peaks import read_peaks
 from phylomotif.formats.text import create_text, first_line, read_text
 from phylomotif.inputs.motifs import load_motifs
 from phylomotif.inputs.reading import read_alignments
-from phylomotif.inputs.scan_input import Genome
+from phylomotif.inputs.scan_input import WholeGenome
 from phylomotif.inputs.source import Source
 from phylomotif.parallel import no_progress
 
@@ -81,7 +81,7 @@ def test_each_input_can_be_standard_input(tmp_path, pipe, request):
 
 def test_what_needs_two_passes_refuses_standard_input(pipe):
     with pytest.raises(PhylomotifError, match="twice"):
-        Genome(Source(maf=pipe(MAF), reference="ref"), (), None, 1, no_progress)
+        WholeGenome(Source(maf=pipe(MAF), reference="ref"), (), None, 1, no_progress)
 
 
 @pytest.mark.parametrize(

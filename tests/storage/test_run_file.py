@@ -18,7 +18,11 @@ def test_a_run_comes_back_with_its_options_and_checksums(tmp_path):
     run = record_run("discover", options, [data, None, data])
     write_run(tmp_path / "run.json", run)
     assert read_run(tmp_path / "run.json") == run
-    assert (run.seed, run.options["known"], run.options["settings"]["motifs"]) == (7, "a/b", None)
+    assert (run.seed, run.options["known"], run.options["settings"]["motif_count"]) == (
+        7,
+        "a/b",
+        None,
+    )
     assert run.inputs == ((str(data), 9, hashlib.sha256(b"chr1\t1\t2\n").hexdigest(), None),)
 
 

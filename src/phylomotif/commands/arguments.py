@@ -2,10 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from phylomotif.formats.newick import parse_tree, read_tree
 from phylomotif.formats.text import AnyPath
@@ -34,13 +33,6 @@ def warn(*lines: str) -> None:
             note(line)
         else:
             warnings.warn(line, stacklevel=3)
-
-
-def options_from(kind: type[_Options], arguments: Mapping[str, Any]) -> _Options:
-    """From those of a function's arguments that are fields of this kind and are not None."""
-    names = {field.name for field in fields(kind)}
-    given = {**arguments, "tree": tree_from(arguments["tree"])}
-    return kind(**{k: v for k, v in given.items() if k in names and v is not None})
 
 
 def with_named_tree(options: _Options, source: Input) -> _Options:

@@ -8,7 +8,7 @@ from phylomotif.analysis import comparison
 from phylomotif.analysis.comparison import MotifComparison, SpeciesComparison
 from phylomotif.analysis.species import difference_heights
 from phylomotif.arrays import Floats
-from phylomotif.commands.job import started
+from phylomotif.commands.job import Output, files_of, origin, started
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.meme import write_meme
 from phylomotif.formats.text import AnyPath
@@ -34,7 +34,7 @@ def compare_species(
     force: bool = False,
 ) -> SpeciesComparison:
     """Each species' motif and profiles at the sites of a discovery, and tests of differences."""
-    arguments, files = dict(locals()), []
+    given, files = origin(result), []
     if not isinstance(result, Discovery):
         files = [Path(result, "model.json"), Path(result, "aligned_sites.tsv")]
         if not all(file.is_file() for file in files):
@@ -47,9 +47,9 @@ def compare_species(
     limits.PAIRED_SPECIES.check(all_pairs * len(background.species))
     write = partial(_write_species, background.composition)
     folder = FolderLayout("compare", ("species_motifs.meme", *_OF_SPECIES.files), write)
-    with started(arguments, folder, *files) as job:
+    with started(Output(output, force, folder), files, threads, None, progress) as job:
         found = comparison.compare_species(result, all_pairs, seed, job.workers, progress)
-        job.keep(found, job.record())
+        job.keep(found, job.record(result=given, all_pairs=all_pairs, seed=seed))
     return found
 
 
@@ -62,13 +62,12 @@ def compare_motifs(
     report: bool = True,
 ) -> MotifComparison:
     """Each motif of the first set against its closest in the second. `report` draws figures."""
-    arguments = dict(locals())
     folder = FolderLayout("compare", _OF_MOTIFS.files, partial(_write_matches, report))
-    with started(arguments, folder, first, second) as job:
+    with started(Output(output, force, folder), files_of(motifs=(first, second))) as job:
         ours, theirs = known_motifs(first), known_motifs(second)
         limits.COMPARED_MOTIFS.check(len(ours))
         found = comparison.compare_motifs(ours, theirs)
-        job.keep(found, job.record())
+        job.keep(found, job.record(first=origin(first), second=origin(second)))
     return found
 
 

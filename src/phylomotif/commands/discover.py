@@ -4,8 +4,8 @@ from dataclasses import replace
 from operator import add
 
 from phylomotif import limits
-from phylomotif.commands.arguments import AnyTree, note, options_from, warn, with_named_tree
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, note, tree_from, warn, with_named_tree
+from phylomotif.commands.job import Output, files_of, input_record, origin, started
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.tree_check import with_checked_tree
@@ -51,18 +51,24 @@ def discover(
     force: bool = False,
     report: bool = True,
 ) -> DiscoveryResult:
-    """Find motifs, or refine those of `start`. `known` only names them."""
-    if motifs is None and start is not None:
-        motifs = limits.MOTIFS.most  # every start is reported
-    arguments = dict(locals())
-    settings = options_from(Settings, arguments)
+    """Find motifs, or refine those of `start`. `known` only names them.
+
+    `motifs` is how many to report: by default those that are significant, or every start.
+    """
+    motif_count = limits.MOTIFS.most if motifs is None and start is not None else motifs
+    settings = Settings(
+        model, tree=tree_from(tree), gamma=gamma, gamma_lengths=gamma_lengths,
+        refit_tree=refit_tree, flank_order=flank_order, motif_count=motif_count, width=width,
+        order=order, restarts=restarts, centring=centring, both_strands=both_strands, seed=seed,
+    )  # fmt: skip
     if taxon is not None and known is None:
         raise PhylomotifError("--taxon needs known motifs", "Add --known, or leave it out.")
-    with started(arguments, DISCOVERY, start, known) as job:
+    files = files_of(alignments, control=control, tree=tree, motifs=(start, known))
+    with started(Output(output, force, DISCOVERY, report), files, threads, None, progress) as job:
         starts = [] if start is None else _starts(start, settings)
         names = () if known is None else known_motifs(known)
         settings = with_named_tree(settings, alignments)
-        regions, negatives = job.read(settings.tree)
+        regions, negatives = job.read(alignments, control, tree=settings.tree, seed=seed)
         checked, tree_notes = with_checked_tree(regions, settings)
         taxon_notes: list[str] = []
         if known is not None:
@@ -73,8 +79,14 @@ def discover(
         )  # fmt: skip
         assert found.alignments is not None
         background = found.model.background
-        settled = {"flank_order": background.order, "fitted_regions": found.fitted_regions}
-        run = job.record(regions, shrinkage=settings.shrinkage, **settled)
+        run = job.record(
+            **input_record(alignments, regions), control=origin(control), tree=tree,
+            known=origin(known), taxon=taxon, motifs=motif_count, width=width, order=order,
+            start=origin(start), restarts=restarts, centring=centring, model=model, gamma=gamma,
+            gamma_lengths=gamma_lengths, refit_tree=refit_tree, flank_order=background.order,
+            both_strands=both_strands, seed=seed, shrinkage=settings.shrinkage,
+            fitted_regions=found.fitted_regions,
+        )  # fmt: skip
         at_sites = job.site_genes(map(add, found.sites, found.placements))
         at_regions = job.region_genes(found.alignments)
         found = replace(found, run=run, region_genes=at_regions, site_genes=at_sites)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from phylomotif import limits
-from phylomotif.commands.arguments import AnyTree, note, options_from, with_named_tree
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, note, tree_from, with_named_tree
+from phylomotif.commands.job import Output, files_of, input_record, origin, started
 from phylomotif.discovery.duplicates import usable_regions
 from phylomotif.enrichment.enrich import enriched_motifs
 from phylomotif.errors import keywords
@@ -44,16 +44,17 @@ def enrich(
 
     Without a control they are tested against a background that is fitted to the regions.
     """
-    arguments = dict(locals())
-    settings = options_from(Settings, arguments | {"motifs": None})
-    with started(arguments, ENRICHMENT, motifs) as job:
+    settings = Settings(model, tree=tree_from(tree), both_strands=both_strands, seed=seed)
+    files = files_of(alignments, control=control, tree=tree, motifs=[motifs])
+    target = Output(output, force, ENRICHMENT, report)
+    with started(target, files, threads, scheduler, progress) as job:
         given = load_motifs(motifs, wanted)
         if isinstance(given, Model):
             settings = replace(settings, both_strands=both_strands and given.both_strands)
         known = known_motifs(given)
         limits.TESTED_MOTIFS.check(len(known))
         settings = with_named_tree(settings, alignments)
-        regions, negatives = job.read(settings.tree)
+        regions, negatives = job.read(alignments, control, tree=settings.tree, seed=seed)
         for some in filter(None, (regions, negatives)):
             limits.TESTED_LENGTH.check(int(some.lengths.max()))
             limits.TESTED_BASES.check(some.column_count)
@@ -66,8 +67,11 @@ def enrich(
         known = tuple(replace(one, identifier=name) for one, name in zip(known, names, strict=True))
 
         result = enriched_motifs(known, regions, settings, negatives, job.workers, progress)
-        settled = {"species_used": regions.species, "control_regions": negatives and len(negatives)}
-        run = job.record(regions, both_strands=settings.both_strands, **settled)
+        run = job.record(
+            **input_record(alignments, regions), motifs=origin(motifs), control=origin(control),
+            wanted=wanted, taxon=taxon, tree=tree, model=model, both_strands=settings.both_strands,
+            seed=seed, species_used=regions.species, control_regions=negatives and len(negatives),
+        )  # fmt: skip
         result = replace(result, run=run, region_genes=job.region_genes(regions))
         job.keep(result, run)
     note(*summary_lines(regions), *taxon_notes)

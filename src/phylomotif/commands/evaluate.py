@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from phylomotif import limits
-from phylomotif.commands.arguments import AnyTree, note, options_from, tree_file, with_named_tree
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, note, tree_file, tree_from, with_named_tree
+from phylomotif.commands.job import Output, files_of, origin, started
 from phylomotif.errors import PhylomotifError, in_file, keywords
 from phylomotif.evaluation.splits import Classes
 from phylomotif.evaluation.study import NegativeKind, Protocol, Study, TreeKind
@@ -36,6 +36,8 @@ from phylomotif.results.evaluation import MEAN, EvaluationResult, RepeatRow
 from phylomotif.results.run import Run
 from phylomotif.storage.checkpoint import CHECKPOINT_FILE, Checkpoint
 from phylomotif.storage.evaluation_folder import EVALUATION
+
+_Item = TypeVar("_Item")
 
 
 @keywords(model="models", gamma="gammas", order="orders", subset="subsets")
@@ -72,16 +74,21 @@ def evaluate(
 
     With an `output`, each fit is saved as it ends, and the same call takes up a study cut short.
     """
-    arguments = dict(locals())
-    for name in ("models", "gammas", "orders", "trees"):
-        if isinstance(arguments[name], str | int | float):  # a list of one
-            arguments[name] = [arguments[name]]
-    with started(arguments, EVALUATION) as job:
-        study = options_from(Study, arguments)
+    study = Study(
+        protocol=protocol, models=_listed(models), gammas=_listed(gammas), orders=_listed(orders),
+        trees=_listed(trees), subsets=subsets, tree=tree_from(tree), gamma_lengths=gamma_lengths,
+        flank_order=flank_order, width=width, restarts=restarts, both_strands=both_strands,
+        negatives=negatives, complete=complete, repeats=repeats, train=train, test=test, seed=seed,
+    )  # fmt: skip
+    files = files_of(*datasets, control=control, tree=tree)
+    target = Output(output, force, EVALUATION, report)
+    with started(target, files, threads, scheduler, progress) as job:
         if len({options_of(one).maf for one in datasets}) == 1:
             study = with_named_tree(study, datasets[0])
         prepared, study = read_study(datasets, study, control, names, progress, tree_file(tree))
-        run, checkpoint = job.record(inputs=list(map(options_of, datasets)), **vars(study)), None
+        inputs = list(map(options_of, datasets))
+        run = job.record(names=names, control=origin(control), **vars(study), inputs=inputs)
+        checkpoint = None
         if output is not None:
             checkpoint = Checkpoint(Path(output, CHECKPOINT_FILE), _identity(run, prepared), force)
         _announce(prepared, study, len(checkpoint.entries) if checkpoint else 0)
@@ -90,6 +97,11 @@ def evaluate(
     if output is not None:
         Path(output, CHECKPOINT_FILE).unlink(missing_ok=True)
     return result
+
+
+def _listed(given: Sequence[_Item] | None) -> Sequence[_Item] | None:
+    """One value stands for a list of one."""
+    return cast(list[_Item], [given]) if isinstance(given, str | int | float) else given
 
 
 def _announce(datasets: Sequence[Classes], study: Study, saved: int) -> None:

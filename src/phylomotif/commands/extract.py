@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from phylomotif.commands.arguments import AnyTree, note, tree_file, tree_from
-from phylomotif.commands.job import started
+from phylomotif.commands.job import Output, files_of, started
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.formats.fasta import write_fasta
 from phylomotif.formats.text import AnyPath, create_text
@@ -32,12 +32,13 @@ def extract(
         raise PhylomotifError("--control none leaves nothing for --control-output", "Give one.")
     if control_output is not None and Path(control_output).resolve() == Path(output).resolve():
         raise PhylomotifError("-o and --control-output are one file", "Name two files.")
+    files = files_of(alignments, control=control, tree=tree)
     with (
-        started(locals()) as job,
-        optional_file(control_output, force, job.files) as staged_control,
+        started(Output(output, force), files, progress=progress) as job,
+        optional_file(control_output, force, files) as staged_control,
     ):
         leaves = tree_from(tree)
-        dataset = job.read(leaves, genes=False)
+        dataset = job.read(alignments, control, tree=leaves, seed=seed, genes=False)
         if control_output is not None and dataset.control is None:
             raise PhylomotifError("the input offers no control", "Give --control.")
         if leaves:

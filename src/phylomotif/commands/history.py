@@ -7,8 +7,8 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.commands.arguments import AnyTree, note, options_from, warn, with_named_tree
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, note, tree_from, warn, with_named_tree
+from phylomotif.commands.job import Output, files_of, input_record, origin, started
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.text import AnyPath
@@ -19,7 +19,7 @@ from phylomotif.inputs.scan_input import Regions
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
-from phylomotif.model.settings import ModelName, Settings
+from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.results.history import History
 from phylomotif.scanning.models import suited, with_fitted_background
@@ -50,15 +50,19 @@ def history(
 
     A fitted model brings its tree, unless `tree` or `model` is given or the input has more species.
     """
-    arguments = dict(locals())
-    settings = options_from(Settings, arguments | {"motifs": None})
+    settings = Settings(
+        model or DEFAULT_MODEL, tree=tree_from(tree), gamma=gamma, gamma_lengths=gamma_lengths,
+        refit_tree=refit_tree, both_strands=both_strands, seed=seed,
+    )  # fmt: skip
     if settings.model == "reference":
         raise PhylomotifError("the reference model reads only one species", "Leave out --model.")
-    with started(arguments, HISTORY, motifs) as job:
+    files = files_of(alignments, tree=tree, motifs=[motifs])
+    target = Output(output, force, HISTORY, report)
+    with started(target, files, threads, scheduler, progress) as job:
         given = load_motifs(motifs, wanted)
         saved = given if isinstance(given, Model) and tree is None and model is None else None
         settings = with_named_tree(settings, alignments)
-        regions, _ = job.read(settings.tree, saved)
+        regions, _ = job.read(alignments, tree=settings.tree, model=saved, seed=seed)
         if len(regions.species) < 2:
             raise PhylomotifError(
                 f"the input has only {regions.reference}, and a history compares species",
@@ -70,15 +74,19 @@ def history(
         progress("Fitting the background", 0, 0)
         sample = Regions(regions, seed).sample
         if saved is not None and _serves(saved, regions):
-            fitted, origin = suited(saved, sample, seed), "The tree is the model's."
+            fitted, source = suited(saved, sample, seed), "The tree is the model's."
         else:
-            fitted, origin = _fitted(given, sample, settings)
+            fitted, source = _fitted(given, sample, settings)
         fitted = replace(fitted, both_strands=fitted.both_strands and both_strands)
         result, repeated = trace_history(fitted, names, regions, job.workers, progress)
-        run = job.record(regions, model=fitted.name, both_strands=fitted.both_strands)
+        run = job.record(
+            **input_record(alignments, regions), motifs=origin(motifs), wanted=wanted, tree=tree,
+            model=fitted.name, gamma=gamma, gamma_lengths=gamma_lengths, refit_tree=refit_tree,
+            both_strands=fitted.both_strands, seed=seed,
+        )  # fmt: skip
         result = replace(result, run=run, site_genes=job.site_genes(result.sites))
         job.keep(result, run)
-    note(*summary_lines(regions), origin)
+    note(*summary_lines(regions), source)
     if repeated:
         note(f"{repeated:,} sites lie in several regions, and are listed with the first.")
     return result
@@ -104,9 +112,9 @@ def _fitted(
     if isinstance(given, Model):
         checked = replace(checked, both_strands=given.both_strands)
     if settings.model == "independent" or settings.gamma is not None:
-        origin = "The tree is a star."
+        source = "The tree is a star."
     elif settings.tree is None:
-        origin = "The tree was fitted and rooted at its midpoint. Give --tree if you know the root."
+        source = "The tree was fitted and rooted at its midpoint. Give --tree if you know the root."
     else:
-        origin = "The tree is the given one."
-    return with_fitted_background(plain_motifs(given), sample, checked), origin
+        source = "The tree is the given one."
+    return with_fitted_background(plain_motifs(given), sample, checked), source

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from phylomotif.commands.job import started
+from phylomotif.commands.job import Output, started
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.formats.hits import write_hits
 from phylomotif.formats.model_file import write_model
@@ -58,8 +58,8 @@ def save(
             _FILES[type(result)](file, result)
     elif folder := next((f for kind, f in _FOLDERS.items() if isinstance(result, kind)), None):
         run = getattr(result, "run", None) or record_run(folder.command, {})
-        arguments = {"output": path, "force": force, "report": report}
-        with started(arguments, folder, *(Path(file.path) for file in run.inputs)) as job:
+        files = [Path(file.path) for file in run.inputs]
+        with started(Output(path, force, folder, report), files) as job:
             job.keep(result, run)
     else:
         remedy = "Give a result, a model or a tree."

@@ -8,8 +8,8 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.commands.arguments import AnyTree, note, options_from, with_named_tree
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, note, tree_from, with_named_tree
+from phylomotif.commands.job import Output, files_of, started
 from phylomotif.errors import PhylomotifError, keywords, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.hits import HIT_FORMATS, write_hits
@@ -17,11 +17,11 @@ from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, matched, plain_motifs
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Input, options_of, read_alignments
-from phylomotif.inputs.scan_input import Genome, Regions, ScanInput
+from phylomotif.inputs.scan_input import Regions, ScanInput, WholeGenome
 from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
-from phylomotif.model.settings import ModelName, Settings
+from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import USUAL_P_VALUE, Hit, Scan, ScannedMotif
@@ -29,8 +29,6 @@ from phylomotif.scanning.hit_rows import hits, ranked
 from phylomotif.scanning.models import fitted_around, suited
 from phylomotif.scanning.scanner import Scanner, record_type
 from phylomotif.storage.spool import Spool, open_spool
-
-_BACKGROUND_OPTIONS = ("model", "tree", "gamma", "gamma_lengths", "refit_tree", "flank_order")
 
 
 @keywords(motif="wanted")
@@ -62,18 +60,24 @@ def scan(
     With no `p_value`, these are the sites up to 1e-4 and every exact consensus of a short motif.
     With an `output` they go there and not into the result, so memory holds one motif's at a time.
     """
-    arguments = locals() | {"motifs": None}  # in the settings, that is how many to discover
-    settings = options_from(Settings, arguments)
+    settings = Settings(
+        model or DEFAULT_MODEL, tree=tree_from(tree), gamma=gamma, gamma_lengths=gamma_lengths,
+        refit_tree=refit_tree, flank_order=flank_order, both_strands=both_strands, seed=seed,
+    )  # fmt: skip
     for option, value in (("--p-value", p_value), ("--q-value", q_value)):
         if value is not None and not 0 < value <= 1:
             raise PhylomotifError(f"{option} is {value}", "Give a number above 0, up to 1.")
     if file_format not in (None, *HIT_FORMATS):
         raise PhylomotifError(f"--format is {file_format!r}", f"Give {listing(HIT_FORMATS)}.")
-    with started(arguments, None, motifs) as job, open_spool() as spool:
+    files = files_of(alignments, tree=tree, motifs=[motifs])
+    with (
+        started(Output(output, force), files, threads, scheduler, progress) as job,
+        open_spool() as spool,
+    ):
         staged, workers = job.staged, job.workers
         given = load_motifs(motifs, wanted)
         saved = given if isinstance(given, Model) else None
-        _refuse_idle_options(arguments, saved is not None)
+        _refuse_idle_options(settings, model, bool(refit_flank), saved is not None)
         if saved is None or refit_flank:
             settings = with_named_tree(settings, alignments)
         knows_reference = not refit_flank or options_of(alignments).maf  # a MAF has no default
@@ -113,14 +117,21 @@ def _gene_of(finder: GeneFinder, hit: Hit) -> NearestGene:
     return finder.of_place(hit.region, hit.chrom, hit.chrom_start, hit.chrom_end)
 
 
-def _refuse_idle_options(arguments: dict[str, object], is_model: bool) -> None:
-    if arguments["refit_flank"] and not is_model:
+def _refuse_idle_options(
+    settings: Settings, model: ModelName | None, refit_flank: bool, is_model: bool
+) -> None:
+    if refit_flank and not is_model:
         problem = "--refit-flank applies only to a model.json"
         raise PhylomotifError(problem, "Leave it out: other motifs always get a fitted background.")
-    for name in _BACKGROUND_OPTIONS if is_model and not arguments["refit_flank"] else ():
-        if arguments[name] is not None and arguments[name] is not False:
+    of_background = {
+        "--model": model, "--tree": settings.tree, "--gamma": settings.gamma,
+        "--gamma-lengths": settings.gamma_lengths or None,
+        "--refit-tree": settings.refit_tree or None, "--flank-order": settings.flank_order,
+    }  # fmt: skip
+    for option, value in of_background.items():
+        if value is not None and is_model and not refit_flank:
             raise PhylomotifError(
-                f"--{name.replace('_', '-')} does not apply, as the model has its own",
+                f"{option} does not apply, as the model has its own",
                 "Leave it out, or add --refit-flank to keep only the model's motifs.",
             )
 
@@ -129,7 +140,7 @@ def _open(source: Input, model: Model | None, settings: Settings, progress: Prog
     known = settings.tree.species if settings.tree else model.background.species if model else ()
     source = for_model(source, model)
     if isinstance(source, Source) and source.is_whole_genome:
-        return Genome(source, known, settings.tree, settings.seed, progress)
+        return WholeGenome(source, known, settings.tree, settings.seed, progress)
     return Regions(read_alignments(source, known_species=known, progress=progress), settings.seed)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.commands.arguments import note
-from phylomotif.commands.job import started
+from phylomotif.commands.job import Output, files_of, started
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
@@ -39,12 +39,13 @@ def score(
 
     A model that was fitted about real summits expects its site anywhere in a region without one.
     """
-    with started(locals(), None, model) as job:
+    files = files_of(alignments, motifs=[model])
+    with started(Output(output, force), files, threads, None, progress) as job:
         loaded = load_motifs(model, () if motif is None else motif)
         if not isinstance(loaded, Model):
             remedy = "Give the model.json of `discover`; `discover --start` makes one from these."
             raise PhylomotifError("this is not a fitted model", remedy, motif_file(model))
-        regions, _ = job.read(model=loaded)
+        regions, _ = job.read(alignments, model=loaded)
         loaded = matched(loaded, regions)
         regions = regions.keep_species(loaded.background.species, "not in the model")
         progress("Scoring the regions", 0, 0)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from phylomotif.arrays import Floats
-from phylomotif.commands.arguments import AnyTree, options_from
-from phylomotif.commands.job import started
+from phylomotif.commands.arguments import AnyTree, tree_from
+from phylomotif.commands.job import Output, files_of, origin, started
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, load_motifs, motif_file
@@ -49,21 +49,29 @@ def simulate(
     force: bool = False,
 ) -> recipe.Simulation:
     """Alignments with known sites. `motif` is a file, or [position, base] probabilities."""
-    arguments = dict(locals())
     path = motif if isinstance(motif, str | os.PathLike) else None
     if motif_name is not None and path is None and from_model is None:
         raise PhylomotifError("--motif-name needs a file", "Add --motif or --from-model.")
-    with started(arguments, SIMULATION, path, from_model) as job:
-        if path is not None:
-            one = _one_motif(path, motif_name)
-            arguments["motif"] = one.motifs[0].probabilities if isinstance(one, Model) else one
-        if from_model is not None:
-            arguments["from_model"] = _one_motif(from_model, motif_name)
-            if not isinstance(arguments["from_model"], Model):
-                problem = "this is no model.json"
-                raise PhylomotifError(problem, "Give it as --motif.", motif_file(from_model))
-        simulation = recipe.simulate(options_from(recipe.Recipe, arguments))
-        job.keep(simulation, job.record())
+    files = files_of(tree=tree, motifs=(path, from_model))
+    with started(Output(output, force, SIMULATION), files) as job:
+        one = _one_motif(motif, motif_name) if isinstance(motif, str | os.PathLike) else motif
+        matrix = one.motifs[0].probabilities if isinstance(one, Model) else one
+        model = None if from_model is None else _one_motif(from_model, motif_name)
+        if not isinstance(model, Model | None):
+            assert from_model is not None
+            problem = "this is no model.json"
+            raise PhylomotifError(problem, "Give it as --motif.", motif_file(from_model))
+        asked = recipe.Recipe(
+            example=example, from_model=model, tree=tree_from(tree), gamma_lengths=gamma_lengths,
+            reference=reference, leaves=leaves, gamma=gamma, motif=matrix, width=width, order=order,
+            flank_order=flank_order, gc=gc, flank_rates=flank_rates, site_rate=site_rate, ages=ages,
+            site_probability=site_probability, both_strands=both_strands, kappa=kappa, beta=beta,
+            missing=missing, gains=gains, losses=losses, moved=moved, positives=positives,
+            negatives=negatives, length=length, seed=seed,
+        )  # fmt: skip
+        simulation = recipe.simulate(asked)
+        sources = {"tree": tree, "from_model": origin(from_model), "motif": origin(motif)}
+        job.keep(simulation, job.record(**vars(asked) | sources, motif_name=motif_name))
     return simulation
 
 

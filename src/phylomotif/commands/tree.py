@@ -1,7 +1,7 @@
 """`tree`: fit a tree to alignments."""
 
 from phylomotif.commands.arguments import AnyTree, note, tree_file, tree_from
-from phylomotif.commands.job import started
+from phylomotif.commands.job import Output, files_of, started
 from phylomotif.errors import PhylomotifError, in_file
 from phylomotif.fitting import background
 from phylomotif.formats.newick import write_tree
@@ -22,9 +22,9 @@ def fit_tree(
     force: bool = False,
 ) -> Tree:
     """Branch lengths in substitutions per site, on the shape of `tree` or on an estimated one."""
-    with started(locals()) as job:
+    with started(Output(output, force), files_of(alignments, tree=tree), progress=progress) as job:
         shape = tree_from(tree) or named_tree(options_of(alignments))
-        regions, _ = job.read(shape, genes=False)
+        regions, _ = job.read(alignments, tree=shape, genes=False)
         if len(regions.species) < 2:
             problem = f"a tree needs two species or more, and there is only {regions.reference}"
             remedy = "Give alignments of several species."

@@ -9,7 +9,7 @@ from phylomotif.discovery.candidates import Candidate, weighed
 from phylomotif.discovery.motif_prior import best_run, shape_of
 from phylomotif.discovery.search_data import SearchData
 from phylomotif.fitting.centring import ANYWHERE
-from phylomotif.statistics.ranking import Ranking
+from phylomotif.statistics.roc import Roc
 
 _CHOICE_COST = 6.0  # nats, for having chosen the motif and the threshold that differ most
 _MARGINS = (0, 6, 0, 4, 0)  # for each step, the positions that are tried on either side
@@ -28,7 +28,7 @@ def contrast(candidate: Candidate, control: SearchData) -> Contrast:
     logs = own.region_logs - own.shape.cost * sites / max(sites.sum(), 1.0)
     return Contrast(
         enrichment(logs, other.region_logs) - _CHOICE_COST,
-        Ranking.of(own.region_logs, other.region_logs).auroc,
+        Roc.of(own.region_logs, other.region_logs).auroc,
         other.coverage,
     )
 
@@ -38,7 +38,7 @@ def enrichment(logs: Floats, control_logs: Floats) -> float:
 
     It tests a larger share of regions than of the control's, against equal shares.
     """
-    own, other = Ranking.of(logs, control_logs)
+    own, other = Roc.of(logs, control_logs)
     size, control_size = len(logs), len(control_logs)
     is_tried = own + other <= (logs > 0).sum() + (control_logs > 0).sum()
     is_tried &= own * control_size > other * size

@@ -58,7 +58,10 @@ class Rounds:
 
     def motifs(self) -> list[Judged]:
         """The best one, those that are significant, and others to make up the number wanted."""
-        least, most = self._settings.motifs or 1, self._settings.motifs or MOST_SIGNIFICANT
+        least, most = (
+            self._settings.motif_count or 1,
+            self._settings.motif_count or MOST_SIGNIFICANT,
+        )
         for number in range(1, most + _SPARE_ROUNDS + 1):
             contenders = self.contenders(f"Searching for motifs, round {number}")
             strong = [one.candidate for one in contenders if one.evidence > SIGNIFICANT]

@@ -87,7 +87,7 @@ def search(
             break
     found.sort(key=lambda pair: -pair[1].standing)
     found[1:] = sorted(found[1:], key=lambda pair: pair[1].evidence <= SIGNIFICANT)
-    found = found[: settings.motifs or MOST_SIGNIFICANT]
+    found = found[: settings.motif_count or MOST_SIGNIFICANT]
     progress("Fitting the motifs", 0, 0)
     finish = partial(on_the_tree, fitter, settings, is_given=bool(starts))
     finished = workers.map(finish, (one.candidate for _, one in found))
@@ -135,7 +135,7 @@ def _led_by(diffuse: Judged, others: list[Judged], settings: Settings) -> list[J
     """Without the sharp motifs that are only its commonest words."""
     matrix = diffuse.candidate.matrix
     apart = (one for one in others if similarity(matrix, one.candidate.matrix)[0] < _FRAGMENT)
-    wanted = (one for one in apart if settings.motifs or one.evidence > SIGNIFICANT)
+    wanted = (one for one in apart if settings.motif_count or one.evidence > SIGNIFICANT)
     return [diffuse._replace(standing=np.inf), *wanted]
 
 

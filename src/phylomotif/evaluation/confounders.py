@@ -4,7 +4,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import listing
-from phylomotif.statistics.ranking import Ranking
+from phylomotif.statistics.roc import Roc
 
 _LEAST_GAP = 0.03  # between the shares of regions that have a species
 _LEVEL = 0.01
@@ -15,7 +15,7 @@ def species_auroc(positives: Alignments, negatives: Alignments) -> float:
     """What naive Bayes achieves from the presence of each species alone."""
     present = [regions.known_bases > 0 for regions in (positives, negatives)]
     odds = [(marks.sum(axis=0) + 0.5) / ((~marks).sum(axis=0) + 0.5) for marks in present]
-    return Ranking.of(*((marks * np.log(odds[0] / odds[1])).sum(axis=1) for marks in present)).auroc
+    return Roc.of(*((marks * np.log(odds[0] / odds[1])).sum(axis=1) for marks in present)).auroc
 
 
 def notes(positives: Alignments, negatives: Alignments) -> str:

@@ -131,7 +131,7 @@ class Study(Options):
             order=setting.order,
             flank_order=flank_order,
             width=self.width,
-            motifs=1,
+            motif_count=1,
             restarts=self.restarts,
             both_strands=self.both_strands,
             centring=not as_published,

@@ -23,8 +23,8 @@ from phylomotif.results.evaluation import (
     RepeatRow,
     SummaryRow,
 )
-from phylomotif.statistics.ranking import GRID
 from phylomotif.statistics.repeats import mean_and_error, paired_test, relative_increase
+from phylomotif.statistics.roc import GRID
 
 _AVERAGED = ("log_likelihood", *MEASURES)
 _INCREASES = {"increase": "auroc", "motif_increase": "motif_auroc"}

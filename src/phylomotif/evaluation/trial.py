@@ -17,7 +17,7 @@ from phylomotif.model.information import profile_points
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import Settings
 from phylomotif.results.evaluation import RepeatRow
-from phylomotif.statistics.ranking import Ranking
+from phylomotif.statistics.roc import Roc
 
 CURVES = (("papers", "roc"), ("papers", "pr"), ("motif", "roc"), ("motif", "pr"))
 
@@ -59,10 +59,15 @@ def run_trial(datasets: Sequence[Classes], study: Study, trial: Trial) -> Outcom
         for regions in tests
     ]
     papers, alone = (
-        Ranking.of(ratios[0] + backgrounds[0], ratios[1] + backgrounds[1]),
-        Ranking.of(*ratios),
+        Roc.of(ratios[0] + backgrounds[0], ratios[1] + backgrounds[1]),
+        Roc.of(*ratios),
     )
-    curves = [papers.roc, papers.precision_recall, alone.roc, alone.precision_recall]
+    curves = [
+        papers.true_positive_rates,
+        papers.precision_recall,
+        alone.true_positive_rates,
+        alone.precision_recall,
+    ]
     gain, motif = float(region_log_ratios(model, split.train_positives).sum()), model.motifs[0]
     total = float(background_log_likelihoods(model.background, split.train_positives).sum()) + gain
     which = datasets[trial.dataset].name, study.labels()[trial.setting], trial.repeat + 1

@@ -74,7 +74,7 @@ class Regions:
         return summary_lines(replace(whole, dropped_species=used.dropped_species))
 
 
-class Genome:
+class WholeGenome:
     """A whole genome or MAF. Its chromosomes are the regions."""
 
     def __init__(

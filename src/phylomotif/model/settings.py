@@ -12,13 +12,14 @@ from phylomotif.tree import Tree
 
 ModelName = Literal["turnover", "tree", "independent", "reference"]
 MODEL_NAMES: tuple[ModelName, ...] = get_args(ModelName)
+DEFAULT_MODEL: ModelName = "turnover"
 HIGHEST_ORDER = 3
 MOST_SIGNIFICANT = 20
 
 
 def flag(field: str) -> str:
     """The option that sets a field."""
-    return "--" + field.replace("_", "-")
+    return "--motifs" if field == "motif_count" else "--" + field.replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,12 +68,12 @@ class Options:
 class Settings(Options):
     """The options of one fit."""
 
-    model: ModelName = "turnover"
+    model: ModelName = DEFAULT_MODEL
     _: KW_ONLY
     refit_tree: bool = False  # keep the tree's shape, and fit all its lengths
     gamma: float | None = None  # a star with this γ on every branch
     order: int | None = None
-    motifs: int | None = None  # all that are significant, up to MOST_SIGNIFICANT, and at least one
+    motif_count: int | None = None  # the significant ones, up to MOST_SIGNIFICANT, and at least one
     restarts: int | None = None  # so many random starts, in place of seed words
     both_strands: bool = True
     centring: bool = True  # learn whether sites gather about the summit
@@ -82,8 +83,8 @@ class Settings(Options):
         self._check_choice("model", ModelName, self.model)
         super().__post_init__()
         self._check_range(0, HIGHEST_ORDER, "order")
-        self._check_range(1, inf, "motifs", "restarts")
-        limits.MOTIFS.check(self.motifs or 0)
+        self._check_range(1, inf, "motif_count", "restarts")
+        limits.MOTIFS.check(self.motif_count or 0)
         limits.RESTARTS.check(self.restarts or 0)
         if self.gamma is not None:
             self._check_star(self.gamma)

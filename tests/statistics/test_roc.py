@@ -11,22 +11,24 @@ from sklearn.metrics import (
 )
 
 from phylomotif.statistics.multiple import holm
-from phylomotif.statistics.ranking import GRID, Ranking
 from phylomotif.statistics.repeats import paired_test, relative_increase
+from phylomotif.statistics.roc import GRID, Roc
 
 SCORES = st.lists(st.integers(-3, 3).map(float) | st.floats(-5, 5), min_size=1, max_size=40)
 
 
 @given(SCORES, SCORES)
 def test_areas_and_curves_agree_with_scikit_learn_ties_included(positives, negatives):
-    ranking = Ranking.of(np.array(positives), np.array(negatives))
+    roc = Roc.of(np.array(positives), np.array(negatives))
     truth = [1] * len(positives) + [0] * len(negatives), positives + negatives
-    assert ranking.auroc == pytest.approx(roc_auc_score(*truth), abs=1e-12)
-    assert ranking.auprc == pytest.approx(average_precision_score(*truth), abs=1e-12)
-    assert ranking.roc == pytest.approx(np.interp(GRID + 1e-12, *roc_curve(*truth)[:2]), abs=1e-8)
+    assert roc.auroc == pytest.approx(roc_auc_score(*truth), abs=1e-12)
+    assert roc.auprc == pytest.approx(average_precision_score(*truth), abs=1e-12)
+    assert roc.true_positive_rates == pytest.approx(
+        np.interp(GRID + 1e-12, *roc_curve(*truth)[:2]), abs=1e-8
+    )
     precisions, recalls, _ = precision_recall_curve(*truth)
     expected = [precisions[recalls >= max(x - 1e-12, 1e-6)][-1] for x in GRID]
-    assert ranking.precision_recall == pytest.approx(expected)
+    assert roc.precision_recall == pytest.approx(expected)
 
 
 def test_the_paired_test_is_students_for_separate_data_and_wider_for_overlapping_splits():

@@ -10,7 +10,7 @@ GRID = np.linspace(0, 1, 101)
 """Where curves are sampled, so that those of different splits can be averaged."""
 
 
-class Ranking(NamedTuple):
+class Roc(NamedTuple):
     """How many of each class score at least each distinct value, from the highest down."""
 
     positives: Floats
@@ -36,7 +36,7 @@ class Ranking(NamedTuple):
         return float(np.diff(self.positives, prepend=0) @ self._precisions / self.positives[-1])
 
     @property
-    def roc(self) -> Floats:
+    def true_positive_rates(self) -> Floats:
         """The true positive rate at each false positive rate of the grid."""
         false, true = np.append(0, self.negatives), np.append(0, self.positives)
         wanted = GRID * false[-1]

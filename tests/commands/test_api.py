@@ -43,7 +43,6 @@ import sys, phylomotif
 phylomotif.discover
 rooms = {name.split(".")[1] for name in sys.modules if name.startswith("phylomotif.")}
 assert not rooms & {"evaluation", "simulation", "histories", "enrichment", "analysis", "plots"}
-assert "scipy.special" not in sys.modules
 assert not {"jinja2", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -66,7 +65,7 @@ def test_the_functions_offer_every_option_with_its_default(function, options, in
     keywords = inspect.signature(getattr(pm, function)).parameters
     defaults = {f.name: f.default for f in fields(options) if f.name not in internal}
     if function == "discover":
-        defaults["motifs"] = None  # so that any number can be refused beside `start`
+        defaults["motifs"] = defaults.pop("motif_count")
     assert {name: keywords[name].default for name in defaults} == defaults
 
 

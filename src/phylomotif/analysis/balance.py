@@ -12,12 +12,12 @@ against those that a regression on the other positions predicts, and only the re
 """
 
 import numpy as np
+from scipy.special import chdtrc
 
 from phylomotif.alphabet import MISSING
 from phylomotif.analysis.site_counts import base_counts, base_probabilities
 from phylomotif.arrays import Bytes, Floats
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.statistics.special import chi_square_tail
 
 _CHANGES = 1 - np.eye(4)  # [from, to]
 _TRANSITIONS = np.roll(np.eye(4), 2, axis=1)
@@ -104,7 +104,7 @@ def _chi_square(residuals: Floats, covariance: Floats) -> float:
     variances, directions = np.linalg.eigh(covariance)
     tested = variances > _LEAST_VARIANCE
     terms = (residuals @ directions)[tested] ** 2 / variances[tested]
-    return chi_square_tail(terms.sum(), len(terms)) if len(terms) else np.nan
+    return float(chdtrc(len(terms), terms.sum())) if len(terms) else np.nan
 
 
 def _entropy(bases: Bytes) -> float:

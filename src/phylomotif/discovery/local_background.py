@@ -8,12 +8,12 @@ surroundings. All of it is computed along the novel bases, which stand for their
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
 from phylomotif.discovery.relatives import Sequences
 from phylomotif.kernels.stretches import LANES, Chain, Passes, follow_stretches
-from phylomotif.statistics.special import log_gamma
 
 _BASES_FOR_ORDER_2 = 5_000  # with fewer, a chain of order 2 would learn the motif itself
 _CONTEXT_PSEUDOCOUNTS = 40.0
@@ -172,7 +172,7 @@ def _coding(novel: NovelBases, changes: Floats, expected: Floats, has_indel: Boo
 
     def likelihoods(mean: float, shape: float) -> Floats:
         counts = np.arange(int(changes.max(initial=0)) + 1)
-        ways = counts * np.log(mean / shape) + log_gamma(shape + counts) - log_gamma(shape)
+        ways = counts * np.log(mean / shape) + gammaln(shape + counts) - gammaln(shape)
         logs = ways[changes.astype(int)] - (shape + changes) * np.log1p(expected * mean / shape)
         values: Floats = np.exp(logs)
         return values

@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betainc
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats, Ints, ranges
@@ -18,7 +19,6 @@ from phylomotif.likelihood.placement import summits
 from phylomotif.results.arrangement import RegionMotif, Spacing
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.results.sites import MotifSites
-from phylomotif.statistics.special import binomial_tail
 
 LONGEST_GAP, MOST_PAIRED = 100, 30
 _NEIGHBOURS = 15  # gaps on each side
@@ -122,7 +122,7 @@ def _tested(first: _Anchors, second: _Anchors, kinds: Ints) -> Iterator[Spacing]
         totals, shares = np.convolve(row, near, "same"), np.maximum(even, uneven)
         gaps = np.flatnonzero((row > np.maximum(totals * shares, 1))[: LONGEST_GAP + 1])
         totals, shares = totals[gaps], shares[gaps]
-        p_values = binomial_tail(row[gaps], totals, shares)
+        p_values = betainc(row[gaps], totals - row[gaps] + 1, shares)  # the binomial tail
         expected = (totals - row[gaps]) * shares / (1 - shares)
         for at in np.flatnonzero(p_values < SIGNIFICANCE_LEVEL):
             yield Spacing(

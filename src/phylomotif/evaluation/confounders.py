@@ -1,6 +1,7 @@
 """Ways in which two classes differ that have nothing to do with a motif."""
 
 import numpy as np
+from scipy.special import ndtr
 
 from phylomotif.alignment import Alignments
 from phylomotif.errors import listing
@@ -20,8 +21,6 @@ def species_auroc(positives: Alignments, negatives: Alignments) -> float:
 
 def notes(positives: Alignments, negatives: Alignments) -> str:
     """Sentences for the user, or "" if the classes are alike."""
-    from scipy.special import ndtr
-
     sizes = np.array([len(positives), len(negatives)])
     shares = np.array(
         [(regions.known_bases > 0).mean(axis=0) for regions in (positives, negatives)]

@@ -1,10 +1,10 @@
 """Pseudocounts for Markov tables, which pull each order towards the one below."""
 
 import numpy as np
+from scipy.special import gammaln
 
 from phylomotif.arrays import Floats, normalised
 from phylomotif.model.chain import order_of, raised
-from phylomotif.statistics.special import log_gamma
 
 STRENGTHS = (1.0, 12.0, 24.0, 48.0)  # pseudocounts in each context, by order
 
@@ -41,6 +41,6 @@ def motif_pseudocounts(draws: Floats, composition: Floats) -> Floats:
 
 def log_marginal(counts: Floats, prior: Floats) -> Floats:
     """The log probability of a sequence with these counts, under a Dirichlet prior."""
-    ways = (log_gamma(counts + prior) - log_gamma(prior)).sum(axis=-1)
-    logs: Floats = ways + log_gamma(prior.sum(axis=-1)) - log_gamma((counts + prior).sum(axis=-1))
+    ways = (gammaln(counts + prior) - gammaln(prior)).sum(axis=-1)
+    logs: Floats = ways + gammaln(prior.sum(axis=-1)) - gammaln((counts + prior).sum(axis=-1))
     return logs

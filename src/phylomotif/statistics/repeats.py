@@ -1,6 +1,7 @@
 """Means, errors and paired tests over the repeats of a study."""
 
 import numpy as np
+from scipy.special import stdtr
 
 from phylomotif.arrays import Floats
 
@@ -27,8 +28,6 @@ def paired_test(differences: Floats, test_to_train: float) -> tuple[float | None
     enough of them. The variance is widened as Nadeau and Bengio (2003) propose, by the ratio of
     test to training regions; that is 0 for differences from separate data sets.
     """
-    from scipy.special import stdtr
-
     count = len(differences)
     if count < 2:
         return None, None

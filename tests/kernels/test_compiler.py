@@ -8,15 +8,13 @@ from phylomotif.kernels import compiler
 
 CALLER = """
 from callee import answer
-from compiler import kernel, on_compilation
+from compiler import compilations, kernel
 
 @kernel
 def ask():
     return answer()
 
-compiled = []
-with on_compilation(lambda: compiled.append(True)):
-    print(ask(), any(compiled))
+print(ask(), compilations() > 0)
 """
 CALLEE = "from compiler import kernel\n@kernel\ndef answer():\n    return {}\n"
 

@@ -3,7 +3,6 @@
 import logging
 import sys
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -43,12 +42,21 @@ quiet_option = click.option(
 
 
 def run_with_progress(command: Callable[..., None], **options: Any) -> None:
-    from phylomotif.kernels.compiler import on_compilation
+    from phylomotif.kernels.compiler import compilations
 
     bars: dict[str, tqdm[NoReturn]] = {}  # the one that is shown, by its stage
     has_bar = sys.stderr.isatty() and _LOG.isEnabledFor(logging.INFO)
 
+    compiled_before: int | None = compilations()
+
+    def explain_the_wait() -> None:
+        nonlocal compiled_before
+        if compiled_before is not None and compilations() > compiled_before:
+            say("Compiling for this processor. This takes some seconds, on the first run only.")
+            compiled_before = None
+
     def progress(stage: str, done: int, total: int) -> None:
+        explain_the_wait()
         if stage not in bars:
             close()
             bars[stage] = tqdm(
@@ -62,9 +70,8 @@ def run_with_progress(command: Callable[..., None], **options: Any) -> None:
         if bars:
             bars.popitem()[1].close()
 
-    message = "Compiling for this processor. This takes some seconds, on the first run only."
     try:
-        with on_compilation(cache(lambda: say(message))):
-            command(progress=progress, **options)
+        command(progress=progress, **options)
+        explain_the_wait()
     finally:
         close()

@@ -11,7 +11,7 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints
-from phylomotif.kernels.compiler import allocating_kernel, kernel
+from phylomotif.kernels.compiler import kernel
 
 # The odds of a pair of bases at 80% identity, with half of the differences transitions.
 SAME, TRANSITION, TRANSVERSION = 3.2, 0.4, 0.2
@@ -24,7 +24,7 @@ LONGEST = 512  # of `y`. The weights of so many bases fit a double, and so need 
 _SLACK = 4  # how far a pair may lie beyond an anchor
 
 
-@allocating_kernel
+@kernel
 def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
     """Link the pairs whose posterior is above one half, in a band through shared words."""
     find_anchors(x, y, word_size, links)
@@ -47,7 +47,7 @@ def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
             cell += 1
 
 
-@allocating_kernel
+@kernel
 def posteriors(x: Bytes, y: Bytes, band: Ints) -> Floats:
     """Row by row, the posterior of each pair (i, j) with `band[0, i] <= j < band[1, i]`.
 
@@ -99,7 +99,7 @@ def posteriors(x: Bytes, y: Bytes, band: Ints) -> Floats:
     return chances
 
 
-@allocating_kernel
+@kernel
 def find_anchors(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
     """Link the middles of shared words that `x` has only once, as many as are collinear."""
     ours, theirs = np.empty(len(y), np.int64), np.empty(len(x), np.int64)
@@ -137,7 +137,7 @@ def spell_words(codes: Bytes, size: int, words: Ints) -> None:
         words[at] = word if known >= size else -1
 
 
-@allocating_kernel
+@kernel
 def keep_collinear(links: Ints) -> None:
     """Undo all links but those of a longest increasing subsequence."""
     ends, previous = np.empty(len(links), np.int64), np.empty(len(links), np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Floats, Ints
-from phylomotif.kernels.compiler import allocating_kernel, part
+from phylomotif.kernels.compiler import kernel, part
 from phylomotif.kernels.pruning import RESCALE, RESCALINGS, RUN, Evolution, unscale, upward
 from phylomotif.kernels.vectors import scratch
 
@@ -34,7 +34,7 @@ class Walks(NamedTuple):
     sizes: Ints  # [age] the nodes within the clade
 
 
-@allocating_kernel
+@kernel
 def draw_spans(
     processes: Processes,
     walks: Walks,
@@ -122,7 +122,7 @@ def _pick(weights: Any, first: int, stride: int, count: int, chance: float) -> i
     return index
 
 
-@allocating_kernel
+@kernel
 def convolve(
     chances: Floats, logs: Floats, shifts: Ints, ends: Ints, work: Floats, totals: Floats
 ) -> None:

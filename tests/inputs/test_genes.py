@@ -85,7 +85,7 @@ def test_each_kind_of_annotation_and_of_name(source, kind, listed):
     found = read_alignments(source(listed.replace(" ", "\n"), ANNOTATIONS[kind]))
     assert (names(found), loci(found)) == (listed.split(), LOCI)
     assert [region.summit for region in found.regions] == [None, None]
-    assert len(read_annotation(source("", ANNOTATIONS[kind]).annotation)) == 2
+    assert len(read_annotation(source("", ANNOTATIONS[kind]).annotation).genes) == 2
 
 
 @however_saved
@@ -166,9 +166,8 @@ def test_doubtful_names_are_listed_and_not_guessed(source):
 
 def test_a_gene_on_both_x_and_y_is_that_on_x(source):
     text = genes(("a_PAR_Y", "SHOX", 9, "+", "", "chrY"), ("a", "SHOX", 9, "+", "", "chrX"))
-    assert [gene.chrom for gene in read_genes(source("", text).annotation).named("SHOX")] == [
-        "chrX"
-    ]
+    found = read_genes(source("", text).annotation)
+    assert [found.all[start.gene].chrom for start in found.named("SHOX")] == ["chrX"]
 
 
 def test_the_default_control_is_the_other_genes_of_that_biotype(source, tmp_path):

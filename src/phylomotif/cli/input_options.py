@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from phylomotif.cli.options import FILE, FILE_OR_FOLDER, Decorator, list_option, together
+from phylomotif.cli.options import FILE, FILE_OR_FOLDER, Decorator, choice, list_option, together
 
 if TYPE_CHECKING:
     from phylomotif.inputs.source import Source
@@ -58,7 +58,7 @@ _OPTIONS = together(
     ),
     click.option(
         "--genes", type=FILE, multiple=True,
-        help="List of genes, whose promoters are cut from --genome or --maf.",
+        help="List or table of genes, whose promoters are cut from --genome or --maf.",
     ),
     click.option("--genome", type=FILE, help="The genome of one species: FASTA or 2bit."),
     click.option(
@@ -81,6 +81,36 @@ _OPTIONS = together(
     click.option(
         "--downstream", metavar="N", type=click.IntRange(min=0),
         help="Bases of each promoter after its gene's start.  [default: 0]",
+    ),
+    click.option(
+        "--stop-at-genes", is_flag=True, default=None,
+        help="End each promoter where the next gene lies.",
+    ),
+    click.option(
+        "--gene-column", metavar="COLUMN",
+        help="The column of --genes that holds them, by title or number.  "
+        "[default: the one whose names the annotation knows]",
+    ),
+    click.option(
+        "--padj", metavar="P", type=float,
+        help="Use the genes with an adjusted p-value under P; 1 takes every row.  "
+        "[default: 0.05 for a whole table of tests, and otherwise 1]",
+    ),
+    click.option(
+        "--padj-column", metavar="COLUMN",
+        help="The column of adjusted p-values, if the table has several tests.",
+    ),
+    click.option(
+        "--direction", type=choice("up", "down"),
+        help="Use only the genes whose fold change has this sign.",
+    ),
+    click.option(
+        "--summit-column", metavar="COLUMN|none",
+        help="The column of --peaks that holds the summits, by title or number.",
+    ),
+    click.option(
+        "--rank-by", metavar="COLUMN",
+        help="The column that --top goes by.  [default: the signal, score or p-value]",
     ),
     click.option(
         "--reference", metavar="NAME",
@@ -156,7 +186,8 @@ def input_options(*, several: bool = False, whole_genome: bool = False) -> Decor
 def _take_sources(
     options: dict[str, Any], whole_genome: bool, several: bool
 ) -> tuple["Source", ...]:
-    from phylomotif.inputs.source import MAF_SUFFIX, Source
+    from phylomotif.inputs.source import GENE_OPTIONS, MAF_SUFFIX, PEAK_OPTIONS, Source
+    from phylomotif.model.settings import flag
 
     def taken(*names: str) -> dict[str, Any]:
         return {name: options.pop(name) for name in names if name in options}
@@ -167,20 +198,20 @@ def _take_sources(
     inputs = [path for path in inputs if not MAF_SUFFIX.search(path.name)]
     shared = taken("reference", "species", "top", "best_species", "min_coverage", "annotation")
     shared["rename"] = _renaming(options.pop("rename", ()))
-    window, sides = taken("window"), taken("upstream", "downstream")
+    shared |= taken("rank_by")
+    for_peaks, for_genes = taken(*PEAK_OPTIONS), taken(*GENE_OPTIONS)
     if (maf or genome) and not (peaks or genes or whole_genome):
         what = "A MAF" if maf else "A genome"
         raise click.UsageError(f"{what} needs --peaks or --genes, to say which regions to cut.")
-    if window and not peaks:
-        raise click.UsageError("--window applies only to --peaks.")
-    if sides and not genes:
-        raise click.UsageError("--upstream and --downstream apply only to --genes.")
+    for own, files, option in ((for_peaks, peaks, "--peaks"), (for_genes, genes, "--genes")):
+        if own and not files:
+            raise click.UsageError(f"{flag(next(iter(own)))} applies only to {option}.")
     together = inputs and not several and not any(path.is_dir() for path in inputs)
     groups = [inputs] if together else [[path] for path in inputs]
     cut = partial(Source, maf=maf, genome=genome, **shared)
     return (
         *(Source(first, more_paths=rest, **shared) for first, *rest in groups),
-        *(cut(peaks=path, **window) for path in peaks),
-        *(cut(genes=path, **sides) for path in genes),
+        *(cut(peaks=path, **for_peaks) for path in peaks),
+        *(cut(genes=path, **for_genes) for path in genes),
         *([cut()] if (maf or genome) and not (peaks or genes) else []),
     )

@@ -1,5 +1,6 @@
 """What makes a subcommand, and the options that mean the same in several."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial, reduce, wraps
 from pathlib import Path
@@ -16,6 +17,18 @@ FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)
 
 
+class _Subcommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click would keep only the last value of a repeated option."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            is_single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if is_single and count > 1:
+                problem = f"{option.opts[-1]} takes one value, and is given {count} times."
+                raise click.UsageError(problem, ctx)
+        return super().parse_args(ctx, args)
+
+
 def subcommand(
     name: str, summary: str, output: Decorator | None, *, progress: bool = True
 ) -> Callable[[Callable[..., None]], click.Command]:
@@ -27,9 +40,8 @@ def subcommand(
             given = {key: value for key, value in options.items() if value is not None}
             return run_with_progress(function, **given) if progress else function(**given)
 
-        if output is None:
-            return quiet_option(click.command(name, short_help=summary)(run))
-        return quiet_option(_force_option(click.command(name, short_help=summary)(output(run))))
+        command = click.command(name, _Subcommand, short_help=summary)
+        return quiet_option(command(run) if output is None else _force_option(command(output(run))))
 
     return decorate
 

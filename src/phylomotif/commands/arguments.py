@@ -1,6 +1,5 @@
 """What the commands' functions do alike with their arguments, and where their notes go."""
 
-import logging
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.genomes.named_tree import named_tree
 from phylomotif.inputs.reading import Input, options_of
 from phylomotif.model.settings import Options
+from phylomotif.notes import note as note
 from phylomotif.results.run import COMMAND_LINE
 from phylomotif.tree import Tree
 
@@ -18,12 +18,6 @@ AnyTree = Tree | AnyPath
 """A tree, its file, or its Newick text."""
 
 _Options = TypeVar("_Options", bound=Options)
-
-
-def note(*lines: str) -> None:
-    """The command line shows these, and Python those who turn on logging at level INFO."""
-    if lines:
-        logging.getLogger("phylomotif").info("\n".join(lines))
 
 
 def warn(*lines: str) -> None:

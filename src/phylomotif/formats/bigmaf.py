@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.coordinates import Axis, Intervals, chromosome_key
+from phylomotif.formats.coordinates import Axis, Intervals
 from phylomotif.formats.text import AnyPath, signature
 
 SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
@@ -69,11 +69,11 @@ class BigMaf:
 
     def overlapping(self, wanted: Intervals, axis: Axis) -> Records:
         """The blocks in these intervals, each once."""
-        names = {chromosome_key(chrom): chrom for chrom in self.chromosomes}
+        names = {axis.origin(chrom): chrom for chrom in self.chromosomes}
         spans: list[Span] = []
         for first, last in zip(*(bounds.tolist() for bounds in wanted.merged()), strict=True):
-            name, start = axis.place(first)
-            chrom = names.get(chromosome_key(name))
+            _, start = axis.place(first)
+            chrom = names.get(first - start)
             if chrom is not None and start < self.chromosomes[chrom]:
                 end = min(start + last - first, self.chromosomes[chrom])
                 read_to = spans[-1].end if spans and spans[-1].chrom == chrom else 0

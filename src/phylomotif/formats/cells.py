@@ -4,6 +4,11 @@ import csv
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+
+from phylomotif.errors import PhylomotifError, listing
+
+Row = Sequence[str]
 
 SEPARATORS = "\t,; "
 _SEPARATOR = re.compile(r"[^\s,;]* *([\t,;])")
@@ -21,6 +26,13 @@ def separator_of(text: str) -> str:
     return match[1] if match else "\t" if "\t" in text else " "
 
 
+def table_separator(lines: Sequence[str]) -> str:
+    """The one that most lines have. Cells seldom hold a tab, and often a space."""
+    bare = [re.sub('"[^"]*"', "", text) for text in lines[:200]]
+    weights = {"\t": 2.0, ";": 1.0, ",": 1.0, " ": 0.5}
+    return max(weights, key=lambda one: weights[one] * sum(one in text for text in bare))
+
+
 def split_cells(text: str, separator: str) -> list[str]:
     if '"' in text:
         line = text[: csv.field_size_limit()]
@@ -33,6 +45,39 @@ def split_cells(text: str, separator: str) -> list[str]:
 def column_key(title: str) -> str:
     """A column's name without case, punctuation or a remark: `Gene start (bp)` is `genestart`."""
     return re.sub(r"\s\(.*|[\W_]", "", title.casefold())
+
+
+def cell(row: Row, column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
+
+
+def column_title(header: Row, column: int) -> str:
+    title = cell(header, column)
+    return f"column {column + 1}" + (f" ({title})" if title else "")
+
+
+def find_column(header: Row, width: int, asked: str) -> int | None:
+    """By its title, or else by its number from 1."""
+    keys = list(map(column_key, header))
+    if asked in header:
+        return header.index(asked)
+    if column_key(asked) and column_key(asked) in keys:
+        return keys.index(column_key(asked))
+    return int(asked) - 1 if 0 < (whole_number(asked) or 0) <= width and asked.isdecimal() else None
+
+
+def column_named(header: Row, width: int, asked: str, option: str) -> int:
+    if (column := find_column(header, width, asked)) is None:
+        titles = f"one of {listing(filter(None, header), 20)}, or " * bool(header)
+        remedy = f"Give {option} {titles}a number from 1 to {width}."
+        raise PhylomotifError(f"the table has no column {asked}", remedy)
+    return column
+
+
+def numbers_the_rows(cells: Sequence[str]) -> bool:
+    values = [int(text) for text in cells[:200] if text.isdecimal() and len(text) < 20]
+    steps = [after - before for before, after in pairwise(values)]
+    return len(values) == len(cells[:200]) and values[0] <= 1 and set(steps) <= {1}
 
 
 def is_absent(cell: str) -> bool:

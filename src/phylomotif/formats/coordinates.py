@@ -1,7 +1,7 @@
 """All chromosomes on one number line, so that intervals of a genome are plain pairs of integers."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -36,6 +36,11 @@ class Axis:
         self._origins: dict[str, int] = {}
         self._names: list[str] = []
         self._apart: set[str] = set()
+        self._aliases: dict[str, str] = {}
+
+    def add_aliases(self, aliases: Mapping[str, str]) -> None:
+        """Each is the same chromosome as its other name. They are added before any is asked for."""
+        self._aliases |= {chromosome_key(a): chromosome_key(b) for a, b in aliases.items()}
 
     def keep_apart(self, chrom: str) -> None:
         """This spelling is a chromosome of its own, whatever others look like it."""
@@ -44,6 +49,7 @@ class Axis:
     def origin(self, chrom: str) -> int:
         """Where the chromosome starts. One that is new is put after the others."""
         key = f" {chrom}" if chrom in self._apart else chromosome_key(chrom)
+        key = self._aliases.get(key, key)
         if key not in self._origins:
             self._origins[key] = len(self._names) * CHROMOSOME_SPAN
             self._names.append(chrom)

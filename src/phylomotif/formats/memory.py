@@ -7,6 +7,7 @@ from phylomotif import limits
 from phylomotif.alignment import Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.entries import UNNAMED, Entry, dna, refuse_loose_rows
+from phylomotif.formats.sheets import is_frame
 
 InMemory = Mapping[str, Any] | Iterable[Any]
 """Regions by name or in a list. Each is a sequence, {species: row} or a Biopython alignment."""
@@ -15,6 +16,9 @@ _REMEDY = 'Give {"region": {"species": "ACGT-"}}, {"region": "ACGT"} or Biopytho
 
 
 def read_memory(regions: InMemory) -> list[Entry]:
+    if is_frame(regions):
+        remedy = "Give it as --peaks or --genes of a Source, with a genome."
+        raise PhylomotifError("a data frame holds no alignments", remedy)
     entries = []
     for name, value in _named(regions):
         entry = Entry(Region(name))

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from phylomotif.formats.cells import column_key, is_absent, is_numeric, whole_number
+from phylomotif.formats.cells import Row, cell, column_key, is_absent, is_numeric, whole_number
 
-Row = Sequence[str]
 REGION_CELL = re.compile(r"(\S+?)[:_-](\d[\d,]*)(?:[-_–]|\.\.)(\d[\d,]*)(?:[:(]([+*.-])\)?)?")
 """chr1:1,400-1,650 or chr1-1400-1650, perhaps with a strand."""
 
@@ -24,7 +23,7 @@ _STRENGTH = (
     "signalvalue", "signal", "foldenrichment", "enrichment", "normalizedtagcount", "peakscore",
     "totalsignal", "score", "pileup", "tags", "conc", "log10pvalue", "log10qvalue",
 )  # fmt: skip
-P_VALUES = ("pvalue", "pval", "qvalue", "qval", "fdr", "padj")
+_P_VALUES = ("pvalue", "pval", "qvalue", "qval", "fdr", "padj")
 # Only tables that count from 1 have these: R's, MACS's, HOMER's, DiffBind's and BioMart's.
 _FROM_ONE = {"seqnames", "abssummit", "peakid", "conc", "genestart", "startposition"}
 _STRANDS = ("+", "-", ".", "*", "")
@@ -49,10 +48,6 @@ class PeakColumns:
     def needed(self) -> int:
         """How many cells a row must have."""
         return max(self.chrom, self.start, self.end, self.summit or 0) + 1
-
-
-def cell(row: Row, column: int | None) -> str:
-    return row[column] if column is not None and column < len(row) else ""
 
 
 def names_coordinates(header: Row) -> bool:
@@ -91,7 +86,7 @@ def _by_header(keys: list[str], rows: Sequence[Row]) -> PeakColumns:
     chrom, start, end = (_find(keys, names)[0] for names in (_CHROM, _START, _END))
     strand = next(iter(_find(keys, ("strand",))), None)
     # Columns with names that say nothing may still stand where BED has them, or be R's V4, V5...
-    known = {*_WIDTH, *_NAME[:-1], *_SUMMIT, *_STRENGTH, *P_VALUES, "strand"}
+    known = {*_WIDTH, *_NAME[:-1], *_SUMMIT, *_STRENGTH, *_P_VALUES, "strand"}
     places = [chrom, start, end, *_find(keys, [f"v{number}" for number in range(4, 21)])]
     if places == [0, 1, 2]:
         places = list(range(max(map(len, rows))))
@@ -119,13 +114,37 @@ def _by_header(keys: list[str], rows: Sequence[Row]) -> PeakColumns:
     )
     if "peakid" in keys:  # HOMER also writes the strands as 0 and 1
         columns = replace(columns, minus=("-", "1"))
-    if not summits:
-        return columns
-    summit = summits[0]
-    absolute = cell(keys, summit) == "abssummit" or _most(
-        rows, lambda row: _ascend(row, start, summit, end) and not _is_offset(row, columns, summit)
-    )
+    return with_summit(columns, summits[0], keys, rows) if summits else columns
+
+
+def with_summit(columns: PeakColumns, summit: int, header: Row, rows: Sequence[Row]) -> PeakColumns:
+    """The values tell whether it counts from the peak's start or the chromosome's."""
+
+    def is_absolute(row: Row) -> bool:
+        start, end = _interval(row, columns) or (0, 0)
+        value = whole_number(cell(row, summit)) or 0
+        return start <= value <= end and value > end - start
+
+    absolute = column_key(cell(header, summit)) == "abssummit" or _most(rows, is_absolute)
     return replace(columns, summit=summit, absolute_summit=absolute)
+
+
+def summit_places(columns: PeakColumns, rows: Sequence[Row]) -> list[float]:
+    """How far along its peak each would lie, from 0 to 1."""
+    places = []
+    for row in rows:
+        bounds, value = _interval(row, columns), whole_number(cell(row, columns.summit))
+        if bounds and bounds[1] > bounds[0] + 1 and value is not None and value != -1:
+            places.append((value - bounds[0] * columns.absolute_summit) / (bounds[1] - bounds[0]))
+    return places
+
+
+def _interval(row: Row, columns: PeakColumns) -> list[int]:
+    if columns.chrom == columns.start and (
+        region := REGION_CELL.fullmatch(cell(row, columns.chrom))
+    ):
+        return _wholes(region.groups(), 1, 2)
+    return _wholes(row, columns.start, columns.end)
 
 
 def _first_base(keys: list[str], rows: Sequence[Row], start: int, end: int) -> int:
@@ -141,7 +160,7 @@ def _first_base(keys: list[str], rows: Sequence[Row], start: int, end: int) -> i
 
 
 def _named_strengths(keys: Sequence[str]) -> tuple[int, ...]:
-    return tuple(_find(keys, (*_STRENGTH, *P_VALUES)))
+    return tuple(_find(keys, (*_STRENGTH, *_P_VALUES)))
 
 
 def _by_shape(rows: Sequence[Row]) -> PeakColumns:
@@ -174,7 +193,7 @@ def _bed(rows: Sequence[Row]) -> PeakColumns:
         return bed
     if _most(rows, _has_blocks):
         return replace(bed, strengths=(12, 4)) if len(rows[0]) >= 15 else bed  # gappedPeak
-    if _most(rows, _has_thick_part):
+    if _most(rows, _has_thick_part) or _most(rows, _has_second_interval):
         return bed
     # IDR adds two scores and then each replicate's interval, which after broadPeak is 12 and 13.
     has_summit = _most(
@@ -194,9 +213,9 @@ def _has_thick_part(row: Row) -> bool:
     return _ascend(row, 1, 6, 7, 2) or (_wholes(row, 6, 7) == [0, 0] and len(row) != 10)
 
 
-def _is_offset(row: Row, columns: PeakColumns, summit: int) -> bool:
-    values = _wholes(row, columns.start, columns.end, summit)
-    return bool(values) and values[2] <= values[1] - values[0]
+def _has_second_interval(row: Row) -> bool:
+    """bedtools writes what a peak overlaps after it."""
+    return row[6:7] == row[:1] and _ascend(row, 7, 8) and _ascend(row, 7, 2) and _ascend(row, 1, 8)
 
 
 def _find(keys: Sequence[str], names: Sequence[str]) -> list[int]:

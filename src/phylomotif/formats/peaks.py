@@ -1,9 +1,10 @@
 """Tables of peaks or other intervals, as peak callers, R and spreadsheets save them."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, pairwise
+from statistics import median
 from typing import NamedTuple
 
 from phylomotif import limits
@@ -11,31 +12,39 @@ from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.cells import (
     SEPARATORS,
+    Row,
+    cell,
     column_key,
+    column_named,
+    column_title,
+    find_column,
     is_absent,
     is_numeric,
-    numbers,
+    numbers_the_rows,
     separator_of,
     split_cells,
     whole_number,
 )
 from phylomotif.formats.entries import distinct_names
 from phylomotif.formats.peak_columns import (
-    P_VALUES,
     REGION_CELL,
     PeakColumns,
-    Row,
     aligned_header,
-    cell,
     find_columns,
     names_coordinates,
+    summit_places,
+    with_summit,
 )
-from phylomotif.formats.text import AnyPath, numbered_lines
+from phylomotif.formats.sheets import AnyTable, file_of, table_lines
+from phylomotif.formats.statistics_columns import asked_strengths, strengths
+from phylomotif.notes import note
 
 _Line = tuple[int, str]
 _NOT_DATA = re.compile(r"\"?(#|(track|browser)(\s|\"|$)|sep=.$)|[\s,;\"]*$", re.IGNORECASE)
 _GROUPED_REGION = re.compile(r":(\d{1,3}(,\d{3})+-\d{1,3}(,\d{3})+|\d{1,3}-\d{1,2},\d{3})\b")
 _SAMPLE = 200  # rows, from which the columns are told
+NO_SUMMIT = "none"
+_EDGE, _OFF_CENTRE = 0.1, 0.25  # of a peak's width. Real summits lie all about the middles
 _LARGEST = 10**12
 _REMEDY = "Give BED or narrowPeak, or a table with columns named chrom, start and end."
 
@@ -46,28 +55,48 @@ class Peaks(NamedTuple):
     ranked_by: str = ""  # the column of their strengths
 
 
-def read_peaks(path: AnyPath) -> Peaks:
-    """An interval has a summit if the table gives one, or if it is a single base."""
+def read_peaks(
+    table: AnyTable,
+    summit_column: str | None = None,
+    rank_by: str | None = None,
+    *,
+    is_control: bool = False,
+) -> Peaks:
+    """An interval has a summit if the table gives one, or if it is a single base.
+
+    A control need not have the columns that were named for the input.
+    """
+    path = file_of(table)
     regions: list[Region] = []
-    strengths: list[list[str]] = []
+    scores: list[list[str]] = []
     number = None
     try:
-        above, lines = _split_table(numbered_lines(path))
+        above, lines = _split_table((at, text.strip()) for at, text in table_lines(table))
         sample = list(islice(lines, _SAMPLE))
         if not sample:
             raise PhylomotifError("the file holds no peaks", _REMEDY)
         header, separator = _header(above, sample[0][1])
         rows = [_cells(text, separator) for _, text in sample]
         header = aligned_header(header, rows)
-        columns = find_columns(header, rows)
+        width = max(map(len, rows))
+        if is_control and summit_column not in (None, NO_SUMMIT):
+            has_it = find_column(header, width, str(summit_column)) is not None
+            summit_column = summit_column if has_it else None
+        columns = _with_summits(find_columns(header, rows), summit_column, header, rows, str(table))
+        if rank_by is not None:
+            ranking = column_named(header, width, rank_by, "--rank-by")
+            columns = replace(columns, strengths=(ranking,))
         for number, text in chain(sample, lines):  # noqa: B007 (it places the error)
             row = _cells(text, separator)
             regions.append(_peak(row, columns))
-            strengths.append([cell(row, column) for column in columns.strengths])
+            scores.append([cell(row, column) for column in columns.strengths])
             limits.REGIONS.check(len(regions))
+        number = None
+        if rank_by is not None:
+            asked_strengths(header, ranking, [row[0] for row in scores])
     except PhylomotifError as error:
         raise error.at(path, number) from None
-    values, ranked_by = _strengths(strengths, columns, header)
+    values, ranked_by = _strengths(scores, columns, header)
     names = distinct_names(region.name for region in regions)
     kept, dropped = [], []
     for (_, locus, summit, _), name, value in zip(regions, names, values, strict=True):
@@ -78,12 +107,44 @@ def read_peaks(path: AnyPath) -> Peaks:
             dropped.append(Dropped(name, "its summit lies outside it"))
     if columns.summit is not None and len(dropped) > len(kept):
         raise PhylomotifError(
-            f"{_title(header, columns.summit)} holds no summit within the peak in most rows",
+            f"{column_title(header, columns.summit)} holds no summit within the peak in most rows",
             "In narrowPeak it counts from the peak's start, or is -1. "
-            "If it is something else, remove that column and those after it.",
+            "If it is something else, give --summit-column the right column, or none.",
             path,
         )
     return Peaks(kept, dropped, ranked_by)
+
+
+def _with_summits(
+    columns: PeakColumns, asked: str | None, header: Row, rows: Sequence[Row], name: str
+) -> PeakColumns:
+    """Unless a title or the file's name vouches for a column, its values must look like summits."""
+    if asked == NO_SUMMIT:
+        return replace(columns, summit=None)
+    width = max(map(len, rows))
+    if asked is not None:
+        summit = column_named(header, width, asked, "--summit-column")
+        return with_summit(columns, summit, header, rows)
+    places = summit_places(columns, rows)
+    if columns.summit is None or not places or "summit" in cell(header, columns.summit).lower():
+        return columns
+    if "narrowpeak" in name.lower() and width == 10:
+        return columns
+    title, off_centre = column_title(header, columns.summit), abs(median(places) - 0.5)
+    cells = [cell(row, columns.summit) for row in rows]
+    is_peak_number = column_key(cell(header, columns.summit)) == "peak" and (
+        numbers_the_rows(cells) or off_centre > 0.5
+    )
+    if is_peak_number or 0.5 - _EDGE < off_centre <= 0.5:
+        note(f"In {name}, {title} holds no summits, going by its values. See --summit-column.")
+        return replace(columns, summit=None)
+    outside = sum(not 0 <= place <= 1 for place in places) / len(places)
+    if len(places) >= 10 and (off_centre > _OFF_CENTRE or outside > _OFF_CENTRE):
+        raise PhylomotifError(
+            f"{title} may hold summits, but its values do not lie about the peaks' middles",
+            f"Give --summit-column {columns.summit + 1} if it does, or else none.",
+        )
+    return columns
 
 
 def _split_table(lines: Iterator[_Line]) -> tuple[list[str], Iterator[_Line]]:
@@ -203,16 +264,8 @@ def _strengths(
     """The first of the candidate columns that tells the peaks apart, and what to call it."""
     offered = []
     for column, cells in zip(columns.strengths, zip(*rows, strict=True), strict=True):
-        values = numbers(cells)
-        is_p_value = column_key(cell(header, column)) in P_VALUES
-        if is_p_value and all(0 <= (value or 0) <= 1 for value in values):  # or else its -log10
-            values = [None if p is None else -math.log10(max(p, 1e-300)) for p in values]
-        offered.append((values, _title(header, column)))
+        values = strengths(cell(header, column), cells)
+        offered.append((values, column_title(header, column)))
         if len(set(values)) > 1:
             return offered[-1]
     return offered[0] if offered else ([None] * len(rows), "")
-
-
-def _title(header: Row, column: int) -> str:
-    title = cell(header, column)
-    return f"column {column + 1}" + (f" ({title})" if title else "")

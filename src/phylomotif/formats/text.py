@@ -141,10 +141,10 @@ def first_line(path: AnyPath) -> str:
 
 
 @contextmanager
-def open_text(path: AnyPath) -> Iterator[TextIO]:
+def open_text(path: AnyPath, errors: str = "strict") -> Iterator[TextIO]:
     """The text, without a byte order mark, and with every kind of line end as a newline."""
     with open_bytes(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
 
 
 def create_text(path: AnyPath) -> TextIO:

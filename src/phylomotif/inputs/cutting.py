@@ -1,6 +1,6 @@
 """From peaks or genes to alignments: regions and controls, cut in one pass over each genome."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +11,10 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments, Dropped, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.errors import PhylomotifError, in_file
-from phylomotif.formats.coordinates import require_shared_chromosome
-from phylomotif.formats.peaks import read_peaks
+from phylomotif.formats.cells import column_title
+from phylomotif.formats.coordinates import chromosome_key, require_shared_chromosome
+from phylomotif.formats.peaks import Peaks, read_peaks
+from phylomotif.formats.sheets import AnyTable, file_of
 from phylomotif.inputs.controls import (
     best_matches,
     between_peaks,
@@ -23,13 +25,20 @@ from phylomotif.inputs.controls import (
     promoter_quota,
 )
 from phylomotif.inputs.extraction import Extraction
+from phylomotif.inputs.gene_choice import chosen_genes, every_gene
+from phylomotif.inputs.genes import read_genes
 from phylomotif.inputs.genomes.opening import open_genome
 from phylomotif.inputs.promoters import Promoters
 from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
 from phylomotif.inputs.source import DEFAULT_WINDOW, Source
+from phylomotif.notes import note
 from phylomotif.parallel import Progress
 
 _FEWEST_CONTROLS = 20  # with fewer, as from a MAF of the peaks alone, no motif could be significant
+_NO_CONTROL = {
+    False: "There is no control: too little sequence lies near the peaks. --control can give one.",
+    True: "There is no control: no other gene has a promoter to compare with.",
+}
 _RENAME = "Rename the chromosomes on one side, and check that both are of the same assembly."
 
 
@@ -42,7 +51,7 @@ class _Request(NamedTuple):
 
 def cut_regions(
     sources: Sequence[Source],
-    control: str | Path | None,
+    control: str | AnyTable | None,
     known_species: Sequence[str],
     seed: int,
     progress: Progress,
@@ -61,47 +70,70 @@ def cut_regions(
     for group in passes.values():
         requests = [request for source in group for request in _requests(source, control, seed)]
         genome = open_genome(group[0], known_species, progress)
-        extraction = Extraction(genome, [request.regions for request in requests], progress)
+        annotations = [read_genes(one.annotation) for one in group if one.genes and one.annotation]
+        aliases = {a: b for genes in annotations for a, b in genes.chromosome_names.items()}
+        circles = {a: b for genes in annotations for a, b in genes.circles.items()}
+        genome.axis.add_aliases(aliases)
+        extraction = Extraction(genome, [one.regions for one in requests], progress, circles)
+        spellings = _spellings(aliases, genome.chromosomes)
         species, cuts = species_order(genome.species, known_species), []
         for index, request in enumerate(requests):
-            if request.path and request.regions:
+            if request.regions and (request.path or index % 2 == 0):
                 with in_file(request.path):
                     require_shared_chromosome(
-                        request.regions, genome.chromosomes, genome.noun, _RENAME
+                        _respelled(request.regions, spellings),
+                        genome.chromosomes,
+                        genome.noun,
+                        _RENAME,
                     )
             cut = _along_strands(extraction.alignments(index, species))
-            cuts.append(replace(cut, dropped=(*request.dropped, *cut.dropped)))
+            cuts.append(
+                replace(
+                    cut,
+                    regions=_respelled(cut.regions, spellings),
+                    dropped=(*request.dropped, *cut.dropped),
+                )
+            )
         for source, asked in zip(group, requests[1::2], strict=True):
             peaks, negatives = cuts.pop(0), cuts.pop(0)
             peaks = filtered(peaks, source, known_species)
             if asked.matches and len(peaks):
                 negatives = _matched(peaks, negatives, asked.matches, source, control is None)
             has_control = len(negatives) > 0 if control is None else control != "none"
+            if not has_control and control is None and len(peaks):
+                note(_NO_CONTROL[source.genes is not None])
             results[source] = peaks, negatives if has_control else None
     return results
 
 
-def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_Request, _Request]:
-    if source.regions_file is None:
-        raise PhylomotifError("nothing says which regions to cut", "Add --peaks or --genes.")
-    path = source.regions_file
-    promoters = Promoters(source) if source.genes else None
+def _requests(
+    source: Source, control: str | AnyTable | None, seed: int
+) -> tuple[_Request, _Request]:
+    path, promoters = source.regions_file, Promoters(source) if source.genes else None
     with in_file(path):
-        names = promoters.names_in(path) if promoters else []
-        peaks = promoters.of(names) if promoters else read_peaks(path)
+        if promoters and source.genes:
+            table = promoters.table(source.genes, source.gene_column)
+            if table.width > 1:
+                note(f"The genes are those of {column_title(table.header, table.column)}.")
+            peaks = promoters.of(listed := chosen_genes(table, source))
+        elif source.peaks:
+            peaks = read_peaks(source.peaks, source.summit_column, source.rank_by)
+        else:
+            raise PhylomotifError("nothing says which regions to cut", "Add --peaks or --genes.")
     strong, weak = strongest(peaks.regions, source.top, peaks.ranked_by)
     chosen = [peaks.regions[index] for index in strong]
     request = _windows(chosen, [*peaks.dropped, *weak], source.window, path)
     occupied = [*peaks.regions, *request.regions]  # weak peaks too are no place for a drawn control
-    if isinstance(control, Path):
-        is_list = promoters and promoters.are_genes(names := promoters.names_in(control))
-        others = promoters.of(names) if promoters and is_list else read_peaks(control)
-        negatives = _windows(others.regions, others.dropped, source.window, control)
-        return request, _apart(negatives, [*chosen, *request.regions])
+    circles = promoters.genes.circles if promoters else {}
+    if isinstance(control, AnyTable):
+        with in_file(file_of(control)):
+            others = _control_regions(control, source, promoters)
+        negatives = _windows(others.regions, others.dropped, source.window, file_of(control))
+        return request, _apart(negatives, [*chosen, *request.regions], circles)
     if control is None and promoters and request.regions:
         most = promoter_quota(request.regions, bool(source.maf_urls))
-        negatives = _windows(promoters.of_others(names, most, seed), (), None, None)
-        return request, _apart(negatives, occupied)
+        negatives = _windows(promoters.of_others(listed, most, seed), (), None, None)
+        return request, _apart(negatives, occupied, circles)
     if control == "between":
         return request, _Request(between_peaks(occupied))
     if control == "none" or not request.regions:
@@ -110,6 +142,32 @@ def _requests(source: Source, control: str | Path | None, seed: int) -> tuple[_R
     kept, drawn = one_each(regions) if control else default_quota(regions, bool(source.maf_urls))
     pool = candidates(regions, occupied, drawn, seed)
     return request, _Request(pool, matches=kept)
+
+
+def _control_regions(control: AnyTable, source: Source, promoters: Promoters | None) -> Peaks:
+    if promoters is None:
+        return read_peaks(control, source.summit_column, is_control=True)
+    if not promoters.are_intervals(control):
+        return promoters.of(every_gene(promoters.table(control, None)))
+    others = read_peaks(control)
+    accessions = {chromosome_key(b): a for a, b in promoters.genes.chromosome_names.items()}
+    return others._replace(regions=list(_respelled(others.regions, accessions)))
+
+
+def _spellings(aliases: Mapping[str, str], theirs: Collection[str]) -> dict[str, str]:
+    """The genome's names for the annotation's accessions that it lacks."""
+    names = {chromosome_key(name): name for name in theirs}
+    pairs = ((old, names.get(chromosome_key(new))) for old, new in aliases.items())
+    return {old: new for old, new in pairs if new and chromosome_key(old) not in names}
+
+
+def _respelled(regions: Sequence[Region], names: Mapping[str, str]) -> tuple[Region, ...]:
+    def respelled(region: Region) -> Region:
+        locus = region.locus
+        new = locus and (names.get(locus.chrom) or names.get(chromosome_key(locus.chrom)))
+        return region._replace(locus=locus._replace(chrom=new)) if locus and new else region
+
+    return tuple(map(respelled, regions) if names else regions)
 
 
 def _windows(
@@ -132,8 +190,15 @@ def _windows(
     return _Request(regions, [*dropped, *empty], path)
 
 
-def _apart(control: _Request, peaks: Sequence[Region]) -> _Request:
-    bound = dict.fromkeys(overlapping(control.regions, peaks).tolist())
+def _apart(control: _Request, peaks: Sequence[Region], circles: Mapping[str, int]) -> _Request:
+    turned = [
+        Region("", locus._replace(start=max(locus.start + shift, 0), end=locus.end + shift))
+        for _, locus, *_ in peaks
+        if locus and locus.chrom in circles
+        for shift in (circles[locus.chrom], -circles[locus.chrom])
+        if locus.end + shift > 0
+    ]
+    bound = dict.fromkeys(overlapping(control.regions, [*peaks, *turned]).tolist())
     dropped = [Dropped(control.regions[index].name, "overlaps the input") for index in bound]
     free = [region for index, region in enumerate(control.regions) if index not in bound]
     return _Request(free, [*control.dropped, *dropped], control.path)

@@ -1,6 +1,6 @@
 """Cut any number of regions from a genome in one pass, keeping only what falls inside them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +30,30 @@ class Extraction:
     """The bases that a genome has for some sets of regions, on the reference's forward strand."""
 
     def __init__(
-        self, genome: Genome, sets: Sequence[Sequence[Region]], progress: Progress
+        self,
+        genome: Genome,
+        sets: Sequence[Sequence[Region]],
+        progress: Progress,
+        circles: Mapping[str, int],
     ) -> None:
+        """`circles` are the lengths of circular sequences, past which a region goes on from 0."""
         self._genome, self._sets = genome, sets
         loci = [region.locus for regions in sets for region in regions if region.locus]
         origins = np.array([genome.axis.origin(locus.chrom) for locus in loci], np.int64)
         self._starts = origins + np.array([locus.start for locus in loci], np.int64)
-        self._ends = origins + np.array([locus.end for locus in loci], np.int64)
+        ends = np.array([locus.end for locus in loci], np.int64)
+        self._circles = {genome.axis.origin(name): size for name, size in circles.items()}
+        turns = np.array(
+            [self._circles.get(origin, CHROMOSOME_SPAN) for origin in origins.tolist()], np.int64
+        )
+        over = np.flatnonzero(ends > turns)
+        # What is fetched: each region, and then the rest of those that run over an origin.
+        self._owners = np.append(np.arange(len(loci)), over)
+        self._firsts = np.append(self._starts, origins[over])
+        self._lasts = np.append(origins + np.minimum(ends, turns), (origins + ends - turns)[over])
+        self._zeros = np.append(
+            self._starts, (self._starts - turns)[over]
+        )  # of offsets in a region
         self._parts = Backlog[_Parts]()  # a list would be a second copy of every base
         self._covered = np.zeros(len(loci), bool)
         for parts in self._cut(progress):
@@ -52,7 +69,10 @@ class Extraction:
             start = int(self._starts[index])
             size = self._sizes.get(start - region.locus.start, CHROMOSOME_SPAN)
             if self._covered[index]:
-                locus = region.locus._replace(end=min(region.locus.end, size))
+                is_circle = start - region.locus.start in self._circles
+                locus = region.locus._replace(
+                    end=min(region.locus.end, CHROMOSOME_SPAN if is_circle else size)
+                )
                 kept[index] = region._replace(locus=locus)
             else:
                 outside = f"outside the {self._genome.noun}"
@@ -70,21 +90,23 @@ class Extraction:
         )
 
     def _cut(self, progress: Progress) -> Iterator[_Parts]:
-        wanted, claims = Intervals(self._starts, self._ends), Claims()
+        wanted, claims = Intervals(self._firsts, self._lasts), Claims()
         columns = 0
         for blocks in self._genome.blocks(progress, wanted):
             useful = wanted.touch(blocks.starts, blocks.ends)
             if not len(useful):
                 continue
             pieces = claims.claim(useful, blocks.starts[useful], blocks.ends[useful])
-            piece, region = wanted.overlaps(pieces[:, 1], pieces[:, 2])
-            starts = np.maximum(pieces[piece, 1], self._starts[region])
-            ends = np.minimum(pieces[piece, 2], self._ends[region])
+            piece, asked = wanted.overlaps(pieces[:, 1], pieces[:, 2])
+            starts = np.maximum(pieces[piece, 1], self._firsts[asked])
+            ends = np.minimum(pieces[piece, 2], self._lasts[asked])
             columns += int((ends - starts).sum())
             limits.ALIGNED_BASES.check(columns * len(blocks.species))
             letters = blocks.letters(pieces[piece, 0], starts, ends)
             inserted = blocks.insertions(pieces[piece, 0], starts, ends)
-            yield _Parts(region, starts - self._starts[region], ends - starts, letters, inserted)
+            yield _Parts(
+                self._owners[asked], starts - self._zeros[asked], ends - starts, letters, inserted
+            )
 
     def _letters(self, indices: list[int], offsets: Ints, species: Sequence[str]) -> Bytes:
         shape = len(species), int(offsets[-1])

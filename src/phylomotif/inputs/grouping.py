@@ -3,7 +3,10 @@
 The readers take it for a region. Where it is a species, their entries are regrouped.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,12 +21,14 @@ from phylomotif.inputs.source import Source
 _CLEAR_LEAD = 3  # how many times as often related one way of pairing must be as the other
 _LEAST_RELATED = 0.1
 _SAMPLE_GROUPS = 200
+_FROM_BEDTOOLS = re.compile(r"(?<=.)(::\S+:\d+-\d+)?(\([+.-]?\))?$")
 
 
 def files_by_region(
     files: Sequence[Entry], source: Source, known_species: Sequence[str], are_listed: bool
 ) -> list[Entry]:
     """`are_listed` says that they were given one by one, and so might be unrelated inputs."""
+    files = _named_alike(files, source)
     names = {name for file in files for name in file.rows}
     if len(files) > 1 and len(names) == sum(len(file.rows) for file in files):
         raise PhylomotifError(
@@ -51,13 +56,45 @@ def files_by_region(
 
 
 def memory_by_region(
-    groups: list[Entry], source: Source, known_species: Sequence[str]
+    groups: list[Entry], source: Source, known_species: Sequence[str], keys: str | None
 ) -> list[Entry]:
-    """A dictionary is one of regions, unless there is a clear sign that it is one of species."""
+    """A dictionary is one of regions, unless `keys` or a clear sign says that it is of species."""
     if any(UNNAMED in group.rows for group in groups):
+        if keys == "species":
+            raise PhylomotifError(
+                "a species has no named sequences", 'Give {"species": {"gene": "ACGT"}}.'
+            )
         return groups
-    are_species = _hold_species(groups, source, known_species)
-    return _regrouped(groups, first_is_reference=True) if are_species else groups
+    alike = _named_alike(groups, source)
+    are_species = keys == "species" if keys else _hold_species(alike, source, known_species)
+    return _regrouped(alike, first_is_reference=True) if are_species else groups
+
+
+def _named_alike(groups: Sequence[Entry], source: Source) -> list[Entry]:
+    """Orthologs' names differ in letter case, and in what bedtools appends. The reference's stay.
+
+    Names that would become one within a group, as the fly's Dl and dl, stay as they are.
+    """
+    bare = {name: _FROM_BEDTOOLS.sub("", name) for group in groups for name in group.rows}
+    spellings: dict[str, str] = {}
+    doubled: set[str] = set()
+    ordered = sorted(groups, key=lambda group: group.region.name != source.reference)
+    for name in (*source.named_species, *(bare[name] for one in ordered for name in one.rows)):
+        spellings.setdefault(name.casefold(), name)
+    for group in groups:
+        counts = Counter(bare[name].casefold() for name in group.rows)
+        doubled.update(key for key, count in counts.items() if count > 1)
+
+    def renamed(group: Entry) -> Entry:
+        counts, rows = Counter(map(bare.get, group.rows)), {}
+        for name, row in group.rows.items():
+            short, key = bare[name], bare[name].casefold()
+            rows[spellings[key] if key not in doubled else name if counts[short] > 1 else short] = (
+                row
+            )
+        return replace(group, rows=rows)
+
+    return [group if group.placed else renamed(group) for group in groups]
 
 
 def _hold_species(groups: Sequence[Entry], source: Source, known: Sequence[str]) -> bool | None:

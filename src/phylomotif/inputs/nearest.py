@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from phylomotif.alignment import Region
 from phylomotif.errors import in_file
 from phylomotif.formats.coordinates import require_shared_chromosome
-from phylomotif.inputs.genes import Genes, read_genes, seen_from
+from phylomotif.inputs.genes import Genes, read_genes
 from phylomotif.inputs.source import Source
 from phylomotif.results.genes import NearestGene
 
@@ -32,7 +32,7 @@ class GeneFinder:
         if chrom is None or start is None or end is None:
             return NearestGene()
         if self._are_promoters:
-            return seen_from(self._genes.named(region)[0], (start + end) // 2)
+            return self._genes.seen_from(self._genes.named(region)[0], (start + end) // 2)
         return self._genes.nearest(chrom, (start + end) // 2)
 
 
@@ -43,5 +43,5 @@ def gene_finder(source: Source, regions: Sequence[Region]) -> GeneFinder | None:
     genes = read_genes(source.annotation)
     remedy = "Give an annotation of the same assembly, or leave out --annotation."
     with in_file(source.annotation):
-        require_shared_chromosome(regions, {gene.chrom for gene in genes.all}, "annotation", remedy)
+        require_shared_chromosome(regions, genes.chromosomes, "annotation", remedy)
     return GeneFinder(genes, source.genes is not None)

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import islice
 
 from phylomotif.alignment import Dropped, Locus, Region
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.annotation import Gene
+from phylomotif.formats.cells import Row, separator_of, split_cells
+from phylomotif.formats.coordinates import chromosome_key
 from phylomotif.formats.entries import distinct_names
-from phylomotif.formats.gene_list import read_gene_list
+from phylomotif.formats.gene_list import GeneTable, read_gene_table
+from phylomotif.formats.peak_columns import REGION_CELL
 from phylomotif.formats.peaks import Peaks
+from phylomotif.formats.sheets import AnyTable, table_lines
 from phylomotif.inputs.controls import in_proportion
-from phylomotif.inputs.genes import read_genes
+from phylomotif.inputs.gene_choice import GeneChoice
+from phylomotif.inputs.genes import Start, read_genes
 from phylomotif.inputs.source import Source
-from phylomotif.inputs.summary import AMBIGUOUS, DATE, NO_STRAND, REPEATED, UNKNOWN
+from phylomotif.inputs.summary import AMBIGUOUS, DATE, NO_ROOM, NO_STRAND, REPEATED, UNKNOWN
+from phylomotif.notes import note
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d+-{_MONTH}(-\d+)?|{_MONTH}-\d+|\d+([/.-])\d+\4\d+", re.IGNORECASE)
@@ -22,49 +27,85 @@ _DATE = re.compile(rf"\d+-{_MONTH}(-\d+)?|{_MONTH}-\d+|\d+([/.-])\d+\4\d+", re.I
 class Promoters:
     def __init__(self, source: Source) -> None:
         assert source.annotation is not None
-        self._genes = read_genes(source.annotation)
-        self._sides = source.promoter_sides
+        self.genes = read_genes(source.annotation)
+        self._sides, self._stop_at_genes = source.promoter_sides, source.stop_at_genes
 
-    def names_in(self, path: Path) -> list[str]:
-        return read_gene_list(path, self._genes.named)
+    def table(self, given: AnyTable, column: str | None) -> GeneTable:
+        return read_gene_table(given, lambda name: [s.gene for s in self.genes.named(name)], column)
 
-    def are_genes(self, names: Sequence[str]) -> bool:
-        return 2 * sum(bool(self._genes.named(name)) for name in names) >= len(names)
+    def are_intervals(self, given: AnyTable) -> bool:
+        """Whether a control is peaks: its rows start with a place, and not with a gene."""
+        chromosomes = set(map(chromosome_key, self.genes.chromosomes))
 
-    def of(self, names: Sequence[str]) -> Peaks:
+        def is_interval(row: Row) -> bool:
+            places = (REGION_CELL.match("-".join(row[at : at + 3])) for at in (0, 1))
+            is_placed = any(one and chromosome_key(one[1]) in chromosomes for one in places)
+            return is_placed and (row[0].isdecimal() or not self.genes.named(row[0]))
+
+        lines = [text.strip() for _, text in islice(table_lines(given), 200)]
+        rows = [split_cells(text, separator_of(text)) for text in lines if text[0] != "#"]
+        return 3 * sum(map(is_interval, rows)) >= max(len(rows), 1)
+
+    def of(self, listed: GeneChoice) -> Peaks:
         """One for each gene, named as in the list."""
-        regions, dropped, taken = [], [], set()
-        for name in names:
-            found = self._genes.named(name)
+        regions, dropped, taken, renamed = [], [], set(), []
+        for name, strength in zip(listed.names, listed.strengths, strict=True):
+            found = self.genes.named(name)
             if len(found) != 1:
                 reason = AMBIGUOUS if found else DATE if _DATE.fullmatch(name) else UNKNOWN
                 dropped.append(Dropped(name, reason))
-            elif id(found[0]) in taken:
+                continue
+            gene, locus = self.genes.all[found[0].gene], self._locus(found[0])
+            if found[0] in taken:
                 dropped.append(Dropped(name, REPEATED))
-            elif found[0].strand not in ("+", "-"):
+            elif gene.strand not in ("+", "-"):
                 dropped.append(Dropped(name, NO_STRAND))
+            elif self._stop_at_genes and locus.start == locus.end:
+                dropped.append(Dropped(name, NO_ROOM))
             else:
-                taken.add(id(found[0]))
-                regions.append(self._region(name, found[0]))
-        if all(reason in (UNKNOWN, DATE) for _, reason in dropped) and not regions:
-            first = self._genes.all[:3]
-            examples = dict.fromkeys(name for g in first for name in (g.identifiers[0], g.name))
+                taken.add(found[0])
+                regions.append(Region(name, locus, None, strength))
+                renamed += [f"{name} is {gene.name}"] * self.genes.is_alias(name)
+        if dropped and all(reason in (UNKNOWN, DATE) for _, reason in dropped) and not regions:
+            first = self.genes.all[:3]
+            examples = dict.fromkeys(n for g in first for n in (g.names.identifiers[0], g.name))
             raise PhylomotifError(
-                f"no name is that of a gene: the list has {listing(names, 5)}; "
+                f"no name is that of a gene: the list has {listing(listed.names, 5)}; "
                 f"the annotation has names such as {listing(examples)}",
-                "Check that both are of one species, and use one kind of name.",
+                "Check that both are of one species. --gene-column names another column.",
             )
-        return Peaks(regions, dropped)
+        if renamed:
+            note(f"Found among the annotation's aliases: {listing(renamed)}.")
+        return Peaks(regions, [*listed.dropped, *dropped], listed.ranked_by)
 
-    def of_others(self, names: Sequence[str], most: int, seed: int) -> list[Region]:
-        """Of the named genes' biotypes, in proportion: a lncRNA's promoter is unlike a gene's."""
-        listed = {id(gene): gene for name in names for gene in self._genes.named(name)}
-        others = [g for g in self._genes.all if g.strand in ("+", "-") and id(g) not in listed]
-        wanted, offered = ([gene.biotype for gene in some] for some in (listed.values(), others))
-        others = [others[index] for index in in_proportion(wanted, offered, most, seed)]
-        return list(map(self._region, distinct_names(gene.name for gene in others), others))
+    def of_others(self, listed: GeneChoice, most: int, seed: int) -> list[Region]:
+        """Of the listed genes' biotypes, in proportion: a lncRNA's promoter is unlike a gene's."""
+        genes = self.genes.all
+        taken = {start.gene for start in self._starts(listed.names)}
+        if listed.unchanged is None:
+            offered = [Start(number, gene.start) for number, gene in enumerate(genes)]
+        else:
+            offered = sorted(set(self._starts(listed.unchanged, only_sure=True)))
+        others = [s for s in offered if s.gene not in taken and genes[s.gene].strand in ("+", "-")]
+        wanted = [genes[number].names.biotype for number in taken]
+        drawn = in_proportion(wanted, [genes[s.gene].names.biotype for s in others], most, seed)
+        others = [others[index] for index in drawn]
+        names = distinct_names(genes[start.gene].name for start in others)
+        return list(map(Region, names, map(self._locus, others)))
 
-    def _region(self, name: str, gene: Gene) -> Region:
-        before, after = self._sides[::-1] if gene.strand == "-" else self._sides
-        locus = Locus(gene.chrom, max(gene.start - before, 0), gene.start + after, gene.strand)
-        return Region(name, locus)
+    def _starts(self, names: Sequence[str], only_sure: bool = False) -> list[Start]:
+        found = map(self.genes.named, names)
+        return [start for some in found for start in some if len(some) == 1 or not only_sure]
+
+    def _locus(self, start: Start) -> Locus:
+        """Over the origin of a circular sequence it ends past that one's length, as in GFF3."""
+        gene, (upstream, downstream) = self.genes.all[start.gene], self._sides
+        if self._stop_at_genes:
+            upstream = self.genes.room_before(start, upstream)
+        before, after = (downstream, upstream) if gene.strand == "-" else (upstream, downstream)
+        low, high = start.position - before, start.position + after
+        if circle := self.genes.circles.get(gene.chrom):
+            excess = max(high - low - circle, 0)
+            low += excess * (gene.strand != "-")
+            low, high = low % circle, low % circle + before + after - excess
+        return Locus(gene.chrom, max(low, 0), high, gene.strand)

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from phylomotif.alignment import Alignments, Dropped
 from phylomotif.errors import PhylomotifError, in_file
@@ -13,6 +13,7 @@ from phylomotif.formats.entries import UNNAMED, Entry
 from phylomotif.formats.fasta import read_fasta
 from phylomotif.formats.folder import read_files
 from phylomotif.formats.memory import InMemory, read_memory
+from phylomotif.formats.sheets import AnyTable, as_table, is_frame
 from phylomotif.formats.text import COMPRESSED, AnyPath, first_line
 from phylomotif.inputs.controls import without_copies
 from phylomotif.inputs.grouping import files_by_region, memory_by_region
@@ -51,8 +52,8 @@ class _Found(NamedTuple):
 def read_alignments(
     source: Input | None = None,
     *,
-    peaks: AnyPath | None = None,
-    genes: AnyPath | None = None,
+    peaks: AnyPath | Iterable[Any] | None = None,
+    genes: AnyPath | Iterable[Any] | None = None,
     annotation: AnyPath | None = None,
     genome: AnyPath | None = None,
     maf: AnyPath | Sequence[AnyPath] | None = None,
@@ -62,9 +63,17 @@ def read_alignments(
     window: int | None = None,
     upstream: int | None = None,
     downstream: int | None = None,
+    stop_at_genes: bool | None = None,
+    gene_column: str | int | None = None,
+    padj: float | None = None,
+    padj_column: str | int | None = None,
+    direction: Literal["up", "down"] | None = None,
+    summit_column: str | int | None = None,
+    rank_by: str | int | None = None,
     top: int | float | None = None,
     best_species: int | None = None,
     min_coverage: float | None = None,
+    keys: Literal["regions", "species"] | None = None,
     known_species: Sequence[str] = (),
     progress: Progress = no_progress,
 ) -> Alignments:
@@ -72,7 +81,8 @@ def read_alignments(
 
     The options are those of the command line, and of `Source`. `known_species`, such as a tree's
     leaves, tell where a name that holds dots ends in a MAF, and set the order of the rows.
-    Whatever is not used is listed with its reason in `dropped` and `dropped_species`.
+    Whatever is not used is listed with its reason in `dropped` and `dropped_species`. `keys`
+    says what the outer keys of a dictionary of dictionaries are.
 
     >>> read_alignments({"peak1": {"human": "AC-GT", "mouse": "ACTGA"}}).rows(0)
     {'human': 'ACGT', 'mouse': 'ACGA'}
@@ -81,13 +91,17 @@ def read_alignments(
         name: value for name, value in locals().items() if name in _OPTIONS and value is not None
     }
     source = Source(**given) if source is None else as_source(source)
+    if keys is not None and (keys not in ("regions", "species") or not isinstance(source, Mapping)):
+        raise PhylomotifError(
+            f"keys is {keys!r}", 'Give "regions" or "species", with a dictionary.'
+        )
     if isinstance(source, Source):
         source = replace(source, **given)
-    elif peaks or genes or maf or genome:
+    elif given.keys() & {"peaks", "genes", "maf", "genome"}:
         raise PhylomotifError("there are two inputs", _EITHER)
     elif given or not isinstance(source, Alignments):
         settings = Source(**given)
-        regions = _gathered(_read(source, settings, known_species), settings, progress)
+        regions = _gathered(_read(source, settings, known_species, keys=keys), settings, progress)
         return _used(filtered(regions, settings, known_species), None)
     dataset = read_with_control(source, NO_CONTROL, known_species=known_species, progress=progress)
     return dataset.alignments
@@ -208,8 +222,10 @@ def options_of(source: Input) -> Source:
     return source if isinstance(source, Source) else Source()
 
 
-def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | None:
-    """The control if it has to come from the genome: as a rule for drawing it, or as a file."""
+def _control_to_cut(control: Control | None, has_genome: bool) -> str | AnyTable | None:
+    """The control if it has to come from the genome: as a rule for drawing it, or as a table."""
+    if has_genome and is_frame(control):
+        return as_table(control)
     if not isinstance(control, str | os.PathLike):
         return None
     if isinstance(control, str) and control in _CONTROL_WORDS:
@@ -234,13 +250,19 @@ def _control_to_cut(control: Control | None, has_genome: bool) -> str | Path | N
 
 
 def _read(
-    data: Input, source: Source, known_species: Sequence[str], layout: Layout = Layout.UNKNOWN
+    data: Input,
+    source: Source,
+    known_species: Sequence[str],
+    layout: Layout = Layout.UNKNOWN,
+    keys: str | None = None,
 ) -> _Found:
     data = as_source(data)
     if isinstance(data, Alignments):
         return _Found(_entries(data), None, Layout.ALIGNED, data.dropped, data.dropped_species)
     if not isinstance(data, Source):
-        return _Found(memory_by_region(read_memory(data), source, known_species), None, layout)
+        return _Found(
+            memory_by_region(read_memory(data), source, known_species, keys), None, layout
+        )
     path = data.path
     if data.more_paths or (path and path.is_dir()):
         with in_file(path):

@@ -9,13 +9,19 @@ from pathlib import Path
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.folder import visible_files
+from phylomotif.formats.sheets import AnyTable, as_table, file_of
 from phylomotif.formats.text import COMPRESSED, STANDARD_INPUT
 from phylomotif.inputs.genomes.names import NamedMaf, as_maf, find_named, is_url, no_such_maf
 from phylomotif.model.settings import flag
 
 DEFAULT_WINDOW = 150
 _UPSTREAM = 500
-_PATHS = ("path", "peaks", "genome", "genes", "annotation")
+_PATHS = ("path", "genome", "annotation")
+_COLUMNS = ("gene_column", "summit_column", "rank_by", "padj_column")
+GENE_OPTIONS = (
+    "upstream", "downstream", "stop_at_genes", "gene_column", "padj", "padj_column", "direction",
+)  # fmt: skip
+PEAK_OPTIONS = ("window", "summit_column")
 MAF_SUFFIX = re.compile(rf"\.(maf({COMPRESSED})?|bb|bigmaf|bigbed)$", re.IGNORECASE)
 _SUFFIXES = re.compile(rf"(\.[A-Za-z]+)?({COMPRESSED})?$")
 
@@ -25,7 +31,7 @@ class Source:
     """A file or folder of alignments, peaks or genes to cut from a genome, or a whole genome."""
 
     path: Path | None = None
-    peaks: Path | None = None
+    peaks: AnyTable | None = None  # a file, or a data frame
     maf: Sequence[Path | str] = ()  # files, folders of them or addresses; or one name
     reference: str | None = None  # by default the first species; a MAF has no default
     species: Sequence[str] = ()  # by default all; the reference is always kept
@@ -35,11 +41,18 @@ class Source:
     best_species: int | None = None  # how many of the best covered, the reference included
     min_coverage: float | None = None  # the share of a region's bases, in all rows, that is known
     genome: Path | None = None  # of one species, in place of a MAF
-    genes: Path | None = None  # a list, whose promoters take the place of peaks
+    genes: AnyTable | None = None  # a list or table, whose promoters take the place of peaks
     annotation: Path | None = None
     upstream: int | None = None  # bases of each promoter before its gene's start
     downstream: int | None = None  # and after it
     more_paths: Sequence[Path] = ()  # files that form one input with `path`, as a folder's do
+    stop_at_genes: bool = False  # whether a promoter ends where another gene lies
+    gene_column: str | None = None  # each column by its title, or its number from 1
+    summit_column: str | None = None  # or "none"
+    rank_by: str | None = None  # the column that `top` goes by
+    padj: float | None = None  # genes must have an adjusted p-value under it; 1 takes every row
+    padj_column: str | None = None
+    direction: str | None = None  # "up" or "down"
 
     def __post_init__(self) -> None:
         maf = [self.maf] if isinstance(self.maf, str | os.PathLike) else self.maf
@@ -52,7 +65,11 @@ class Source:
             )
         reference = self.reference or (named.reference if named else None) or None
         paths = {name: getattr(self, name) for name in _PATHS}
+        tables = {name: getattr(self, name) for name in ("peaks", "genes")}
+        columns = {name: getattr(self, name) for name in _COLUMNS}
         for name, value in {
+            **{name: None if one is None else as_table(one) for name, one in tables.items()},
+            **{name: None if one is None else str(one) for name, one in columns.items()},
             **{name: None if path is None else Path(path) for name, path in paths.items()},
             "reference": reference and self._current(reference),
             "species": tuple(self._current(name.strip()) for name in species if name.strip()),
@@ -101,12 +118,14 @@ class Source:
 
     @property
     def regions_file(self) -> Path | None:
-        """What says which regions to cut from the genome."""
-        return self.peaks or self.genes
+        """What says which regions to cut from the genome, unless that is in memory."""
+        return file_of(self.peaks or self.genes)
 
     @property
     def name(self) -> str:
         """What to call this data set: its file's name without the suffix."""
+        if (self.peaks or self.genes) and not self.regions_file:
+            return "peaks" if self.peaks else "genes"
         genome = self.genome or next(iter(self.maf), "alignments")
         path = Path(self.path or self.regions_file or genome)
         name = Path(os.path.abspath(path)).name  # noqa: PTH100 (a link keeps its own name)
@@ -128,7 +147,7 @@ class Source:
 
     @property
     def is_whole_genome(self) -> bool:
-        return self.has_genome and self.regions_file is None
+        return self.has_genome and not (self.peaks or self.genes)
 
     def _current(self, name: str) -> str:
         """Options may call a renamed species by either name."""
@@ -136,7 +155,8 @@ class Source:
 
     def _check_combination(self) -> None:
         def given(*names: str) -> list[str]:
-            return [flag(name) for name in names if getattr(self, name) not in (None, ())]
+            values = {name: getattr(self, name) for name in names}
+            return [flag(k) for k, v in values.items() if v not in (None, ()) and v is not False]
 
         regions, genomes = given("peaks", "genes"), given("maf", "genome")
         if self.path is not None and (regions or genomes):
@@ -154,9 +174,11 @@ class Source:
             )
         if self.genes and not self.annotation:
             raise PhylomotifError("--genes needs to know where they are", "Add --annotation.")
-        if self.window is not None and not self.peaks:
-            raise PhylomotifError("--window applies only to --peaks", "Leave it out.")
-        if (idle := given("upstream", "downstream")) and not self.genes:
+        if (idle := given(*PEAK_OPTIONS)) and not self.peaks:
+            raise PhylomotifError(f"{idle[0]} applies only to --peaks", "Leave it out.")
+        if self.rank_by is not None and not regions:
+            raise PhylomotifError("--rank-by applies only to --peaks and --genes", "Leave it out.")
+        if (idle := given(*GENE_OPTIONS)) and not self.genes:
             raise PhylomotifError(f"{idle[0]} applies only to --genes", "Leave it out.")
         if (idle := given("top", "best_species", "min_coverage")) and self.is_whole_genome:
             problem = f"{idle[0]} does not apply to a whole {'MAF' if self.maf else 'genome'}"
@@ -174,6 +196,10 @@ class Source:
         if self.window is not None and self.window < 0:
             raise PhylomotifError("--window is negative", "Give a size, or 0 for whole peaks.")
         limits.WINDOW.check(self.window or 0)
+        if self.padj is not None and not 0 < self.padj <= 1:
+            raise PhylomotifError(f"--padj is {self.padj}", "Give a number above 0, up to 1.")
+        if self.direction not in (None, "up", "down"):
+            raise PhylomotifError(f"--direction is {self.direction!r}", "Give up or down.")
         sides = self.promoter_sides
         if min(sides) < 0 or not sum(sides):
             raise PhylomotifError(

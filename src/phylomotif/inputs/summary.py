@@ -10,7 +10,8 @@ DATE = "no gene has this name, which a spreadsheet may have turned into a date"
 AMBIGUOUS = "several genes have this name (give an identifier)"
 REPEATED = "the same gene as an earlier name"
 NO_STRAND = "the annotation gives the gene no strand"
-_ABOUT_NAMES = (UNKNOWN, DATE, AMBIGUOUS, REPEATED, NO_STRAND)
+NO_ROOM = "another gene reaches its start"
+_ABOUT_NAMES = (UNKNOWN, DATE, AMBIGUOUS, REPEATED, NO_STRAND, NO_ROOM)
 
 
 def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:

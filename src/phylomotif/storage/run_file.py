@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from phylomotif.formats.document import read_document, write_document
+from phylomotif.formats.sheets import MemoryTable
 from phylomotif.formats.text import AnyPath
 from phylomotif.results.run import COMMAND_LINE, InputFile, Run
 
@@ -52,6 +53,8 @@ def _plain(value: Any) -> object:
     """What JSON has no form for."""
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, MemoryTable):
+        return str(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else list(value)

@@ -105,7 +105,10 @@ class _Ranges(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         if isinstance(fault, int):
-            self.send_error(fault)
+            self.send_response(fault)
+            self.send_header("Retry-After", server.retry_after)
+            self.send_header("Content-Length", 0)
+            self.end_headers()
             return
         size = path.stat().st_size
         first, last = map(int, re.findall(r"\d+", self.headers["Range"]))
@@ -128,11 +131,30 @@ class _Ranges(BaseHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    tls, handshakes, retry_after = None, 0, 0
+
+    def drops_handshake(self, number):
+        return False
+
+    def finish_request(self, request, address):
+        if self.tls is None:
+            return super().finish_request(request, address)
+        with self.lock:
+            self.handshakes += 1
+            is_dropped = self.drops_handshake(self.handshakes)
+        if is_dropped:
+            return request.recv(4096)  # the client's greeting
+        with self.tls.wrap_socket(request, server_side=True) as secure:
+            return super().finish_request(secure, address)
+
+
 @contextmanager
-def serving(folder):
+def serving(folder, tls=None):
     """It counts `requests` and bytes `sent`. Its `fault` says what goes wrong with the nth."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Ranges) as server:
-        server.folder, server.url = folder, f"http://127.0.0.1:{server.server_port}"
+    with _Server(("127.0.0.1", 0), _Ranges) as server:
+        server.folder, server.tls = folder, tls
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         server.requests = server.sent = 0
         server.lock, server.fault = threading.Lock(), lambda number: None
         server.handle_error = lambda *_: None  # a client that hangs up is no fault of the server's

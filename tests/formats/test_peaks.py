@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from phylomotif import limits
 from phylomotif.alignment import Locus, Region
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.peaks import read_peaks
+from phylomotif.formats.sheets import as_table
 
 NARROW = "chr1\t100000\t100200\ta\t0\t.\t5.5\t-1\t2.5\t30\nchr2\t10\t21\t.\t0\t.\t12\t-1\t3\t-1\n"
 PEAKS = [
@@ -39,6 +41,8 @@ def test_peaks_however_saved(read, save):
         NARROW.replace("100000", "1e+05").replace("100200", "100,200").replace("\t21", "\t21.0"),
         NARROW.replace("\n", "\t\t\n"),
         NARROW.replace("100000", "100 000").replace("100200", "100\N{NO-BREAK SPACE}200"),
+        NARROW.replace("\t", " ").replace("100200", "100\N{NARROW NO-BREAK SPACE}200"),
+        NARROW.replace("\t", ";").replace("100000", "100\N{NO-BREAK SPACE}000"),
         'browser position chr1:1-9\ntrack name="x"\n# note\nMy peaks\n' + HEADER + NARROW,
         HEADER + NARROW.replace("\nchr2", "\n" + HEADER + "chr2"),
     ],
@@ -188,3 +192,53 @@ def test_any_text_gives_peaks_or_a_message(tmp_path_factory, words):
     except PhylomotifError:
         return
     assert all(0 <= (peak.summit or 0) <= peak.locus.end - peak.locus.start for peak in peaks)
+
+
+def ten_columns(last, middle=".\t5.0\t9.0\t7.0"):
+    return "".join(
+        f"1\t{1000 * n}\t{1000 * n + 600}\tp\t0\t{middle.format(1000 * n + 100, 1000 * n + 400)}"
+        f"\t{last(n)}\n"
+        for n in range(1, 31)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ten_columns(lambda n: n % 3),  # intersect -c
+        ten_columns(lambda n: 600 - n % 2 * 9),  # covered bases
+        ten_columns(lambda n: 300, ".\t1\t{}\t{}"),  # intersect -wo
+        "peak,chr,start,end\n" + "".join(f"{n},c,{n}000,{n}050\n" for n in range(1, 50)),
+        "peak,chr,start,end\n" + "".join(f"{n * 71},c,{n}000,{n}200\n" for n in range(1, 50)),
+    ],
+    ids=range(5),
+)
+def test_other_numbers_are_no_summits(read, text):
+    assert {peak.summit for peak in read(text)} == {None}
+
+
+def test_doubtful_summits_need_a_word_or_the_files_name(tmp_path):
+    path = written(tmp_path / "counted.bed", text := ten_columns(lambda n: 90 + n))
+    with pytest.raises(PhylomotifError, match=r"column 10 may hold summits.*summit_column="):
+        read_peaks(path)
+    assert read_peaks(path, "10").regions[0].summit == 91
+    assert read_peaks(path, "none").regions[0].summit is None
+    assert read_peaks(written(tmp_path / "a.narrowPeak", text)).regions[0].summit == 91
+
+
+def test_options_name_the_summits_and_what_ranks(tmp_path):
+    text = (
+        "chr,start,end,score,apex,FDR,note\nc,1000,1200,1,1050,0.01,x\nc,2000,2200,2,2070,0.1,y\n"
+    )
+    peaks = read_peaks(path := written(tmp_path / "peaks", text), "Apex", "6")
+    assert [peak[2:] for peak in peaks.regions] == [(50, 2), (70, 1)]
+    assert peaks.ranked_by == "column 6 (FDR)"
+    with pytest.raises(PhylomotifError, match=r"column 7 \(note\) holds no numbers"):
+        read_peaks(path, None, "note")
+
+
+def test_a_data_frame_is_read_as_its_file(tmp_path):
+    path = written(tmp_path / "peaks", NARROW)
+    for names in (None, HEADER.split()):
+        frame = pd.read_csv(path, sep="\t", header=None, names=names).set_axis([7, 3])
+        assert read_peaks(as_table(frame)).regions == PEAKS

@@ -214,3 +214,31 @@ def test_the_command_takes_several_files_and_its_output_reads_the_same(tmp_path,
     assert "were not aligned" in result.stderr
     again = read_alignments(tmp_path / "out.fasta")
     assert (whole(again), again.given_unaligned) == (whole(read_alignments(regions)), True)
+
+
+@pytest.mark.parametrize(
+    "spelled", [str.capitalize, "{}(-)".format, "{}::chr2:100-400(+)".format], ids=range(3)
+)
+def test_orthologs_names_may_differ_in_case_and_in_what_bedtools_adds(tmp_path, spelled):
+    texts = {f"GENE{n}": "".join(np.random.default_rng(n).choice(list("ACGT"), 99)) for n in (1, 2)}
+    paths = [
+        written(tmp_path / f"{species}.fa", "".join(f">{name(g)}\n{t}\n" for g, t in texts.items()))
+        for species, name in (("mouse", spelled), ("human", "{}(+)".format))
+    ]
+    found = read_alignments(paths, reference="human")
+    assert [region.name for region in found.regions] == list(texts)
+    assert found.rows(1) == dict.fromkeys(["human", "mouse"], texts["GENE2"])
+
+
+def test_genes_that_differ_only_in_case_stay_two():
+    genes = {"Dl": "ACGTT", "dl": "GGCAT"}
+    found = read_alignments({"a": genes, "b": genes}, keys="species")
+    assert [found.rows(index)["b"] for index in (0, 1)] == ["ACGTT", "GGCAT"]
+
+
+def test_a_keyword_says_which_way_round_a_dictionary_is():
+    given = {"a": {"x": "ACGT", "y": "ACGA"}, "b": {"x": "ACCT", "y": "ACTA"}}
+    assert read_alignments(given, keys="regions").species == ("x", "y")
+    assert read_alignments(given, keys="species").species == ("a", "b")
+    with pytest.raises(PhylomotifError, match="keys is 'genes'"):
+        read_alignments(given, keys="genes")

@@ -13,13 +13,15 @@ import pytest
 from hypothesis import given, strategies
 
 from phylomotif.errors import PhylomotifError
+from phylomotif.storage.checksums import CHECKSUMS
 from phylomotif.storage.output import output_file, output_folder, safe_name
 
 NAMES = ("a.tsv", "b.tsv", "figures/m.logo.svg", "figures/m2.logo.svg")
 
 
 def contents(folder):
-    return {str(f.relative_to(folder)): f.read_text() for f in folder.rglob("*") if f.is_file()}
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != CHECKSUMS)
+    return {str(file.relative_to(folder)): file.read_text() for file in files}
 
 
 def write(folder, files, **options):
@@ -138,7 +140,7 @@ def test_a_file_system_without_locks_is_written_to(tmp_path, monkeypatch, code):
     with output_folder(tmp_path, NAMES, force=True) as staging:
         (staging / "a.tsv").write_text("slow")
         write(tmp_path, {"a.tsv": "quick", "b.tsv": "quick"})
-    assert [file.name for file in tmp_path.iterdir()] == ["a.tsv"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == [CHECKSUMS, "a.tsv"]
     assert contents(tmp_path) == {"a.tsv": "slow"}
 
 

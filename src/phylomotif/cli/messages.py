@@ -4,12 +4,14 @@ import logging
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from time import monotonic
 from typing import Any, NoReturn
 
 import click
 from tqdm import tqdm
 
 _LOG = logging.getLogger("phylomotif")
+_SECONDS_A_LINE = 30  # in a log, between estimates of the time left
 
 
 class _AboveTheBar(logging.Handler):
@@ -47,6 +49,7 @@ def run_with_progress(command: Callable[..., None], **options: Any) -> None:
     bars: dict[str, tqdm[NoReturn]] = {}  # the one that is shown, by its stage
     has_bar = sys.stderr.isatty() and _LOG.isEnabledFor(logging.INFO)
 
+    began = told = monotonic()
     compiled_before: int | None = compilations()
 
     def explain_the_wait() -> None:
@@ -56,14 +59,20 @@ def run_with_progress(command: Callable[..., None], **options: Any) -> None:
             compiled_before = None
 
     def progress(stage: str, done: int, total: int) -> None:
+        nonlocal began, told
         explain_the_wait()
         if stage not in bars:
             close()
+            began = told = monotonic()
             bars[stage] = tqdm(
                 desc=stage, total=total or None, leave=False, unit="", disable=not has_bar
             )
             if not has_bar:
                 say(f"{stage} ...")
+        elif not has_bar and 0 < done < total and monotonic() > told + _SECONDS_A_LINE:
+            told = monotonic()
+            left = tqdm.format_interval((told - began) * (total - done) / done)
+            say(f"{stage}: {done / total:.0%}, about {left} left ...")
         bars[stage].update(done - bars[stage].n)
 
     def close() -> None:

@@ -13,6 +13,7 @@ from phylomotif.formats.coordinates import Axis, Intervals
 from phylomotif.formats.text import AnyPath, signature
 
 SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")  # in either byte order
+_FIRST_STEP, _QUERY_BYTES = 1 << 16, 1 << 22
 Records = Iterator[tuple[Any, ...]]
 
 
@@ -40,7 +41,7 @@ class BigMaf:
 
         self.name = name
         self._stream = stream or Path(name).open("rb")  # noqa: SIM115 (the library judges by suffix)
-        with _as_damage(self._stream.close):
+        with as_damage(self._stream.close):
             self._stream.seek(-4, os.SEEK_END)
             if self._stream.read() not in SIGNATURES:
                 raise EOFError("a bigBed ends with its signature")
@@ -52,12 +53,11 @@ class BigMaf:
         self._stream.close()
 
     def records(self, chrom: str, start: int, end: int) -> Records:
-        with _as_damage():
+        with as_damage():
             yield from self._file.records(chrom, start, end)
 
     def every_block(self) -> Records:
-        for chrom, size in self.chromosomes.items():
-            yield from self.records(chrom, 0, size)
+        return self.within([Span(chrom, 0, size, 0) for chrom, size in self.chromosomes.items()])
 
     def first_block(self) -> list[tuple[Any, ...]]:
         """Empty for a bigBed of something else, which has the same signature."""
@@ -81,8 +81,19 @@ class BigMaf:
         return self.within(spans)
 
     def within(self, spans: Sequence[Span]) -> Records:
+        """The library holds all that one query has unpacked, so long spans take several."""
         for chrom, start, end, read_to in spans:
-            yield from (one for one in self.records(chrom, start, end) if read_to <= one[0] < end)
+            step = _FIRST_STEP
+            while start < end:
+                stop, size, last = min(start + step, end), 0, -1
+                for record in self.records(chrom, start, stop):
+                    if size > _QUERY_BYTES and start < record[0] > last:
+                        stop = min(stop, record[0])
+                        break
+                    if read_to <= record[0] < stop:
+                        size, last = size + sum(map(len, record[2:])), record[0]
+                        yield record
+                start, read_to, step = stop, stop, 2 * (stop - start)
 
     @staticmethod
     def reader(records: Records) -> Callable[[int], bytes]:
@@ -101,7 +112,7 @@ class BigMaf:
 
 
 @contextmanager
-def _as_damage(clean_up: Callable[[], None] = lambda: None) -> Iterator[None]:
+def as_damage(clean_up: Callable[[], None] = lambda: None) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, MemoryError, GeneratorExit):

@@ -132,20 +132,15 @@ def _split_header(rows: list[Row], lookup: Lookup) -> tuple[Row, list[Row]]:
 
 
 def _is_header(row: Row, below: Sequence[Row], lookup: Lookup) -> bool:
-    for at, text in enumerate(row):
-        recurs = any(cell(other, at) == text for other in below)
-        is_title = _is_gene_title(text) or not (at or text)  # R and pandas leave the first empty
-        if is_title and not recurs and not (lookup(text) and (len(row) == 1 or not below)):
-            return (
-                bool(text)
-                or not any(lookup(one) for one in row if not is_numeric(one))
-                or (_heads_numbers(row, below))
-            )
-    if not below or lookup(row[0]):
+    if _heads_numbers(row, below) and not lookup(row[0]):  # limma's t and B are genes too
+        return True
+    if any(lookup(text) for text in row if not is_numeric(text)):
         return False
-    has_lists = sum(any(lookup(cell(one, at)) for one in below) for at in range(len(row))) > 1
-    is_plain = not any(map(lookup, row)) and not any(map(is_numeric, row))
-    return _heads_numbers(row, below) or (is_plain and has_lists and _differ(below, lookup))
+    for at, text in enumerate(row):
+        is_title = _is_gene_title(text) or not (at or text)  # R and pandas leave the first empty
+        if is_title and not any(cell(other, at) == text for other in below):
+            return True
+    return len(row) > 1 and not any(map(is_numeric, row)) and bool(below) and _differ(below, lookup)
 
 
 def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:
@@ -157,9 +152,9 @@ def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _differ(rows: Sequence[Row], lookup: Lookup) -> bool:
-    """Whether most rows name more than one gene."""
-    counts = (len({gene for text in row for gene in lookup(text)}) for row in rows)
-    return 2 * sum(count > 1 for count in counts) >= len(rows)
+    """Whether the first rows each name several genes, as when each cluster has a column."""
+    names = ([text for text in row if not is_numeric(text)] for row in rows[:2])
+    return all(len({gene for text in row for gene in lookup(text)[:1]}) > 1 for row in names)
 
 
 def _is_gene_title(title: str) -> bool:

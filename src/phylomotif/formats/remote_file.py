@@ -6,160 +6,201 @@ import re
 import shutil
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from phylomotif import cache, limits
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, in_file
+from phylomotif.formats.bigbed_index import Range
+from phylomotif.formats.server import Answer, Server
+from phylomotif.notes import note
+from phylomotif.parallel import Progress, no_progress
 
-if TYPE_CHECKING:
-    from requests import Response
-
-WAITS = (0.5, 1.0, 2.0, 4.0)  # seconds before each further try
-TIMEOUT = 30  # seconds of silence
 CONNECTIONS = 8
-_LEAST_BYTES = 1 << 12  # a request
-_CONTENT_RANGE = re.compile(r"bytes (\d+)-(\d+)/(\d+)")
-_BUSY = (408, 429, 500, 502, 503, 504)
-_DOWNLOAD = "Download the file, and give its path."
+_LEAST_BYTES, _MOST_BYTES = 1 << 12, 1 << 21  # a request
+_HELD_PARTS, _HELD_BYTES = 64, 1 << 24  # of the parts that were used last
 
 
 class RemoteFile:
-    """Threads may share it. Each fetched range is a file in the cache, named `start-end`."""
+    """It is read in parts, each one request and then a file in the cache, named `start-end`.
+
+    A part that is missing there, or damaged, is fetched again.
+    """
 
     def __init__(self, url: str) -> None:
-        import requests
-
-        self.url, self.folder = url, cache.cache_folder("downloads", url)
-        self.failure: PhylomotifError | None = None  # once it has failed, nothing more is tried
-        self._session = requests.Session()
-        self._lock, self._failed = threading.Lock(), threading.Event()
-        self._starts: list[int] = []
+        self.url, self._root = url, cache.cache_folder("downloads", url)
+        self.failure: BaseException | None = None  # once it has failed, nothing more is tried
+        self._server, self._lock = Server(url), threading.Lock()
+        self._starts: list[int] = []  # of the parts, fetched or only planned
         self._ends: list[int] = []
-        self._version: list[Any] = []  # the size, and what the server knows the content by
-        with self._recording_failure():
-            if (self.folder / "version.json").exists():
-                self._version = json.loads((self.folder / "version.json").read_text())
-                for path in sorted(self.folder.glob("[0-9]*-[0-9]*")):
-                    self._add(*map(int, path.name.split("-")))
-        if not self._version:
-            self.read(0, 1)
-
-    @property
-    def size(self) -> int:
-        return int(self._version[0])
+        self._held: dict[Range, bytes] = {}
+        self._has_room = True
+        with in_file(url):
+            first = self._check_version()
+        for path in sorted(self._folder.glob("*-*")):
+            if found := re.fullmatch(r"(\d+)-(\d+)", path.name):
+                self._add(int(found[1]), int(found[2]))
+        if first and not self._holder(0):
+            self._add(0, len(first))
+            self._keep((0, len(first)), first)
 
     def open(self) -> io.BufferedIOBase:
         return _Cursor(self)
 
-    def read(self, start: int, size: int) -> bytes:
+    def read_some(self, start: int, size: int) -> bytes:
         """At least one byte, from a start within the file."""
-        with self._lock:
-            after = bisect_right(self._starts, start)
-            first, last = (self._starts[after - 1], self._ends[after - 1]) if after else (0, 0)
-            next_cached = self._starts[after : after + 1]
         with self._recording_failure():
-            if start < last:
-                with (self.folder / _name(first, last)).open("rb") as file:
-                    file.seek(start - first)
-                    return file.read(size)
-            end = min([start + max(size, _LEAST_BYTES), *next_cached])
-            data = self._fetch(start, end)
-            cache.store(self.folder / _name(start, start + len(data)), data)
-            with self._lock:
-                self._add(start, start + len(data))
-            return data[:size]
+            if not self._holder(start):
+                self._plan([(start, start + max(size, _LEAST_BYTES))])
+            part = self._holder(start)
+            assert part is not None
+            return self._part(part)[start - part[0] : start - part[0] + size]
+
+    def read(self, start: int, size: int) -> bytes:
+        """As many as the file has."""
+        data, size = b"", min(size, self.size - start)
+        while len(data) < size:
+            data += self.read_some(start + len(data), size - len(data))
+        return data
 
     def whole(self) -> bytes:
         limits.WHOLE_FILE.check(self.size)
-        data = b""
-        while len(data) < self.size:
-            data += self.read(len(data), self.size - len(data))
-        return data
+        return self.read(0, self.size)
 
-    def stop(self, error: PhylomotifError) -> None:
-        """Make every thread give up."""
-        with self._lock:
-            self.failure = self.failure or error
-        self._failed.set()
+    def fetch(self, ranges: Sequence[Range], progress: Progress = no_progress) -> None:
+        """Fill the cache, over several connections. Without room, a part waits until it is read."""
+        parts = self._plan(ranges)
+        total, done = sum(end - start for start, end in parts), 0
+        stage = f"Fetching {max(total / 1e6, 0.1):,.1f} MB of the alignment"
+
+        def fetched(part: Range) -> int:
+            with self._recording_failure():
+                return len(self._part(part)) if self._has_room else 0
+
+        pool = ThreadPoolExecutor(CONNECTIONS)
+        try:
+            with self._recording_failure():
+                if parts:
+                    progress(stage, 0, total // 1000)
+                for size in pool.map(fetched, parts):
+                    done += size
+                    progress(stage, done // 1000, total // 1000)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:
+        """The first is the one that counts, and makes every thread give up."""
         try:
             yield
-            return
-        except OSError as error:
-            problem = f"cannot use the cache in {self.folder} ({error.strerror})"
-            self.stop(PhylomotifError(problem, f"Set {cache.VARIABLE} to a folder with room."))
+        except BaseException as error:
+            with self._lock:
+                placed = error.at(self.url) if isinstance(error, PhylomotifError) else error
+                self.failure = self.failure or placed
+            self._server.stop()
+            raise self.failure from None
+
+    def _check_version(self) -> bytes:
+        """The file's first bytes; or none, if the server is out of reach and the cache must do.
+
+        Each version has a folder of its own, so that no other run can mix their parts.
+        """
+        stored = cache.load(self._root / "version")
+        self.size: int
+        self._stamps: dict[str, str]
+        self.size, self._stamps, name = json.loads(stored) if stored else (0, {}, "")
+        self._folder = self._root / name
+        try:
+            answer = self._server.get(0, _LEAST_BYTES, is_optional=bool(stored))
         except PhylomotifError as error:
-            self.stop(error)
-        assert self.failure is not None
-        raise self.failure.at(self.url)
+            if not stored:
+                raise
+            note(f"{self.url} is read from the cache, unchecked: {error.problem}.")
+            return b""
+        if not stored or self._has_changed(answer):
+            if stored:
+                note(f"{self.url} has changed, so what was fetched of it is forgotten.")
+            shutil.rmtree(self._root, ignore_errors=True)
+            self.size, self._stamps = answer.size, {answer.url: answer.stamp}
+            self._folder = self._root / uuid4().hex
+        version = self.size, self._stamps, self._folder.name
+        cache.store(self._root / "version", json.dumps(version).encode())
+        return answer.data
+
+    def _has_changed(self, answer: Answer) -> bool:
+        """A mirror has stamps of its own."""
+        stamp = self._stamps.setdefault(answer.url, answer.stamp)
+        return (answer.size, answer.stamp) != (self.size, stamp)
+
+    def _holder(self, position: int) -> Range | None:
+        after = bisect_right(self._starts, position)
+        is_held = after and position < self._ends[after - 1]
+        return (self._starts[after - 1], self._ends[after - 1]) if is_held else None
+
+    def _plan(self, ranges: Sequence[Range]) -> list[Range]:
+        """New parts for what no part holds yet. Neighbours are joined."""
+        joined: list[list[int]] = []
+        for start, end in sorted(ranges):
+            if joined and start <= joined[-1][1]:
+                joined[-1][1] = max(joined[-1][1], end)
+            else:
+                joined.append([start, end])
+        parts = []
+        for start, end in joined:
+            while start < min(end, self.size):
+                if not (part := self._holder(start)):
+                    after = bisect_right(self._starts, start)
+                    stop = min(
+                        end, self.size, start + _MOST_BYTES, *self._starts[after : after + 1]
+                    )
+                    parts.append(part := (start, stop))
+                    self._add(*part)
+                start = part[1]
+        return parts
 
     def _add(self, start: int, end: int) -> None:
-        """No range is listed that lies within another, so both lists ascend."""
+        """No part is listed that lies within another, so both lists ascend."""
         after = bisect_right(self._starts, start)
         if not after or self._ends[after - 1] < end:
             within = slice(after, max(after, bisect_right(self._ends, end)))
             self._starts[within], self._ends[within] = [start], [end]
 
-    def _fetch(self, start: int, end: int) -> bytes:
-        import requests
+    def _part(self, part: Range) -> bytes:
+        data = self._held.get(part) or cache.load(self._folder / _name(part))
+        if data is not None:
+            return self._hold(part, data)
+        data, (start, end) = b"", part
+        while start + len(data) < end:
+            answer = self._server.get(start + len(data), end)
+            if self._has_changed(answer):
+                raise PhylomotifError("the file on the server has changed meanwhile", "Run again.")
+            data += answer.data
+        return self._keep(part, data[: end - start])
 
-        headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-        for wait in (0, *WAITS):
-            if self._failed.wait(wait):
-                break
-            try:
-                with self._session.get(
-                    self.url, headers=headers, stream=True, timeout=TIMEOUT
-                ) as response:
-                    cause = f"the server answers {response.status_code} {response.reason}"
-                    if response.ok:
-                        return self._range(response, start)
-                    if response.status_code not in _BUSY:
-                        raise PhylomotifError(cause, "Check the address.")
-            except requests.exceptions.SSLError as error:
-                problem = "the server's certificate cannot be verified"
-                raise PhylomotifError(problem, _DOWNLOAD) from error
-            except ValueError as error:
-                raise PhylomotifError("this is no valid address", "Check it.") from error
-            except (requests.RequestException, EOFError):
-                cause = "the connection could not be made, or was dropped"
-        raise self.failure or PhylomotifError(
-            f"{cause} ({len(WAITS) + 1} tries)",
-            "Check the address and the network, and run again: what has arrived is kept.",
-        )
-
-    def _range(self, response: "Response", start: int) -> bytes:
-        given = _CONTENT_RANGE.fullmatch(response.headers.get("Content-Range", ""))
-        if response.status_code != 206 or not given or int(given[1]) != start:
-            raise PhylomotifError("the server ignores requests for a range of bytes", _DOWNLOAD)
-        headers = response.headers
-        version = [int(given[3]), headers.get("Last-Modified") or headers.get("ETag")]
-        if not self._version:
-            self._version = version
-            cache.store(self.folder / "version.json", json.dumps(version).encode())
-        elif version != self._version:
-            changed = PhylomotifError(
-                "the file on the server has changed since parts of it were fetched",
-                "Those are now forgotten. Run again.",
-            )
-            # Once, and before any thread reports a failure: a late one would empty the next run's
-            # cache, and one that misses the folder would blame that.
+    def _keep(self, part: Range, data: bytes) -> bytes:
+        if self._has_room and not cache.store(self._folder / _name(part), data):
             with self._lock:
-                if self.failure is None:
-                    self.failure = changed
-                    shutil.rmtree(self.folder, ignore_errors=True)
-            raise changed
-        if not response.content or len(response.content) != int(given[2]) + 1 - start:
-            raise EOFError
-        return response.content
+                if self._has_room:
+                    note(
+                        f"The cache in {self._root} has no room, so the rest is fetched more "
+                        f"slowly and not kept. {cache.VARIABLE} names another folder."
+                    )
+                self._has_room = False
+        return self._hold(part, data)
+
+    def _hold(self, part: Range, data: bytes) -> bytes:
+        with self._lock:
+            self._held.pop(part, None)
+            self._held[part] = data
+            while len(self._held) > _HELD_PARTS or sum(map(len, self._held.values())) > _HELD_BYTES:
+                del self._held[next(iter(self._held))]
+        return data
 
 
-def _name(start: int, end: int) -> str:
-    return f"{start:016}-{end:016}"
+def _name(part: Range) -> str:
+    return "{:016}-{:016}".format(*part)
 
 
 class _Cursor(io.BufferedIOBase):
@@ -174,6 +215,6 @@ class _Cursor(io.BufferedIOBase):
         """Perhaps fewer bytes than were asked for, so that nothing is fetched to fill a buffer."""
         left = self._file.size - self._position
         size = left if size is None or size < 0 else min(size, left)
-        data = self._file.read(self._position, size) if size > 0 else b""
+        data = self._file.read_some(self._position, size) if size > 0 else b""
         self._position += len(data)
         return data

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -85,14 +86,18 @@ def check_names(source: Source, found: Collection[str]) -> None:
     ):
         if absent := [name for name in asked if name not in present]:
             raise PhylomotifError(
-                f"the input has no species {listing(absent)} (it has {list_species(present)})",
+                f"the input has no species {listing(absent)} "
+                f"(it has {list_species(present, absent)})",
                 f"Give {option} the name as the input spells it."
                 + " If the name is a model's, match it with --rename." * (option == "--reference"),
             )
 
 
-def list_species(names: Iterable[str]) -> str:
-    return listing(sorted(names), 30)
+def list_species(names: Iterable[str], like: Sequence[str] = ()) -> str:
+    """Of hundreds, those are shown that are most `like` some others."""
+    every = sorted(names)
+    near = [one for name in like[:5] for one in get_close_matches(name, every, 4, 0.4)]
+    return listing(dict.fromkeys([*near, *every] if len(every) > 30 else every), 30)
 
 
 def strongest(

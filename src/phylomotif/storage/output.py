@@ -7,11 +7,13 @@ when the process dies, so the next run clears away what a killed one left.
 
 import errno
 import hashlib
+import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -19,7 +21,9 @@ from uuid import uuid4
 from filelock import BaseFileLock, FileLock, Timeout
 
 from phylomotif.errors import PhylomotifError, listing
-from phylomotif.formats.text import AnyPath
+from phylomotif.formats.text import STANDARD_INPUT, AnyPath
+from phylomotif.notes import note
+from phylomotif.storage.checksums import CHECKSUMS, checksum, read_checksums, write_checksums
 
 _CLAIM = ".phylomotif.partial"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -70,11 +74,14 @@ def output_folder(
     names: Sequence[str],
     force: bool = False,
     inputs: Iterable[AnyPath | None] = (),
+    trusted: Collection[str] = (),
 ) -> Iterator[Path]:
     """Yield the folder to write to.
 
     The files with these `names` are checked before the work, and go when the new ones come, all
     together and only with `force`. Of the other files, only those that are written are replaced.
+    One that has changed since it was written is kept under another name. So is one that has no
+    checksum and differs from the new file, unless it is `trusted`.
     """
     folder = Path(path)
     if folder.exists() and not folder.is_dir():
@@ -91,11 +98,25 @@ def output_folder(
             pass  # results will be renamed into this folder too
     with _staging(folder / _CLAIM, folder) as staging:
         yield staging
-        aside, written = staging.with_name("earlier"), files_in(staging)
+        aside, recorded = staging.with_name("earlier"), read_checksums(folder)
+        written = {name: checksum(staging / name) for name in files_in(staging)}
+        earlier = {
+            file.relative_to(folder).as_posix(): file for file in replaced([*names, *written])
+        }
+        kept = {
+            name: _spare_name(file)
+            for name, file in earlier.items()
+            if (name in recorded or name not in trusted)
+            and checksum(file) not in (recorded.get(name), written.get(name))
+        }
+        staying = {name: digest for name, digest in recorded.items() if name not in earlier}
+        write_checksums(staging, staying | written)
         _move_all(
-            [(file, aside / file.relative_to(folder)) for file in replaced([*names, *written])]
-            + [(staging / name, folder / name) for name in written]
+            [(file, kept.get(name, aside / name)) for name, file in earlier.items()]
+            + [(staging / name, folder / name) for name in (*written, CHECKSUMS)]
         )
+    if kept:
+        note(f"Files that you may have changed are kept as {listing(map(str, kept.values()), 3)}.")
 
 
 def files_in(folder: Path) -> list[str]:
@@ -114,11 +135,11 @@ def safe_name(text: str) -> str:
 def _check_replaceable(
     files: Sequence[Path], output: Path, force: bool, inputs: Sequence[AnyPath | None]
 ) -> None:
-    sources = [Path(source) for source in inputs if source is not None and Path(source).exists()]
+    sources = list(filter(None, map(_status, inputs)))
     for file in files:
         if file.is_dir():
             raise PhylomotifError("a folder stands where a result goes", "Move it away.", file)
-        if file.exists() and any(file.samefile(source) for source in sources):
+        if file.exists() and any(os.path.samestat(file.stat(), source) for source in sources):
             raise PhylomotifError("the output would replace this input", "Choose another -o.", file)
     if files and not force:
         raise PhylomotifError(
@@ -126,6 +147,21 @@ def _check_replaceable(
             "Choose another -o, or add --force to overwrite.",
             output,
         )
+
+
+def _status(source: AnyPath | None) -> os.stat_result | None:
+    """Standard input may come from a file too."""
+    if source is not None:
+        with suppress(OSError, ValueError):
+            is_stream = str(source) == STANDARD_INPUT
+            return os.fstat(sys.stdin.fileno()) if is_stream else Path(source).stat()
+    return None
+
+
+def _spare_name(file: Path) -> Path:
+    stem, dot, suffixes = file.name.rpartition(".")
+    names = (f"{stem}.kept{number if number > 1 else ''}{dot}{suffixes}" for number in count(1))
+    return next(path for path in map(file.with_name, names) if not os.path.lexists(path))
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """A folder that holds one command's result, perhaps among files of the user's own.
 
 A name is never enough to tell whose a file is. run.json lists the tables that its run wrote, and
-the page links to the figures that were drawn with it. Nothing else is ever deleted.
+the folder's checksums list the figures; or, from earlier releases, the page links to them. Nothing
+else is ever deleted, and none of those that the user has changed.
 """
 
 import re
@@ -12,12 +13,13 @@ from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.text import AnyPath, write_text
+from phylomotif.storage.checksums import OWN_NAME, read_checksums
 from phylomotif.storage.output import files_in, output_folder
 from phylomotif.storage.run_file import read_run, written_files
 
 PAGE, RECORD = "report.html", "run.json"
+_COPYING_SECONDS = 2  # by which the files of a folder that was copied may differ
 _EXPORTED = "phylomotif_export.txt"
-_OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
 
 
 class FolderLayout(NamedTuple):
@@ -46,7 +48,7 @@ def result_folder(
     has_result = _holds_result(folder, command)
     listed = written_files(folder / RECORD) if has_result else []
     report = _report_files(folder) if has_result else []
-    tables = [RECORD, *filter(_OWN_NAME.fullmatch, listed or ())] * has_result
+    tables = [RECORD, *filter(OWN_NAME.fullmatch, listed or ())] * has_result
 
     def refuse_others_files(some: Iterable[str]) -> None:
         for name in some:
@@ -56,7 +58,15 @@ def result_folder(
                 raise _not_ours(folder / name, command)
 
     refuse_others_files(names)
-    with output_folder(path, report + tables * (not keep_tables), force, inputs) as staging:
+    # Without checksums, only their time tells: run.json is written after the tables.
+    trusted = [
+        name
+        for name in {*tables, *names} - {PAGE}
+        if has_result and not _is_newer(folder / name, folder / RECORD)
+    ]
+    with output_folder(
+        path, report + tables * (not keep_tables), force, inputs, trusted
+    ) as staging:
         yield staging
         refuse_others_files(files_in(staging))
 
@@ -74,9 +84,13 @@ def export_folder(
     for name in names:
         if Path(path, name).exists() and name not in ours:
             raise _not_ours(Path(path, name), "export")
-    with output_folder(path, names, force, inputs) as staging:
+    with output_folder(path, names, force, inputs, [_EXPORTED]) as staging:
         yield staging
         write_text(staging / _EXPORTED, "".join(f"{name}\n" for name in sorted({*ours, *names})))
+
+
+def _is_newer(file: Path, other: Path) -> bool:
+    return file.exists() and file.stat().st_mtime > other.stat().st_mtime + _COPYING_SECONDS
 
 
 def _not_ours(file: Path, command: str) -> PhylomotifError:
@@ -102,4 +116,5 @@ def _holds_result(folder: Path, command: str) -> bool:
 def _report_files(folder: Path) -> list[str]:
     page = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
     figures = [f"figures/{name}" for name in re.findall(r'<a download="(\w[\w.-]*)"', page)]
-    return [PAGE, *figures] if "<title>phylomotif " in page else []
+    recorded = [name for name in read_checksums(folder) if name == PAGE or "/" in name]
+    return recorded or ([PAGE, *figures] if "<title>phylomotif " in page else [])

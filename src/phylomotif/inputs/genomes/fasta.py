@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from phylomotif.cache import cache_folder, store, version_of
+from phylomotif.cache import cache_folder, load, store, version_of
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.coordinates import Intervals
 from phylomotif.formats.genome_fasta import can_be_indexed, sequence_parts
@@ -13,6 +14,7 @@ from phylomotif.inputs.genomes.single import BATCH_BASES, IndexedGenome, SingleG
 from phylomotif.parallel import Progress
 
 _INDEX, _BGZIP_INDEX = "genome.fai", "genome.gzi"
+_SEAL = "checksum"
 
 
 def open_fasta(path: Path, species: str, progress: Progress) -> SingleGenome:
@@ -21,14 +23,14 @@ def open_fasta(path: Path, species: str, progress: Progress) -> SingleGenome:
 
 
 def _index_folder(path: Path, progress: Progress) -> Path | None:
-    """None if the lines are uneven or the cache is read-only.
+    """None if the lines are uneven or the cache is read-only or full.
 
     An index beside the genome is not used: nothing in it tells whether the file has changed since.
     """
     import pysam
 
     folder = cache_folder("genomes", version_of(path))
-    if (folder / _INDEX).exists():
+    if load(folder / _SEAL) == _checksum(folder):
         return folder
     progress("Indexing the genome, on the first run only", 0, 0)
     verbosity = pysam.set_verbosity(0)
@@ -39,12 +41,19 @@ def _index_folder(path: Path, progress: Progress) -> Path | None:
             names = [str(Path(scratch, name)) for name in (_INDEX, _BGZIP_INDEX)]
             pysam.faidx("--fai-idx", names[0], "--gzi-idx", names[1], str(path.resolve()))
             for file in filter(Path.exists, map(Path, reversed(names))):
-                store(folder / file.name, file.read_bytes())
+                file.replace(folder / file.name)
+        store(folder / _SEAL, _checksum(folder))
     except (OSError, pysam.utils.SamtoolsError):
         return None
     finally:
         pysam.set_verbosity(verbosity)
     return folder
+
+
+def _checksum(folder: Path) -> bytes:
+    """htslib would take an index that is cut short for that of a smaller genome."""
+    files = filter(Path.is_file, (folder / _INDEX, folder / _BGZIP_INDEX))
+    return sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 
 def _indexed(path: Path, species: str, folder: Path) -> IndexedGenome:

@@ -136,6 +136,14 @@ def test_without_checksums_a_figure_that_differs_and_a_later_table_are_kept(tmp_
     assert [file.name for file in tmp_path.glob("*kept*")] == ["regions.kept.tsv"]
 
 
+def test_a_changed_record_is_kept(tmp_path):
+    save(tmp_path)
+    record = tmp_path / "run.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"sample": "liver"}))
+    save(tmp_path)
+    assert "liver" in (tmp_path / "run.kept.json").read_text()
+
+
 def test_a_changed_export_is_kept(tmp_path):
     for _ in range(2):
         pm.export(made_up_discovery(motifs=("m",)), tmp_path, "bamm", force=True)

@@ -72,9 +72,12 @@ def _workbook_rows(path: Path) -> list[list[Any]]:
     try:
         with (
             path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
+            CalamineWorkbook.from_filelike(file) as book,
         ):
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         problem = f"this is no workbook that can be read ({error})"
         raise PhylomotifError(problem, "Save the table as .xlsx or CSV.", path) from error

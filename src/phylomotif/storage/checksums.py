@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 CHECKSUMS = ".phylomotif.sha256"  # as `sha256sum` writes it
+RECORD = "run.json"  # it holds its own, so that the list is the same however a run was typed
 OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
 
 
@@ -22,5 +23,5 @@ def read_checksums(folder: Path) -> dict[str, str]:
 
 
 def write_checksums(folder: Path, checksums: Mapping[str, str]) -> None:
-    lines = (f"{digest}  {name}\n" for name, digest in sorted(checksums.items()))
+    lines = (f"{digest}  {name}\n" for name, digest in sorted(checksums.items()) if name != RECORD)
     (folder / CHECKSUMS).write_text("".join(lines), "utf-8")

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.text import AnyPath, write_text
 from phylomotif.storage.checksums import OWN_NAME, read_checksums
+from phylomotif.storage.checksums import RECORD as RECORD
 from phylomotif.storage.output import files_in, output_folder
-from phylomotif.storage.run_file import read_run, written_files
+from phylomotif.storage.run_file import is_edited, read_run, written_files
 
-PAGE, RECORD = "report.html", "run.json"
+PAGE = "report.html"
 _COPYING_SECONDS = 2  # by which the files of a folder that was copied may differ
 _EXPORTED = "phylomotif_export.txt"
 
@@ -64,6 +65,8 @@ def result_folder(
         for name in {*tables, *names} - {PAGE}
         if has_result and not _is_newer(folder / name, folder / RECORD)
     ]
+    if has_result and is_edited(folder / RECORD):
+        trusted.remove(RECORD)
     with output_folder(
         path, report + tables * (not keep_tables), force, inputs, trusted
     ) as staging:

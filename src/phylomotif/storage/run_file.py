@@ -33,7 +33,8 @@ def record_run(
 def write_run(path: Path, run: Run, files: Sequence[str] = ()) -> None:
     """`files` are those that the run wrote beside it, which a later run may replace."""
     inputs = [{k: v for k, v in file._asdict().items() if v is not None} for file in run.inputs]
-    write_document(path, _FORMAT_VERSION, {**run._asdict(), "inputs": inputs, "files": files})
+    content = {**run._asdict(), "inputs": inputs, "files": files}
+    write_document(path, _FORMAT_VERSION, content | {"checksum": _checksum(content)})
 
 
 def read_run(path: Path) -> Run:
@@ -47,6 +48,18 @@ def written_files(path: Path) -> list[str] | None:
     """None for a record of release 0.1.0, which lists none."""
     with read_document(path, "run.json", _FORMAT_VERSION) as content:
         return list(map(str, content["files"])) if "files" in content else None
+
+
+def is_edited(path: Path) -> bool:
+    """Records of earlier releases cannot tell."""
+    with read_document(path, "run.json", _FORMAT_VERSION) as content:
+        return content.get("checksum") not in (None, _checksum(content))
+
+
+def _checksum(content: Mapping[str, object]) -> str:
+    others = ("format_version", "checksum", "command_line")
+    text = json.dumps({key: value for key, value in content.items() if key not in others})
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _plain(value: Any) -> object:

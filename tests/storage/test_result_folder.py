@@ -144,10 +144,13 @@ def test_a_changed_record_is_kept(tmp_path):
     assert "liver" in (tmp_path / "run.kept.json").read_text()
 
 
-def test_a_changed_export_is_kept(tmp_path):
+@pytest.mark.parametrize("is_earlier", [False, True])
+def test_a_changed_export_is_kept(tmp_path, is_earlier):
     for _ in range(2):
         pm.export(made_up_discovery(motifs=("m",)), tmp_path, "bamm", force=True)
         written(tmp_path / "m.ihbcp", "mine")
+        if is_earlier:
+            written(tmp_path / "phylomotif_export.txt", "background.hbcp\nm.ihbcp\n")
     assert [file.name for file in tmp_path.glob("*kept*")] == ["m.kept.ihbcp"]
 
 

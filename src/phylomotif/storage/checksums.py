@@ -15,13 +15,13 @@ def checksum(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def read_checksums(folder: Path) -> dict[str, str]:
-    """By name. Folders of earlier releases have none."""
-    file = folder / CHECKSUMS
+def read_checksums(file: Path) -> dict[str, str]:
+    """By name. Earlier releases wrote no such file or, for an export, only the names."""
     lines = file.read_text("utf-8", "replace").splitlines() if file.is_file() else []
-    return {line[66:]: line[:64] for line in lines if OWN_NAME.fullmatch(line[66:])}
+    parts = (line.rpartition("  ") for line in lines)
+    return {name: digest for digest, _, name in parts if OWN_NAME.fullmatch(name)}
 
 
-def write_checksums(folder: Path, checksums: Mapping[str, str]) -> None:
+def write_checksums(file: Path, checksums: Mapping[str, str]) -> None:
     lines = (f"{digest}  {name}\n" for name, digest in sorted(checksums.items()) if name != RECORD)
-    (folder / CHECKSUMS).write_text("".join(lines), "utf-8")
+    file.write_text("".join(lines), "utf-8")

@@ -75,13 +75,14 @@ def output_folder(
     force: bool = False,
     inputs: Iterable[AnyPath | None] = (),
     trusted: Collection[str] = (),
+    checksums: str = CHECKSUMS,
 ) -> Iterator[Path]:
     """Yield the folder to write to.
 
     The files with these `names` are checked before the work, and go when the new ones come, all
     together and only with `force`. Of the other files, only those that are written are replaced.
-    One that has changed since it was written is kept under another name. So is one that has no
-    checksum and differs from the new file, unless it is `trusted`.
+    One that has changed since it was written is kept under another name. So is one that is not
+    in the file `checksums` and differs from the new file, unless it is `trusted`.
     """
     folder = Path(path)
     if folder.exists() and not folder.is_dir():
@@ -98,7 +99,7 @@ def output_folder(
             pass  # results will be renamed into this folder too
     with _staging(folder / _CLAIM, folder) as staging:
         yield staging
-        aside, recorded = staging.with_name("earlier"), read_checksums(folder)
+        aside, recorded = staging.with_name("earlier"), read_checksums(folder / checksums)
         written = {name: checksum(staging / name) for name in files_in(staging)}
         earlier = {
             file.relative_to(folder).as_posix(): file for file in replaced([*names, *written])
@@ -110,10 +111,10 @@ def output_folder(
             and checksum(file) not in (recorded.get(name), written.get(name))
         }
         staying = {name: digest for name, digest in recorded.items() if name not in earlier}
-        write_checksums(staging, staying | written)
+        write_checksums(staging / checksums, staying | written)
         _move_all(
             [(file, kept.get(name, aside / name)) for name, file in earlier.items()]
-            + [(staging / name, folder / name) for name in (*written, CHECKSUMS)]
+            + [(staging / name, folder / name) for name in (*written, checksums)]
         )
     if kept:
         note(f"Files that you may have changed are kept as {listing(map(str, kept.values()), 3)}.")

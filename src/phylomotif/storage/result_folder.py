@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.formats.text import AnyPath, write_text
-from phylomotif.storage.checksums import OWN_NAME, read_checksums
+from phylomotif.formats.text import AnyPath
+from phylomotif.storage.checksums import CHECKSUMS, OWN_NAME, read_checksums
 from phylomotif.storage.checksums import RECORD as RECORD
 from phylomotif.storage.output import files_in, output_folder
 from phylomotif.storage.run_file import is_edited, read_run, written_files
@@ -82,14 +82,12 @@ def export_folder(
 
     It may be a result's folder as well, so its record is not run.json.
     """
-    record = Path(path, _EXPORTED)
-    ours = record.read_text("utf-8", "replace").split() if record.is_file() else []
+    ours = read_checksums(Path(path, _EXPORTED))
     for name in names:
         if Path(path, name).exists() and name not in ours:
             raise _not_ours(Path(path, name), "export")
-    with output_folder(path, names, force, inputs, [_EXPORTED]) as staging:
+    with output_folder(path, names, force, inputs, checksums=_EXPORTED) as staging:
         yield staging
-        write_text(staging / _EXPORTED, "".join(f"{name}\n" for name in sorted({*ours, *names})))
 
 
 def _is_newer(file: Path, other: Path) -> bool:
@@ -119,5 +117,5 @@ def _holds_result(folder: Path, command: str) -> bool:
 def _report_files(folder: Path) -> list[str]:
     page = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
     figures = [f"figures/{name}" for name in re.findall(r'<a download="(\w[\w.-]*)"', page)]
-    recorded = [name for name in read_checksums(folder) if name == PAGE or "/" in name]
+    recorded = [name for name in read_checksums(folder / CHECKSUMS) if name == PAGE or "/" in name]
     return recorded or ([PAGE, *figures] if "<title>phylomotif " in page else [])

@@ -45,7 +45,7 @@ def made_up_discovery(
             MotifRow(name, motif.consensus, WIDTH, 1, sites, p_value, 9, 9, 0.5, None, "", known)
         )
         indices = np.arange(sites)
-        starts, is_reverse = 10 * number + indices % 2, indices % 3 == 0
+        starts, is_reverse = 10 * (number % 5) + indices % 2, indices % 3 == 0
         for index, start in enumerate(starts):
             word = np.array([random.choice(4, p=row) for row in motif.matrix])
             laid = COMPLEMENT_CODES[word[::-1]] if is_reverse[index] else word

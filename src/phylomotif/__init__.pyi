@@ -24,6 +24,8 @@ from .model.matrices import KnownMotif as KnownMotif
 from .model.parameters import Model as Model
 from .model.parameters import Motif as Motif
 from .report.drawing import DiscoveryResult as DiscoveryResult
+from .report.drawing import EnrichmentResult as EnrichmentResult
+from .report.drawing import HistoryResult as HistoryResult
 from .results.enrichment import Enrichment as Enrichment
 from .results.evaluation import EvaluationResult as EvaluationResult
 from .results.history import History as History

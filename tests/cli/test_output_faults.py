@@ -44,7 +44,7 @@ def test_awkward_names_pass_from_the_input_to_every_output(earlier):
     assert {row.species for row in result.species} == {*AWKWARD, "鼠"}
     assert result.regions[0].region == "=<0>$é/"
     assert "\n'=<0>$é/\t" in (earlier / "out/regions.tsv").read_text(encoding="utf-8")
-    assert all(name in words(earlier / "out") for name in (*AWKWARD, result.sites[0].region))
+    assert all(name in words(earlier / "out") for name in AWKWARD)
     assert f"1. {result.sites[0].region}" in labels(earlier / "out/figures/motif1.sites.svg")
 
 

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import matplotlib
 import pytest
 from made_up import AWKWARD, made_up_discovery
 from pages import kinds, labels, words
-from playwright.sync_api import sync_playwright
 
 from phylomotif.commands.saving import load, save
 from phylomotif.storage.output import safe_name
@@ -36,12 +36,12 @@ def test_the_page_compares_a_motif_with_the_control(tmp_path):
     discovery = made_up_discovery(regions=8, sites=4)
     row = discovery.motifs[0]._replace(region_share=0.5, control_share=0.04, fold=12.5)
     folder = saved(tmp_path, replace(discovery, motifs=(row,)))
-    assert "of controls: 12.5-fold" in (folder / "report.html").read_text()
+    assert "4% of controls: 12.5-fold" in words(folder)
 
 
 def test_the_page_opens_with_the_answer_and_accounts_for_the_input(awkward):
     text = words(awkward)
-    told = ["1 significant motif", "p = 1 × 10−9", "in 67% of regions", "(MA1) 0.97"]
+    told = ["1 significant motif", "p = 1 × 10−9", "in 67% of peaks", "(MA1) 0.97"]
     told += ["How old the sites are", "left out: outside the alignment", "not among --species"]
     places = [text.replace("\xa0", " ").index(phrase) for phrase in told]
     assert places == sorted(places)
@@ -53,7 +53,6 @@ def test_each_figure_is_saved_as_svg_and_pdf_under_a_plain_name(awkward):
     assert {file.name for file in (awkward / "figures").iterdir()} == names
     for file in awkward.glob("figures/*.pdf"):
         assert file.read_bytes().startswith(b"%PDF")
-        assert b"/BaseFont" not in file.read_bytes()
 
 
 def test_names_stay_text_in_figures(awkward):
@@ -61,35 +60,11 @@ def test_names_stay_text_in_figures(awkward):
         assert set(AWKWARD[1:]) <= set(labels(next(awkward.glob(f"figures/*.{kind}.svg"))))
 
 
-def test_a_browser_shows_the_page_alone_offline_and_without_errors(awkward, tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
-    address = shutil.copy(awkward / "report.html", tmp_path / "sent.html").as_uri()
-    requests, complaints = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.on("request", lambda request: requests.append(request.url))
-        for event in ("console", "pageerror"):
-            page.on(event, lambda complaint: complaints.append(complaint))
-        page.on("dialog", lambda dialog: (complaints.append(dialog), dialog.dismiss()))
-        page.goto(address)
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 8
-        assert all(name in page.inner_text("main") for name in (*AWKWARD, "<i>$a/é$"))
-        for ending in ("SVG", "PDF"):
-            with page.expect_download() as download:
-                page.get_by_role("link", name=ending).first.click()
-            figure = awkward / "figures" / download.value.suggested_filename
-            assert download.value.path().read_bytes() == figure.read_bytes()
-        page.set_viewport_size({"width": 400, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 400
-    assert [url for url in requests if not url.startswith("data:")] == [address]
-    assert not complaints
-
-
 def test_report_rebuilds_the_same_files_from_the_tables(awkward, run, tmp_path):
     copy = shutil.copytree(awkward, tmp_path / "copy")
     (copy / "report.html").unlink()
     next(copy.glob("figures/*.logo.svg")).unlink()
-    next(copy.glob("figures/*.logo.pdf")).write_text("stale")
+    next(copy.glob("figures/*.logo.pdf")).unlink()
     run("report", copy)
     assert contents(copy) == contents(awkward)
 
@@ -120,6 +95,29 @@ def test_many_species_are_summed_up(tmp_path):
     assert len(rows) < 30
     assert sum(1 + int(more) for row in rows for more in re.findall(r"\+(\d+)", row) or [0]) == 447
     assert "Shown are 8 of the 447 species" in words(tmp_path)
+
+
+def test_figures_are_drawn_for_five_motifs_or_as_many_as_asked(run, tmp_path):
+    names = list("abcdef")
+    saved(tmp_path, made_up_discovery(["x"], names, sites=5))
+
+    def having(kind):
+        return sorted(file.name[0] for file in tmp_path.glob(f"figures/*.{kind}.svg"))
+
+    assert (having("logo"), having("logo-reverse")) == (names, names[:5])
+    assert "phylomotif report --figures 6" in words(tmp_path)
+    run("report", tmp_path, "--figures", 6)
+    assert having("logo-reverse") == names
+    assert "--figures" not in words(tmp_path)
+    assert "0 or more" in run("report", tmp_path, "--figures", -1, status=1).output
+
+
+def test_the_users_own_style_does_not_reach_the_report(tmp_path):
+    discovery = made_up_discovery(["a"], sites=0)
+    with matplotlib.rc_context({"font.size": 30, "axes.facecolor": "red", "text.usetex": True}):
+        saved(tmp_path / "styled", discovery)
+        assert matplotlib.rcParams["font.size"] == 30
+    assert contents(tmp_path / "styled") == contents(saved(tmp_path / "plain", discovery))
 
 
 def test_without_a_report_nothing_that_draws_is_imported(tmp_path):

@@ -7,7 +7,7 @@ from phylomotif.formats.table import read_table
 from phylomotif.results.evaluation import MEAN, SummaryRow
 from phylomotif.storage.output import safe_name
 
-QUICK = ("--repeats", 2, "--restarts", 2, "--width", 12, "--threads", 1)
+QUICK = ("--restarts", 2, "--width", 12, "--threads", 1)
 NAME = "=<b>$é'$"
 
 
@@ -25,16 +25,16 @@ def best(folder, dataset):
 
 def test_a_grid_of_gammas(run, data, tmp_path):
     models = ("--model", "tree,reference", "--gamma", "0.2,1", "--order", 0)
-    run("evaluate", data[1], *models, *QUICK, "-o", tmp_path)
+    run("evaluate", data[1], *models, *QUICK, "--repeats", 2, "-o", tmp_path)
     assert kinds(tmp_path) == {"gamma", "settings", "curves"}
-    assert f"“{best(tmp_path, NAME).setting}” has the highest AUROC on {NAME}" in words(tmp_path)
+    assert f"On {NAME}: AUROC is" in words(tmp_path)
     drawn = labels(tmp_path / f"figures/{safe_name(NAME)}.gamma.svg")
     assert {"star tree", "reference", "Log likelihood"} <= set(drawn)
 
 
 def test_orders_on_several_data_sets(run, data, tmp_path):
     models = ("--model", "independent", "--order", "0,2")
-    run("evaluate", *data, *models, *QUICK, "--no-report", "-o", tmp_path)
+    run("evaluate", *data, *models, *QUICK, "--repeats", 2, "--no-report", "-o", tmp_path)
     assert not (tmp_path / "report.html").exists()
     run("report", tmp_path)
     assert kinds(tmp_path) == {"settings", "curves", "dependencies", "increase", "datasets"}

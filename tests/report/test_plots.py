@@ -1,24 +1,16 @@
-import io
-import shutil
-
 import numpy as np
 import pypdfium2
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from PIL import Image as Pillow
-from playwright.sync_api import sync_playwright
 from tiny import FIVE, random_background
 
-from phylomotif.plots import figure as sheets
-from phylomotif.plots.ages import ages_plot
-from phylomotif.plots.logos import logo_plot, position_axis, stacked_letters
-from phylomotif.plots.marks import BASE_COLOURS, BLUE, Area, Axis, Image, Line, Plot, Text, xy
-from phylomotif.plots.on_axes import draw_on
-from phylomotif.plots.pdf import as_pdf
-from phylomotif.plots.positions import expected_shares
-from phylomotif.plots.profiles import Profile, dependencies_plot
-from phylomotif.plots.svg import as_svg
+from phylomotif.plots.ages import draw_ages
+from phylomotif.plots.alignments import SiteBlock, alignments_figure
+from phylomotif.plots.logos import draw_letters, draw_logo
+from phylomotif.plots.positions import Histogram, expected_shares
+from phylomotif.plots.profiles import Profile, draw_dependencies
+from phylomotif.plots.style import BASE_COLOURS, as_files, report_style
 
 
 def boxes(axes):
@@ -33,29 +25,30 @@ def boxes(axes):
 
 def test_letters_are_as_tall_as_their_information():
     axes = Figure().subplots()
-    draw_on(axes, logo_plot(np.array([[0, 0, 1, 0], [0.25] * 4, [0.75, 0, 0, 0.25]])))
+    draw_logo(axes, np.array([[0, 0, 1, 0], [0.25] * 4, [0.75, 0, 0, 0.25]]))
     assert boxes(axes) == {"G": (1, 0, 2), "T": (3, 0, 0.297), "A": (3, 0.297, 1.189)}
 
 
 def test_a_difference_logo_hangs_losses_below_the_line():
     axes = Figure().subplots()
-    letters = stacked_letters(np.array([[0.5, -0.2, -0.3, 0]]))
-    draw_on(axes, Plot(position_axis(1), Axis(-1, 1), letters))
+    draw_letters(axes, np.array([[0.5, -0.2, -0.3, 0]]))
     assert boxes(axes) == {"A": (1, 0, 0.5), "C": (1, -0.2, 0), "G": (1, -0.5, -0.2)}
 
 
 def test_each_age_stands_beside_the_last_species_of_its_clade():
     axes = Figure().subplots()
     background = random_background(np.random.default_rng(1), "turnover", 0, FIVE)
-    draw_on(axes, ages_plot(background, [0] + [2] * 3))
-    rows = [[t.get_text() for t in axes.texts if t.get_position()[1] == row] for row in range(5)]
-    assert rows == [["a", "1 (25%)"], ["d", "0 (0%)"], ["b"], ["c"], ["e", "3 (75%)"]]
+    draw_ages(axes, background, [0] + [2] * 3)
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    assert names == list("adbce")
+    counts = {names[int(text.xy[1])]: text.get_text() for text in axes.texts}
+    assert counts == {"a": "1 (25%)", "d": "0 (0%)", "e": "3 (75%)"}
 
 
 def test_a_legend_leaves_the_axes_their_room():
     figure = Figure((5, 2), layout="constrained")
     profile = Profile(1, np.array([np.nan, 0.5, 0.1]), np.zeros(3, bool))
-    axes = draw_on(figure.subplots(), dependencies_plot([profile]))
+    draw_dependencies(axes := figure.subplots(), [profile])
     figure.draw_without_rendering()
     assert min(axes.get_position().size) > 0.6
     names = [text.get_text() for text in axes.get_legend().texts]
@@ -70,50 +63,19 @@ def test_the_line_for_random_placing_equals_a_count_of_windows():
     assert expected_shares(spans, edges) == pytest.approx(np.mean(counted, axis=0))
 
 
-@pytest.mark.parametrize(
-    ("start", "end", "labels"),
-    [
-        (0, 1, "0.0 0.2 0.4 0.6 0.8 1.0"),
-        (-75.25, 80, "−50 0 50"),
-        (0.948, 0.972, "0.950 0.955 0.960 0.965 0.970"),
-        (-7900, -4400, "−7000 −6000 −5000"),
-    ],
-)
-def test_ticks_are_round_and_say_where_they_stand(start, end, labels):
-    ticks = Axis.numbered(start, end, "").ticks
-    assert " ".join(ticks.values()) == labels
-    assert [*ticks] == pytest.approx([float(text.replace("−", "-")) for text in labels.split()])
+@pytest.mark.parametrize("span", [(-70, 70), (-495.5, -4.5), (0, 0), (-3, 4000)])
+def test_a_histogram_holds_every_site_and_no_room_that_no_site_could_take(span):
+    distances = np.array([*span] * 20, float)
+    edges, found, expected, *_ = Histogram.of(distances, np.array([span], float), "")
+    assert (found.sum(), found[0] > 0, found[-1] > 0) == (40, True, True)
+    assert expected.sum() == pytest.approx(40, rel=0.3 if span == (0, 0) else 0.01)
+    assert len(set(np.diff(edges))) == 1
 
 
-def from_pdf(figure):
-    return np.array(pypdfium2.PdfDocument(as_pdf(figure))[0].render(4 / 3).to_pil().convert("RGB"))
-
-
-def from_svg(figure):
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_content(as_svg(figure).decode())
-        return np.array(Pillow.open(io.BytesIO(page.locator("svg").screenshot())).convert("RGB"))
-
-
-@pytest.mark.parametrize("rendered", [from_pdf, from_svg])
-def test_other_programs_show_each_mark_where_it_belongs(rendered):
-    marks = [
-        Area.boxes(0, 0, 2, 2)._replace(colour=BLUE),
-        Area.boxes(8, 0, 2, 2)._replace(colour="#000000", opacity=0.5),
-        Line(xy([0, 3, np.nan, 7, 10], 9), "#FF0000", 6),
-        Line(xy(5, 1), "#00FF00", 0, marker="o", size=16),
-        Image(xy([0, 2], [6, 4]), np.array([[(255, 0, 255)], [(0, 255, 255)]], np.uint8)),
-        Text((9, 5), "█", 1, 30, "#0000FF"),
-    ]
-    figure = sheets.Figure().plot(Plot(Axis(0, 10), Axis(0, 10), marks), 0, 0, 100, 100)
-    pixels, (left, top, _, _) = rendered(figure), figure.frame()
-    colours = {
-        (1, 1): (0, 114, 178), (9, 1): (128, 128, 128), (1, 9): (255, 0, 0), (5, 1): (0, 255, 0),
-        (1, 5.5): (255, 0, 255), (1, 4.5): (0, 255, 255), (8, 5): (0, 0, 255),
-        (5, 9): (255, 255, 255), (9.5, 5): (255, 255, 255),
-    }  # fmt: skip
-    for (x, y), colour in colours.items():
-        seen = pixels[int((100 - 10 * y - top) * 4 / 3), int((10 * x - left) * 4 / 3)]
-        assert seen.tolist() == pytest.approx(colour, abs=2), (x, y)
+def test_another_program_shows_the_same_bases_coloured_and_the_others_white():
+    with report_style():
+        pdf = as_files(alignments_figure(["a", "b"], [SiteBlock("", ["AACT", "ATCG"])])).pdf
+    pixels = np.array(pypdfium2.PdfDocument(pdf)[0].render(6).to_pil().convert("RGB"), int)
+    halves = [(np.frombuffer(bytes.fromhex(c[1:]), np.uint8) / 2 + 127.5) for c in BASE_COLOURS]
+    areas = np.array([(abs(pixels - half).max(axis=2) < 3).sum() for half in halves])
+    assert np.rint(2 * areas / areas[1]).tolist() == [3, 2, 0, 1]

@@ -82,6 +82,8 @@ def command(sources: Sequence["pm.Source"], **options: Any) -> None:
 
 
 def _closing_lines(evaluation: "pm.EvaluationResult") -> list[str]:
+    from phylomotif.results.verdict import species_verdict
+
     def estimate(mean: float, error: float | None) -> str:
         return f"{mean:.3f}" + ("" if error is None else f" ± {error:.3f}")
 
@@ -99,7 +101,14 @@ def _closing_lines(evaluation: "pm.EvaluationResult") -> list[str]:
         for row in evaluation.overall
     ]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table), ""]
+    verdict = "{}. {}".format(*species_verdict(evaluation))
+    lines = [
+        "",
+        verdict,
+        "",
+        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+        "",
+    ]
     noted = [row for row in evaluation.datasets if row.note]
     if len({row.note for row in evaluation.datasets}) == 1:
         return lines + [f"Note: {row.note}" for row in noted[:1]]

@@ -14,6 +14,12 @@ from phylomotif.cli.messages import say
 @click.argument(
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
+@click.option(
+    "--figures",
+    type=int,
+    metavar="N",
+    help="Draw all figures, and longer tables, for the first N motifs or data sets.  [default: 5]",
+)
 def command(**options: Any) -> None:
     """Draw a result's page and figures again.
 

@@ -81,12 +81,14 @@ def _write_matches(draws: bool, folder: Path, found: MotifComparison) -> None:
     if not draws:
         return
     from phylomotif.plots.species import SpeciesLogo, species_figure
+    from phylomotif.plots.style import report_style
     from phylomotif.report.page import Page
 
     page = Page()
-    for match, (ours, theirs) in zip(found.matches, found.matrices, strict=True):
-        note, heights = f"second, {match.strand} strand", difference_heights(ours, theirs)
-        second = SpeciesLogo(match.second, note, theirs, heights)
-        figure = species_figure([SpeciesLogo(match.first, "first", ours), second])
-        page.add(match.first, "difference", figure)
+    with report_style():
+        for match, (ours, theirs) in zip(found.matches, found.matrices, strict=True):
+            note, heights = f"second, {match.strand} strand", difference_heights(ours, theirs)
+            second = SpeciesLogo(match.second, note, theirs, heights)
+            figure = species_figure([SpeciesLogo(match.first, "first", ours), second])
+            page.add(match.first, "difference", figure)
     page.write(folder)

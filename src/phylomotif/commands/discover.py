@@ -80,12 +80,12 @@ def discover(
         assert found.alignments is not None
         background = found.model.background
         run = job.record(
-            **input_record(alignments, regions), control=origin(control), tree=tree,
+            **input_record(alignments, regions, negatives), control=origin(control), tree=tree,
             known=origin(known), taxon=taxon, motifs=motif_count, width=width, order=order,
             start=origin(start), restarts=restarts, centring=centring, model=model, gamma=gamma,
             gamma_lengths=gamma_lengths, refit_tree=refit_tree, flank_order=background.order,
             both_strands=both_strands, seed=seed, shrinkage=settings.shrinkage,
-            fitted_regions=found.fitted_regions,
+            fitted_regions=found.fitted_regions, control_regions=negatives and len(negatives),
         )  # fmt: skip
         at_sites = job.site_genes(map(add, found.sites, found.placements))
         at_regions = job.region_genes(found.alignments)

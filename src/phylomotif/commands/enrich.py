@@ -17,7 +17,7 @@ from phylomotif.inputs.taxa import for_taxon
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.results.enrichment import Enrichment
+from phylomotif.report.drawing import EnrichmentResult
 from phylomotif.storage.enrichment_folder import ENRICHMENT
 
 
@@ -39,7 +39,7 @@ def enrich(
     output: AnyPath | None = None,
     force: bool = False,
     report: bool = True,
-) -> Enrichment:
+) -> EnrichmentResult:
     """Test each motif of a collection, or those that are `wanted`, against the control.
 
     Without a control they are tested against a background that is fitted to the regions.
@@ -68,7 +68,8 @@ def enrich(
 
         result = enriched_motifs(known, regions, settings, negatives, job.workers, progress)
         run = job.record(
-            **input_record(alignments, regions), motifs=origin(motifs), control=origin(control),
+            **input_record(alignments, regions, negatives), motif_notes=taxon_notes,
+            motifs=origin(motifs), control=origin(control),
             wanted=wanted, taxon=taxon, tree=tree, model=model, both_strands=settings.both_strands,
             seed=seed, species_used=regions.species, control_regions=negatives and len(negatives),
         )  # fmt: skip
@@ -81,4 +82,4 @@ def enrich(
         note(*summary_lines(negatives, "Control regions"))
     if tree is not None:
         note("How the species are related is read from the regions; the tree only named them.")
-    return result
+    return EnrichmentResult(**vars(result))

@@ -21,7 +21,7 @@ from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
-from phylomotif.results.history import History
+from phylomotif.report.drawing import HistoryResult
 from phylomotif.scanning.models import suited, with_fitted_background
 from phylomotif.storage.history_folder import HISTORY
 
@@ -45,7 +45,7 @@ def history(
     output: AnyPath | None = None,
     force: bool = False,
     report: bool = True,
-) -> History:
+) -> HistoryResult:
     """The sites that any species has of fitted or database motifs, or of those that are `wanted`.
 
     A fitted model brings its tree, unless `tree` or `model` is given or the input has more species.
@@ -89,7 +89,7 @@ def history(
     note(*summary_lines(regions), source)
     if repeated:
         note(f"{repeated:,} sites lie in several regions, and are listed with the first.")
-    return result
+    return HistoryResult(**vars(result))
 
 
 def _serves(saved: Model, regions: Alignments) -> bool:

@@ -27,6 +27,7 @@ from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.report.pages import draw_report
 from phylomotif.results.genes import NearestGene
+from phylomotif.results.left_out import left_out_of
 from phylomotif.results.run import Run
 from phylomotif.storage.output import files_in, optional_file
 from phylomotif.storage.result_folder import PAGE, RECORD, FolderLayout, result_folder
@@ -127,9 +128,12 @@ def files_of(
     return [*files, *control_files(control), *filter(None, others)]
 
 
-def input_record(alignments: Input, regions: Alignments) -> dict[str, object]:
-    """The options that chose the input, as run.json has them."""
-    return vars(replace(options_of(alignments), reference=regions.reference))
+def input_record(
+    alignments: Input, regions: Alignments, control: Alignments | None = None
+) -> dict[str, object]:
+    """For run.json: the options that chose the input, and what of it was left out."""
+    options = vars(replace(options_of(alignments), reference=regions.reference))
+    return options | {"left_out": left_out_of(regions, control)}
 
 
 def origin(given: object) -> object:

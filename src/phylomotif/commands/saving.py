@@ -11,7 +11,7 @@ from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.model.parameters import Model
-from phylomotif.report.drawing import DiscoveryResult
+from phylomotif.report.drawing import DiscoveryResult, EnrichmentResult, HistoryResult
 from phylomotif.results.discovery import Discovery
 from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.evaluation import EvaluationResult
@@ -66,7 +66,7 @@ def save(
         raise PhylomotifError(f"cannot save a {type(result).__name__}", remedy)
 
 
-def load(folder: AnyPath) -> DiscoveryResult | Enrichment | EvaluationResult | History:
+def load(folder: AnyPath) -> DiscoveryResult | EnrichmentResult | EvaluationResult | HistoryResult:
     """Read a folder that `discover`, `enrich`, `history`, `evaluate` or `save` wrote."""
     path, remedy = Path(folder), "Give the folder that discover, enrich, history or evaluate wrote."
     if not (path / RECORD).is_file():
@@ -75,4 +75,8 @@ def load(folder: AnyPath) -> DiscoveryResult | Enrichment | EvaluationResult | H
     if not (read := {kind.command: kind.read for kind in _FOLDERS.values()}.get(run.command)):
         raise PhylomotifError(f"this is the result of {run.command}", remedy, folder)
     result = replace(read(path), run=run)
-    return DiscoveryResult(**vars(result)) if isinstance(result, Discovery) else result
+    if isinstance(result, Discovery):
+        return DiscoveryResult(**vars(result))
+    if isinstance(result, Enrichment):
+        return EnrichmentResult(**vars(result))
+    return HistoryResult(**vars(result)) if isinstance(result, History) else result

@@ -67,7 +67,7 @@ def region_rows(alignments: Alignments, motifs: Sequence[MotifSites]) -> tuple[R
         sites += np.bincount(motif.sites.regions, minlength=len(alignments))
     counts = np.column_stack([alignments.lengths, (alignments.known_bases > 0).sum(axis=1), sites])
     used = [
-        RegionRow(name, "used", "", length, species, found, summit, *(locus or (None,) * 3)[:3])
+        RegionRow(name, "used", "", length, species, found, summit, *(locus or ()))
         for (name, locus, summit, _), (length, species, found) in zip(
             alignments.regions, counts.tolist(), strict=True
         )

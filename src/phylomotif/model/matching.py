@@ -25,6 +25,7 @@ class KnownMatch(NamedTuple):
     e_value: float  # how many of the collection chance would match as well
     offset: int  # where the known motif starts within ours
     strand: str  # "-" if it matches as its reverse complement
+    family: str = ""  # the collection's other factors with nearly the same motif, joined by "; "
 
 
 def similarities(queries: Sequence[Floats], targets: Sequence[Floats]) -> Floats:
@@ -70,13 +71,23 @@ def known_matches(
         return
     matrices = [one.matrix for one in known]
     scores, null = similarities([matrix], matrices)[0], ColumnNull(matrices)
-    for index in np.argsort(-scores, kind="stable")[:_MOST_MATCHES]:
+    closest = np.argsort(-scores, kind="stable")[:_MOST_MATCHES]
+    kin = similarities([matrices[index] for index in closest], matrices)
+    for index, likeness in zip(closest, kin, strict=True):
         other = known[index]
         score, offset, is_reversed = similarity(matrix, other.matrix)
         if score >= LEAST_SIMILARITY:
             p = null.p_value(matrix, other.matrix, offset, is_reversed)
             names, place = (name, other.identifier, other.name), (offset, "+-"[is_reversed])
-            yield KnownMatch(*names, score, p, p * len(known), *place), other
+            family = _family(other, known, likeness)
+            yield KnownMatch(*names, score, p, p * len(known), *place, family), other
+
+
+def _family(motif: KnownMotif, known: Sequence[KnownMotif], likeness: Floats) -> str:
+    """The likest first. A factor with several motifs is named once."""
+    order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness >= _NEARLY_IDENTICAL)]
+    names = dict.fromkeys(known[index].name or known[index].identifier for index in order)
+    return "; ".join(name for name in names if name != (motif.name or motif.identifier))
 
 
 def described(matches: Iterable[KnownMatch]) -> str:

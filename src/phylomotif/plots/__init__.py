@@ -1,4 +1,1 @@
-"""Figures as plain values, and what turns those into SVG, PDF, or artists on matplotlib's axes.
-
-The report does not draw with matplotlib, which would take longer than the search for its motifs.
-"""
+"""Figures, by matplotlib. A `draw_` function fills given axes; a `_figure` lays some out."""

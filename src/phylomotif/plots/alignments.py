@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 
 from phylomotif.alphabet import BASES
-from phylomotif.plots.figure import Figure
-from phylomotif.plots.fonts import text_width
-from phylomotif.plots.marks import BASE_COLOURS, GREY, INK, Area, Text, shortened
+from phylomotif.arrays import grouped
+from phylomotif.plots.style import BASE_COLOURS, GREY, INK, panel, shortened
 
-_CELL, _ROW, _GAP, _TITLE, _PAGE = 9, 11.5, 22, 29, 690
+_CELL, _ROW, _GAP, _TITLE, _PAGE = 9, 11.5, 22, 29, 520
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (_CELL / 2, _ROW / 2)
 
 
 class SiteBlock(NamedTuple):
@@ -22,31 +28,46 @@ class SiteBlock(NamedTuple):
 
 
 def alignments_figure(species: Sequence[str], blocks: Sequence[SiteBlock]) -> Figure:
-    """Sites side by side, in as many lines as they need."""
-    names = [shortened(name, 24) for name in species]
-    pitch = _CELL * max(len(blocks[0].rows[0]), 12) + _GAP
-    fitting = max(int((_PAGE - max(map(text_width, names))) / pitch), 1)
-    across = math.ceil(len(blocks) / math.ceil(len(blocks) / fitting))  # lines of equal length
-    figure = Figure()
+    """Sites side by side, in as many lines as they need. The axes count in points."""
+    length, line = len(blocks[0].rows[0]), _ROW * len(species) + _TITLE
+    pitch = _CELL * max(length, 16) + _GAP
+    lines = math.ceil(len(blocks) / max(_PAGE // pitch, 1))
+    across = math.ceil(len(blocks) / lines)  # lines of equal length
+    width, height = pitch * (across - 1) + _CELL * length, line * lines - _TITLE
+    figure, axes = panel(width, height)
+    axes.set(xlim=(0, width), ylim=(height - _ROW / 2, -_ROW / 2))
+    axes.set_axis_off()
+    cells = []
     for index, (title, rows, notes) in enumerate(blocks):
-        left, top = index % across * pitch, index // across * (_ROW * len(species) + _TITLE)
+        left, ys = index % across * pitch, index // across * line + _ROW * np.arange(len(rows))
         if title:
-            figure.put(Text((left, top - 13), shortened(title, int((pitch - 9) / 4.75)), size=7.5))
-        for row, name in enumerate(names if left == 0 else ()):
-            figure.put(Text((-5, top + _ROW * row), name, 1, is_bold=not row))
-        for row, note in enumerate(notes):
-            figure.put(Text((left + _CELL * len(rows[0]) + 5, top + _ROW * row), note, colour=GREY))
-        _put_cells(figure, np.array([list(row.upper()) for row in rows]), left, top)
+            axes.text(left, ys[0] - 10, shortened(title, int((pitch - 9) / 4.75)), size=7.5)
+        for y, name in zip(ys, species if left == 0 else (), strict=False):
+            weight = "bold" if y == ys[0] else "normal"
+            axes.text(-5, y, shortened(name, 24), ha="right", va="center", weight=weight)
+        for y, note in zip(ys, notes, strict=False):
+            axes.text(left + _CELL * length + 5, y, note, va="center", color=GREY)
+        for y, row in zip(ys, rows, strict=True):
+            for at, (letter, first) in enumerate(zip(row.upper(), rows[0].upper(), strict=False)):
+                cells.append((letter, (left + _CELL * (at + 0.5), y, letter == first)))
+    # A text for each letter would be thousands of artists.
+    for letter, places in grouped(cells).items():
+        centres, is_same = np.array(places)[:, :2], np.array(places)[:, 2] > 0
+        if letter in BASES and is_same.any():  # so that differences stand out as white
+            squares = Path.make_compound_path_from_polys(centres[is_same, None] + _SQUARE)
+            colour = BASE_COLOURS[BASES.index(letter)]
+            axes.add_artist(PathPatch(squares, fc=colour, lw=0, alpha=0.5))
+        shapes = PathCollection(
+            [_outline(letter)], [1], offsets=centres, offset_transform=axes.transData, lw=0,
+            facecolor=INK if letter in BASES else GREY, transform=Affine2D(), zorder=2,
+        )  # fmt: skip
+        axes.add_collection(shapes, autolim=False).set_in_layout(False)
     return figure
 
 
-def _put_cells(figure: Figure, letters: NDArray[np.str_], left: float, top: float) -> None:
-    """A base is coloured where it equals the reference's, so differences stand out as white."""
-    for base, colour in zip(BASES, BASE_COLOURS, strict=True):
-        rows, columns = np.nonzero((letters == base) & (letters[0] == base))
-        cells = Area.boxes(left + _CELL * columns, top + _ROW * (rows - 0.5), _CELL, _ROW)
-        figure.put(cells._replace(colour=colour, opacity=0.5))
-    for row, line in enumerate(letters.tolist()):
-        for column, letter in enumerate(line):
-            middle = left + _CELL * (column + 0.5), top + _ROW * row
-            figure.put(Text(middle, letter, 0.5, colour=INK if letter in BASES else GREY))
+@cache
+def _outline(letter: str) -> Path:
+    """In points from its middle."""
+    outline = TextPath((0, -2.9), letter, size=8)
+    box = outline.get_extents()
+    return outline.transformed(Affine2D().translate(-(box.x0 + box.x1) / 2, 0))

@@ -2,33 +2,23 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from phylomotif.arrays import Floats
-from phylomotif.plots.figure import Figure
-from phylomotif.plots.marks import (
-    BLUE,
-    GREEN,
-    INK,
-    ORANGE,
-    PALE,
-    PURPLE,
-    SKY,
-    VERMILION,
-    Axis,
-    Line,
-    Plot,
-    shortened,
-    strokes,
-    xy,
-)
+from phylomotif.plots import style
 
-_ROW, _PANEL = 16.5, 166
-_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
-_MARKERS = "osD^vp"
-_DASHES = ((), (3.7, 1.6), (6.4, 1.6, 1, 1.6), (1, 1.65))
+_ROW, _PANEL = 16.5, 150
+_COLOURS = (
+    style.BLUE, style.VERMILION, style.GREEN, style.PURPLE, style.ORANGE, style.SKY, style.INK
+)  # fmt: skip
+_MARKERS, _DASHES = "osD^vp", ("-", "--", "-.", ":")
+_Looks = dict[str, dict[str, Any]]
 
 
 class Series(NamedTuple):
@@ -46,75 +36,69 @@ class Panel(NamedTuple):
 
 
 def dots_figure(
-    rows: Sequence[str], panels: Sequence[Panel], from_zero: bool = False, like: Sequence[str] = ()
+    noun: str,
+    rows: Sequence[str],
+    panels: Sequence[Panel],
+    from_zero: bool = False,
+    like: Sequence[str] = (),
 ) -> Figure:
-    """A row for each name, with a dot and error bar for each series.
+    """A row for each name, with a dot and error bar for each series. `noun` says what a row is.
 
     `like` names the series of another figure, whose looks they keep in this one.
     """
-    looks, plots = _looks(panels, like), list[Plot]()
-    for panel in panels:
-        marks = [Line(strokes(0, -0.5, 0, len(rows) - 0.5))] * from_zero
+    looks: _Looks = {name: look | {"ls": ""} for name, look in _looks(panels, like).items()}
+    height = len(rows) * max(_ROW, 6.5 * len(panels[0].series)) + 7
+    figure, cells = style.panels([200 if panels[1:] else 320] * len(panels), [height], 22)
+    for axes, panel in zip(cells, panels, strict=True):
+        if from_zero:
+            axes.axvline(0, color=style.INK, lw=0.6)
         for index, (name, values, errors, _) in enumerate(panel.series):
             ys = np.arange(len(rows)) + 0.6 * ((index + 0.5) / len(panel.series) - 0.5)
-            if errors is not None:
-                bars = strokes(values - errors, ys, values + errors, ys)
-                marks.append(Line(bars, looks[name].colour, 1.2))
-            marks.append(looks[name]._replace(points=xy(values, ys), width=0))
-        x, between = _fitted(marks, 0, panel.measure), np.arange(1, len(rows)) - 0.5
-        names = {} if plots else {float(row): shortened(name, 40) for row, name in enumerate(rows)}
-        rules = Line(strokes(x.start, between, x.end, between), PALE, 0.4)
-        plots.append(Plot(x, Axis(len(rows) - 0.5, -0.5, names), [rules, *marks]))
-    height = len(rows) * max(_ROW, 6.5 * len(panels[0].series)) + 7
-    return _in_a_row(plots, 216 if panels[1:] else 324, height, gap=22)
+            axes.errorbar(values, ys, xerr=errors, **looks[name])
+        between = np.arange(1, len(rows)) - 0.5
+        axes.hlines(between, 0, 1, style.PALE, lw=0.4, transform=axes.get_yaxis_transform())
+        axes.set(ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel=panel.measure)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    cells[0].set_yticks(range(len(rows)), [style.shortened(name, 40) for name in rows])
+    cells[0].set_ylabel(noun)
+    _legend(cells[0], panels, looks)
+    return figure
 
 
 def lines_figure(panels: Sequence[Panel]) -> Figure:
     looks = _looks(panels)
-    return _in_a_row([_lines_plot(panel, looks) for panel in panels], _PANEL, _PANEL, gap=62)
+    if all(series.errors is None for panel in panels for series in panel.series):
+        looks = {name: look | {"marker": ""} for name, look in looks.items()}
+    figure, cells = style.panels([_PANEL] * len(panels), [_PANEL], 58)
+    for axes, panel in zip(cells, panels, strict=True):
+        if panel.chance:
+            axes.plot([0, 1], panel.chance, color=style.PALE, lw=0.8)
+            axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+        for name, values, errors, xs in panel.series:
+            if xs is None:
+                axes.axhline(values[0], **looks[name]).set_marker("")
+            else:
+                axes.errorbar(xs, values, errors, **looks[name])
+        axes.set(xlabel=panel.against, ylabel=panel.measure)
+    _legend(cells[0], panels, looks)
+    return figure
 
 
-def _lines_plot(panel: Panel, looks: dict[str, Line]) -> Plot:
-    marks = [Line(xy([0, 1], panel.chance), PALE, 0.8)] if panel.chance else []
-    for name, values, errors, xs in panel.series:
-        if xs is not None and errors is not None:
-            bars = strokes(xs, values - errors, xs, values + errors)
-            marks.append(Line(bars, looks[name].colour, 1.2))
-        if xs is not None:
-            marker = "" if errors is None else looks[name].marker
-            marks.append(looks[name]._replace(points=xy(xs, values), marker=marker))
-    if panel.chance:
-        return Plot(Axis.numbered(0, 1, panel.against), Axis.numbered(0, 1, panel.measure), marks)
-    x = _fitted(marks, 0, panel.against)
-    for name, values, _, xs in panel.series:
-        if xs is None:
-            marks.append(looks[name]._replace(points=xy([x.start, x.end], values[0]), marker=""))
-    return Plot(x, _fitted(marks, 1, panel.measure), marks)
-
-
-def _looks(panels: Sequence[Panel], like: Sequence[str] = ()) -> dict[str, Line]:
+def _looks(panels: Sequence[Panel], like: Sequence[str] = ()) -> _Looks:
     """Series differ in marker and dashes as well as colour, for print in grey."""
     names = dict.fromkeys([*like, *(series.name for panel in panels for series in panel.series)])
     return {
-        name: Line(xy([], []), colour, 1.2, dashes, marker, 5, name=shortened(name, 48))
+        name: {"color": colour, "ls": dashes, "marker": marker, "lw": 1.2, "ms": 4}
         for name, colour, dashes, marker in zip(
             names, cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS)
         )
     }
 
 
-def _fitted(lines: Sequence[Line], dimension: int, title: str) -> Axis:
-    """An axis that holds all their points, with a margin."""
-    values = np.concatenate([line.points[:, dimension] for line in lines])
-    known = values[np.isfinite(values)].tolist()
-    low, high = min(known, default=0), max(known, default=0)
-    margin = 0.05 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1)
-    return Axis.numbered(low - margin, high + margin, title, 6)
-
-
-def _in_a_row(plots: Sequence[Plot], width: float, height: float, gap: float) -> Figure:
-    figure = Figure()
-    for index, plot in enumerate(plots):
-        figure.plot(plot, index * (width + gap), 0, width, height)
-    marks = (mark for plot in plots for mark in plot.marks)
-    return figure.legend(marks, 0, -16, len(plots) * (width + gap))
+def _legend(axes: Axes, panels: Sequence[Panel], looks: _Looks) -> None:
+    shown = {series.name: series for panel in panels for series in panel.series}
+    keys = [Line2D([], [], label=style.shortened(name, 48), **looks[name]) for name in shown]
+    for key, series in zip(keys, shown.values(), strict=True):
+        if series.x is None and key.get_linestyle() != "None":  # a level
+            key.set_marker("")
+    style.legend_above(axes, keys, 2 if max(map(len, shown)) > 16 else 4)

@@ -1,14 +1,17 @@
 """A logo with what else is known of each position below it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from phylomotif.arrays import Bools, Floats
-from phylomotif.plots.figure import Figure
-from phylomotif.plots.logos import HEIGHT, logo_plot, logo_width, position_axis
-from phylomotif.plots.marks import BLUE, GREY, VERMILION, Area, Axis, Line, Mark, Plot, xy
+from phylomotif.plots.logos import HEIGHT, draw_logo, logo_width, mark_positions, without_positions
+from phylomotif.plots.style import BLUE, GREY, INK, VERMILION, WHITE, legend_above, panels
 
 _PANEL, _GAP = 54, 25
 
@@ -20,46 +23,42 @@ class Profile(NamedTuple):
 
 
 def profile_figure(matrix: Floats, profiles: Sequence[Profile], rates: Floats | None) -> Figure:
-    plots = [logo_plot(matrix)]
-    plots += [dependencies_plot(profiles)] if profiles else []
-    plots += [] if rates is None else [rates_plot(rates)]
-    figure, width, top = Figure(), max(logo_width(len(matrix)), 173), 0
-    for index, plot in enumerate(plots):
-        x, height = plot.x._replace(title="Position"), _PANEL if index else HEIGHT
-        if index < len(plots) - 1:
-            x = plot.x._replace(ticks=dict.fromkeys(x.ticks or (), ""))
-        figure.plot(plot._replace(x=x), 0, top, width, height).legend(
-            plot.marks, 0, top - 9, np.inf
-        )
-        top += height + _GAP
+    heights = [HEIGHT] + [_PANEL] * (bool(profiles) + (rates is not None))
+    figure, rows = panels([max(logo_width(len(matrix)), 250)], heights, down=_GAP)
+    draw_logo(rows[0], matrix)
+    if profiles:
+        draw_dependencies(rows[1], profiles)
+    if rates is not None:
+        draw_rates(rows[-1], rates)
+    for axes in rows[:-1]:
+        without_positions(axes)
     return figure
 
 
-def dependencies_plot(profiles: Sequence[Profile]) -> Plot:
+def draw_dependencies(axes: Axes, profiles: Sequence[Profile]) -> None:
     """Mutual information by position; a marker is filled where it is significant."""
-    marks, keys = [], [Line(xy([], []), width=0, marker="o", size=5, name="significant")]
+    keys = [Line2D([], [], ls="", marker="o", ms=5, color=INK, label="significant")]
     for order, bits, significant in reversed(profiles):
         # The two often coincide, so the first order is smaller and lies on top.
-        colour, marker, size = (BLUE, "o", 4.2) if order == 1 else (VERMILION, "s", 6.2)
-        line = Line(xy(np.arange(1, len(bits) + 1), bits), colour, 1, marker=marker, size=size)
+        colour, marker, size = (BLUE, "o", 3.6) if order == 1 else (VERMILION, "s", 5.6)
+        look: dict[str, Any] = {"color": colour, "marker": marker, "ms": size, "clip_on": False}
         name = "with the base before" if order == 1 else f"with the {order} before"
-        marks += [
-            line._replace(is_open=True),
-            line._replace(points=line.points[significant], width=0),
-        ]
-        keys.insert(0, line._replace(points=xy([], []), is_open=True, name=name))
+        positions = np.arange(1, len(bits) + 1)
+        keys[:0] = axes.plot(positions, bits, lw=1, mfc=WHITE, label=name, **look)
+        axes.plot(positions[significant], bits[significant], ls="", in_layout=False, **look)
     highest = max(np.nan_to_num(profile.bits).max() for profile in profiles)
-    y = Axis.numbered(0, max(1.15 * highest, 0.1), "MI (bits)", 3)
-    return Plot(position_axis(len(profiles[0].bits)), y, marks + keys)
+    axes.set(ylim=(0, max(1.15 * highest, 0.1)), ylabel="MI (bits)")
+    axes.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
+    mark_positions(axes, len(profiles[0].bits))
+    legend_above(axes, keys)
 
 
-def rates_plot(rates: Floats) -> Plot:
+def draw_rates(axes: Axes, rates: Floats) -> None:
     """Each position's rate multiplier, as a bar that goes up or down from 1."""
-    logs, x = np.log2(np.clip(rates, 1 / 64, 64)), position_axis(len(rates))
-    marks: list[Mark] = [
-        Area.boxes(np.flatnonzero(ours) + 0.65, 0, 0.7, logs[ours])._replace(colour=colour)
-        for ours, colour in ((logs < 0, BLUE), (logs >= 0, GREY))
-    ]
+    logs = np.log2(np.clip(rates, 1 / 64, 64))
+    axes.bar(np.arange(1, len(rates) + 1), logs, 0.7, color=np.where(logs < 0, BLUE, GREY))
+    axes.axhline(0, color=INK, lw=0.6)
     reach = max(int(np.ceil(np.abs(logs).max())), 1)
-    y = Axis(-reach, reach, {-reach: f"1/{2**reach}", 0: "1", reach: f"{2**reach}"}, "Rate")
-    return Plot(x, y, [*marks, Line(xy([x.start, x.end], 0))])
+    axes.set_yticks([-reach, 0, reach], [f"1/{2**reach}", "1", f"{2**reach}"])
+    axes.set(ylim=(-reach, reach), ylabel="Rate")
+    mark_positions(axes, len(rates))

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from phylomotif.arrays import Bools, Floats
-from phylomotif.plots.figure import TITLE_SIZE, Figure
-from phylomotif.plots.logos import letter_heights, logo_width, position_axis, stacked_letters
-from phylomotif.plots.marks import GREY, Axis, Line, Plot, Text, shortened, xy
+from phylomotif.plots.logos import draw_letters, draw_logo, logo_width, without_positions
+from phylomotif.plots.style import GREY, INK, panels, shortened
 
-_LOGO, _ROW, _GAP = 37, 46, 47
+_LOGO, _DOWN, _ACROSS = 37, 14, 62
 
 
 class SpeciesLogo(NamedTuple):
@@ -22,25 +22,28 @@ class SpeciesLogo(NamedTuple):
 
 
 def species_figure(logos: Sequence[SpeciesLogo]) -> Figure:
-    x = position_axis(len(logos[0].matrix))
-    figure, width = Figure(), float(np.clip(logo_width(len(logos[0].matrix)), 158, 260))
+    width = float(np.clip(logo_width(len(logos[0].matrix)), 158, 220))
+    figure, cells = panels([width] * 2, [_LOGO] * len(logos), _ACROSS, _DOWN)
     stacks = [abs(logo.differences).sum(axis=1) for logo in logos if logo.differences is not None]
     reach = max(float(np.ceil(50 * np.max(stacks)) / 100), 0.02)  # half a stack is above zero
-    zero = Line(xy([x.start, x.end], 0), GREY, 0.4)
-    for row, logo in enumerate(logos):
-        # The first logo of a column has the scale that all share, and the last the positions.
-        top, own_x = _ROW * row, x if row == len(logos) - 1 else x._replace(ticks=None)
-        y = Axis(0, 2, None if row else {0: "0", 2: "2"})
-        letters = stacked_letters(letter_heights(logo.matrix))
-        figure.plot(Plot(own_x, y, [*letters, zero]), 0, top, width, _LOGO)
-        name = Text((-18, top + 13), shortened(logo.species, 22), 1, TITLE_SIZE, is_bold=not row)
-        figure.put(name, Text((-18, top + 25), logo.note, 1, 7.5, GREY))
-        if logo.differences is not None:
-            y = Axis(-1, 1, {-1: f"−{reach:g}", 1: f"{reach:g}"} if row == 1 else None)
-            marked = np.flatnonzero(() if logo.significant is None else logo.significant) + 1
-            stars = Line(xy(marked, 1.15), width=0, marker="*", size=5.5)
-            plot = Plot(own_x, y, [*stacked_letters(logo.differences / reach), zero, stars])
-            figure.plot(plot, width + _GAP, top, width, _LOGO)
-    for left, title in ((0, "Motif (bits)"), (width + _GAP, "Difference from the first (bits)")):
-        figure.put(Text((left + width / 2, -13), title, 0.5, TITLE_SIZE))
+    for logo, left, right in zip(logos, cells[::2], cells[1::2], strict=True):
+        draw_logo(left, logo.matrix)
+        left.set_yticks([0, 2])
+        weight = "bold" if logo is logos[0] else "normal"
+        name, x = shortened(logo.species, 22), -34 / width
+        left.text(x, 0.55, name, ha="right", size=9, weight=weight, transform=left.transAxes)
+        left.text(x, 0.22, logo.note, ha="right", size=7.5, color=GREY, transform=left.transAxes)
+        if logo.differences is None:
+            right.set_axis_off()
+            continue
+        draw_letters(right, logo.differences, 2 * reach)
+        right.axhline(0, color=GREY, lw=0.4)
+        right.set(ylim=(-reach, reach), yticks=[-reach, reach], ylabel="Bits")
+        if logo.significant is not None and logo.significant.any():
+            marked = np.flatnonzero(logo.significant) + 1
+            right.plot(marked, [1.15 * reach] * len(marked), "*", color=INK, ms=4, clip_on=False)
+    for axes in cells[:-2]:
+        without_positions(axes)
+    cells[0].set_title("Motif")
+    cells[3].set_title("Difference from the first", pad=12)
     return figure

@@ -1,51 +1,59 @@
 """The page of `discover`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from phylomotif.alignment import names_by_reason
-from phylomotif.errors import listing
 from phylomotif.parallel import Progress
 from phylomotif.plots.ages import MOST_LEAVES
 from phylomotif.plots.logos import logo_figure
-from phylomotif.report.motif import motif_section
+from phylomotif.plots.style import report_style
+from phylomotif.report.account import account_of
+from phylomotif.report.holders import Holders
+from phylomotif.report.motif import motif_figures
 from phylomotif.report.page import Page, fill
-from phylomotif.results.discovery import Discovery, RegionRow
+from phylomotif.report.tables import most_rows
+from phylomotif.results.discovery import Discovery
 from phylomotif.results.discovery_hints import hints
 
 
-def discovery_report(discovery: Discovery, progress: Progress) -> Page:
-    page, motifs = Page(), []
-    for index in range(len(discovery.motifs)):
-        progress("Drawing the report", index, len(discovery.motifs))
-        motifs.append(motif_section(page, discovery, index))
+def discovery_report(discovery: Discovery, progress: Progress, figures: int) -> Page:
+    page, holders, motifs = Page(), Holders(discovery), list[object]()
+    for row, motif in zip(discovery.motifs, discovery.model.motifs, strict=True):
+        progress("Drawing the report", len(motifs), len(discovery.motifs))
+        is_drawn = len(motifs) < figures
+        section = {
+            "row": row,
+            "logo": page.add(motif.name, "logo", logo_figure(motif.matrix)),
+            "matches": [match for match in discovery.matches if match.motif == motif.name],
+            "table": holders.table(motif.name, most_rows(is_drawn, len(discovery.motifs))),
+            "figures": motif_figures(page, discovery, motif, holders) if is_drawn else {},
+        }
+        motifs.append(section)
+    lengths = [region.length or 0 for region in discovery.regions if region.status == "used"]
     return page.finish(
         "discover.html",
         discovery.run,
         most_leaves=MOST_LEAVES,
         motifs=motifs,
+        figures=figures,
+        holders=holders,
+        has_control=_has_control(discovery),
         spacing=discovery.spacing,
         hints=hints(discovery),
-        regions=_account(discovery.regions),
+        used=len(lengths),
+        median_length=int(np.median(lengths)),
+        account=account_of(discovery.run, discovery.regions, discovery.species),
         species=discovery.model.background.species,
-        species_rows=discovery.species,
-        dropped_species=sum(row.status != "used" for row in discovery.species),
+        species_rows=[row for row in discovery.species if row.status == "used"],
     )
 
 
+def _has_control(discovery: Discovery) -> bool:
+    """Up to release 0.2.0, run.json did not count the control's regions."""
+    compared = any(row.control_auroc is not None for row in discovery.motifs)
+    return bool(discovery.run.options.get("control_regions", compared))
+
+
 def notebook_summary(discovery: Discovery) -> str:
-    logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in discovery.model.motifs]
-    motifs = zip(discovery.motifs, logos, strict=True)
-    return fill("notebook.html", motifs=motifs)
-
-
-def _account(regions: Sequence[RegionRow]) -> dict[str, object]:
-    used = [region for region in regions if region.status == "used"]
-    reasons = names_by_reason((row.region, row.reason) for row in regions if row.status != "used")
-    return {
-        "used": len(used),
-        "dropped": len(regions) - len(used),
-        "median_length": int(np.median([region.length or 0 for region in used])),
-        "reasons": [(len(names), reason, listing(names, 3)) for reason, names in reasons],
-    }
+    with report_style():
+        logos = [Page().add(m.name, "logo", logo_figure(m.matrix)) for m in discovery.model.motifs]
+    return fill("notebook.html", motifs=zip(discovery.motifs, logos, strict=True))

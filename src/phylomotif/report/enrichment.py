@@ -1,33 +1,75 @@
-"""The page of `enrich`. The browser draws only the logos that it shows, for there are many."""
+"""The page of `enrich`.
 
-from collections import Counter
+Its first table may hold thousands of motifs, whose figures would take minutes. So there the browser
+places a logo's letters when its row is shown, with the outlines and heights of plots/logos.py.
+"""
 
 import numpy as np
+from matplotlib.path import Path
 
-from phylomotif.arrays import grouped
+from phylomotif.alphabet import BASES
+from phylomotif.arrays import Floats, grouped
 from phylomotif.parallel import Progress
-from phylomotif.plots.logos import letter_heights
-from phylomotif.report.page import Page
+from phylomotif.plots import logos
+from phylomotif.plots.positions import positions_figure
+from phylomotif.plots.style import BASE_COLOURS
+from phylomotif.report.account import account_of
+from phylomotif.report.holders import Holders
+from phylomotif.report.page import Page, Picture
+from phylomotif.report.tables import most_rows
 from phylomotif.results.enrichment import Enrichment
 
+_STEPS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 
-def enrichment_report(result: Enrichment, progress: Progress) -> Page:
-    progress("Drawing the report", 0, 0)
-    bars = grouped((b.motif, (b.sites, round(b.expected, 1))) for b in result.positions)
-    used = [region for region in result.regions if region.status == "used"]
-    heights = (100 * letter_heights(one.matrix) for one in result.matrices)
-    return Page().finish(
+
+def enrichment_report(result: Enrichment, progress: Progress, figures: int) -> Page:
+    page, holders = Page(), Holders(result)
+    significant = [row for row in result.motifs if row.is_significant]
+    matrices = {row.motif: m.matrix for row, m in zip(result.motifs, result.matrices, strict=True)}
+    drawn: dict[str, dict[str, Picture]] = {}
+    for row in result.leaders[:figures]:  # the others of a group would show much the same
+        progress("Drawing the report", len(drawn), min(figures, len(result.leaders)))
+        drawn[row.motif] = _figures(page, row.motif, matrices[row.motif], holders)
+    return page.finish(
         "enrich.html",
         result.run,
         result=result,
-        used=len(used),
-        dropped=Counter(region.reason for region in result.regions if region.status != "used"),
-        centre="summit" if any(region.summit is not None for region in used) else "middle",
-        reach=result.positions[0].start if result.positions else 0,
+        holders=holders,
+        used=sum(region.status == "used" for region in result.regions),
+        account=account_of(result.run, result.regions),
         labels={row.motif: row.name or row.motif for row in result.motifs},
-        group_sizes=Counter(row.group for row in result.motifs if row.is_significant),
-        drawings=[
-            {"logo": np.rint(logo).astype(int).tolist(), "positions": bars.get(row.motif, [])}
-            for row, logo in zip(result.motifs, heights, strict=True)
+        groups=grouped((row.group, row) for row in significant),
+        drawn=drawn,
+        tables={
+            row.motif: holders.table(row.motif, most_rows(row.motif in drawn, len(significant)))
+            for row in significant
+        },
+        letters=[
+            (_outline(base), colour) for base, colour in zip(BASES, BASE_COLOURS, strict=True)
         ],
+        stacks=list(map(_stacks, matrices.values())),
+    )
+
+
+def _figures(page: Page, name: str, matrix: Floats, holders: Holders) -> dict[str, Picture]:
+    figures = {"logo": page.add(name, "logo", logos.logo_figure(matrix))}
+    if histogram := holders.histogram(name):
+        figures["positions"] = page.add(name, "positions", positions_figure(histogram))
+    return figures
+
+
+def _stacks(matrix: Floats) -> list[int]:
+    """The width, then each letter's position, base, floor and height, in hundredths of a bit."""
+    heights = logos.letter_heights(matrix)
+    shown = np.nonzero(heights > logos.HAIRLINE)
+    sizes = np.rint(100 * np.array([logos.letter_floors(heights)[shown], heights[shown]]))
+    return [len(matrix), *np.vstack([shown, sizes]).T.astype(int).ravel().tolist()]
+
+
+def _outline(base: str) -> str:
+    """As an SVG path."""
+    steps = logos.unit_letter(base).iter_segments(simplify=False)
+    return "".join(
+        _STEPS[code] + " ".join(f"{value:.3f}" for value in points) if code in _STEPS else "Z"
+        for points, code in steps
     )

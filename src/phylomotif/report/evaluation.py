@@ -1,6 +1,5 @@
 """The page of `evaluate`: the two papers' figures, for the user's data."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from phylomotif.arrays import Floats, grouped
 from phylomotif.parallel import Progress
 from phylomotif.plots.comparisons import Panel, Series, dots_figure, lines_figure
+from phylomotif.report.account import Account
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.evaluation import (
     MEAN,
@@ -15,26 +15,33 @@ from phylomotif.results.evaluation import (
     EvaluationResult,
     SummaryRow,
 )
+from phylomotif.results.left_out import by_reason
+from phylomotif.results.verdict import judge_of, ranking_of, species_verdict
 
 _MOST_SERIES = 6
+_KINDS = {"positive": "region", "species": "species", "negative": "negative"}
 _CLASSIFIERS = {"": "the papers' classifier", "motif_": "the motif's ratio alone"}
 _AREAS = {"auroc": "Area under the ROC curve", "auprc": "Area under the PR curve"}
 
 
-def evaluation_report(evaluation: EvaluationResult, progress: Progress) -> Page:
-    run = evaluation.run
-    # Outside the protocols the backgrounds are rich enough to tell the classes apart with no motif.
-    judge = "" if run.options.get("protocol") else "motif_"
-    page = Page()
+def evaluation_report(evaluation: EvaluationResult, progress: Progress, figures: int) -> Page:
+    page, judge = Page(), judge_of(evaluation)
     mean_first = sorted(evaluation.summary, key=lambda row: row.dataset != MEAN)
     by_dataset = grouped((row.dataset, row) for row in mean_first)
     sections = []
+    drawn = figures + (MEAN in by_dataset)
     for done, rows in enumerate(by_dataset.values()):
         progress("Drawing the report", done, len(by_dataset))
-        sections.append(_section(page, evaluation, rows, judge))
+        ranking = ranking_of(evaluation, rows)
+        own = _figures(page, evaluation, rows, judge) if done < drawn else {}
+        sections.append({"name": rows[0].dataset, "ranking": ranking, "figures": own})
+    dropped = grouped((row.kind, (row.name, row.reason)) for row in evaluation.dropped)
+    left_out = [by_reason(noun, dropped.get(kind, ())) for kind, noun in _KINDS.items()]
     return page.finish(
         "evaluate.html",
-        run,
+        evaluation.run,
+        verdict=species_verdict(evaluation),
+        figures=figures,
         auroc=f"{judge}auroc",
         auprc=f"{judge}auprc",
         classifier=_CLASSIFIERS[judge],
@@ -44,23 +51,15 @@ def evaluation_report(evaluation: EvaluationResult, progress: Progress) -> Page:
         increase=_increase(page, by_dataset, judge),
         overview=_overview(page, by_dataset, judge) if MEAN in by_dataset else None,
         datasets=evaluation.datasets,
-        dropped=Counter((row.kind, row.reason) for row in evaluation.dropped).most_common(20),
+        account=Account([row for rows in left_out for row in rows]),
     )
 
 
-def _section(
+def _figures(
     page: Page, evaluation: EvaluationResult, rows: Sequence[SummaryRow], judge: str
-) -> dict[str, object]:
+) -> dict[str, Picture | None]:
     """`judge` is the prefix of the columns that settings are ranked by."""
     name = rows[0].dataset
-    ranked = _ranked(rows, judge)
-    best = ranked[0].setting
-    against_best = {
-        pair.first if pair.second == best else pair.second: pair
-        for pair in evaluation.comparisons
-        if (pair.dataset, pair.measure) == (name, f"{judge}auroc")
-        and best in (pair.first, pair.second)
-    }
     panels = [
         Panel(
             area, [_series(text, rows, prefix + measure) for prefix, text in _CLASSIFIERS.items()]
@@ -68,15 +67,12 @@ def _section(
         for measure, area in _AREAS.items()
     ]
     dataset = next((row for row in evaluation.datasets if row.dataset == name), None)
-    side_by_side = dots_figure([row.setting for row in rows], panels)
+    side_by_side = dots_figure("Setting", [row.setting for row in rows], panels)
     return {
-        "name": name,
-        "ranked": ranked,
-        "against_best": against_best,
         "settings": page.add(_subject(name), "settings", side_by_side),
         "gamma": _gamma(page, rows, judge),
-        "curves": dataset and _curves(page, evaluation, dataset, _few(rows, judge), judge),
-        "dependencies": _dependencies(page, evaluation, ranked),
+        "curves": _curves(page, evaluation, dataset, _few(rows, judge), judge) if dataset else None,
+        "dependencies": _dependencies(page, evaluation, _ranked(rows, judge)),
     }
 
 
@@ -157,7 +153,8 @@ def _increase(page: Page, by_dataset: dict[str, list[SummaryRow]], judge: str) -
         like = [row.setting for row in _few(first, judge)]
     percent = [Series(s.name, 100 * s.values, 100 * np.asarray(s.errors)) for s in series]
     panel = Panel("Relative increase R over order 0 (%)", percent)
-    return page.add("all", "increase", dots_figure(names, [panel], True, like))
+    noun = "Setting" if len(by_dataset) == 1 else "Data set"
+    return page.add("all", "increase", dots_figure(noun, names, [panel], True, like))
 
 
 def _overview(page: Page, by_dataset: dict[str, list[SummaryRow]], judge: str) -> Picture:
@@ -165,7 +162,7 @@ def _overview(page: Page, by_dataset: dict[str, list[SummaryRow]], judge: str) -
     panels = [
         Panel(text, _across(by_dataset, settings, judge + key)) for key, text in _AREAS.items()
     ]
-    return page.add("all", "datasets", dots_figure(list(by_dataset), panels))
+    return page.add("all", "datasets", dots_figure("Data set", list(by_dataset), panels))
 
 
 def _across(

@@ -1,62 +1,105 @@
 """The page of `history`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, islice, zip_longest
-
-import numpy as np
 
 from phylomotif.arrays import grouped
 from phylomotif.errors import listing
 from phylomotif.parallel import Progress
+from phylomotif.plots import history as plots
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
-from phylomotif.plots.history import MOST_NAMES, MOST_SITES, branches_figure, presence_figure
 from phylomotif.plots.logos import logo_figure
+from phylomotif.plots.trees import MOST_NAMES
+from phylomotif.report.account import account_of
+from phylomotif.report.history_figures import branches_of, calls_of
 from phylomotif.report.page import Page, Picture
-from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
-from phylomotif.results.history import STATES, UNKNOWN, Calls, Event, History, Turnover
+from phylomotif.report.tables import Column, Table, gene_cell, locus, most_rows, within
+from phylomotif.results.history import PRESENT, STATES, UNKNOWN, Event, History
 
-_DRAWN_MOTIFS, _LISTED_BRANCHES, _EVENTS_OF_A_KIND = 10, 15, 3
+_LISTED_MOTIFS, _LISTED_BRANCHES, _EVENTS_OF_A_KIND = 100, 15, 3
 _ROWS_A_SIDE = 4  # species below an event's branch, and twice as many at most in all
 
 
-def history_report(history: History, progress: Progress) -> Page:
+def history_report(history: History, progress: Progress, figures: int) -> Page:
     page, sections = Page(), list[object]()
     rows = sorted(history.motifs, key=lambda row: -row.gains - row.losses)
-    for row in rows[:_DRAWN_MOTIFS]:
-        progress("Drawing the report", len(sections), min(len(rows), _DRAWN_MOTIFS))
-        sections.append(_section(page, history, row))
+    rows = rows[: max(_LISTED_MOTIFS, figures)]
+    matrices = {motif.name: motif.matrix for motif in history.model.motifs}
+    sites = grouped((site.motif, index) for index, site in enumerate(history.sites))
+    events = grouped((event.site - 1, event) for event in history.events)
+    for row in rows:
+        progress("Drawing the report", len(sections), len(rows))
+        name, is_drawn = row.motif, len(sections) < figures
+        branches, in_excess = branches_of(history, name)
+        notable = compress(branches, in_excess[0] | in_excess[1])
+        section = {
+            "row": row,
+            "logo": page.add(name, "logo", logo_figure(matrices[name])),
+            "busiest": [branches[node] for node in plots.busiest(branches)],
+            "excesses": sorted(notable, key=lambda branch: branch.p_value),
+            "table": _table(history, sites.get(name, []), events, most_rows(is_drawn, len(rows))),
+            "figures": _figures(page, history, name) if is_drawn and row.sites else {},
+        }
+        sections.append(section)
     return page.finish(
         "history.html",
         history.run,
         history=history,
         species=history.model.background.species,
-        rows=rows,
         sections=sections,
-        most={"names": MOST_NAMES, "sites": MOST_SITES, "branches": _LISTED_BRANCHES},
-        named=lambda clade: listing(clade.split(","), 4),
+        figures=figures,
+        account=account_of(history.run),
+        most={
+            "names": MOST_NAMES,
+            "labelled": plots.MOST_LABELLED,
+            "sites": plots.MOST_SITES,
+            "branches": _LISTED_BRANCHES,
+        },
+        named=_named,
     )
 
 
-def _section(page: Page, history: History, row: Turnover) -> dict[str, object]:
-    background, name = history.model.background, row.motif
-    motif = next(one for one in history.model.motifs if one.name == name)
-    section = {"row": row, "logo": page.add(name, "logo", logo_figure(motif.matrix))}
-    if not row.sites:
-        return section | dict.fromkeys(("excesses", "branches", "presence", "events"))
-    tree, species = background.topology, background.species
-    branches = [branch for branch in history.branches if branch.motif == name]
-    tails = np.array([(branch.gain_p_value, branch.loss_p_value) for branch in branches]).T
-    is_notable = np.array([branch.adjusted_p_value < SIGNIFICANCE_LEVEL for branch in branches])
-    in_excess = is_notable & (tails <= np.maximum(tails.min(axis=0), 0.025 / len(branches)))
-    on_tree = branches_figure(tree, species[0], branches, in_excess)
-    own = np.array([site.motif == name for site in history.sites])
-    calls = Calls._make(part[own] for part in history.calls)
-    return section | {
-        "excesses": sorted(compress(branches, is_notable), key=lambda branch: branch.p_value),
-        "branches": page.add(name, "branches", on_tree),
-        "presence": page.add(name, "presence", presence_figure(tree, species, calls)),
-        "events": list(_clearest_events(page, history, name)),
+def _named(clade: str) -> str:
+    return listing(clade.split(","), 3)
+
+
+def _figures(page: Page, history: History, motif: str) -> dict[str, object]:
+    tree, species = history.model.background.topology, history.model.background.species
+    on_tree = plots.branches_figure(tree, species[0], *branches_of(history, motif))
+    presence = plots.presence_figure(tree, species, calls_of(history, motif))
+    return {
+        "branches": page.add(motif, "branches", on_tree),
+        "presence": page.add(motif, "presence", presence),
+        "events": list(_clearest_events(page, history, motif)),
     }
+
+
+def _table(
+    history: History, sites: Sequence[int], events: dict[int, list[Event]], most: int
+) -> Table:
+    """Those with the surest events first."""
+
+    def sureness(index: int) -> tuple[float, float]:
+        surest = max((event.probability for event in events.get(index, ())), default=0)
+        return surest, history.sites[index].probability
+
+    def cells(index: int) -> dict[Column, str]:
+        site, states = history.sites[index], history.calls.states[index]
+        story = [f"{e.event} in {_named(e.clade)}" for e in events.get(index, ())]
+        genes = history.site_genes
+        return {
+            Column("Region"): site.region,
+            Column("Gene"): gene_cell(genes[index]) if genes else "",
+            Column("Site"): locus(site.chrom, site.chrom_start, site.chrom_end, site.chrom_strand)
+            or within(site.start, site.end, site.strand),
+            Column("Species with it", "number"): (
+                f"{(states == PRESENT).sum()} of {(states != UNKNOWN).sum()}"
+            ),
+            Column("Events"): "; ".join(story[:3] + [f"{len(story)} in all"] * (len(story) > 3)),
+        }
+
+    shown = sorted(sites, key=sureness, reverse=True)[:most]
+    return Table.of("site", map(cells, shown), len(sites), "sites.tsv")
 
 
 def _clearest_events(page: Page, history: History, motif: str) -> Iterator[tuple[Event, Picture]]:

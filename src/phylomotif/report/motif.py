@@ -1,7 +1,6 @@
-"""One motif's part of the page. A figure that would say nothing about this run is left out."""
+"""One discovered motif's figures. One that would say nothing about this run is left out."""
 
 from itertools import compress
-from textwrap import shorten
 
 import numpy as np
 
@@ -11,12 +10,14 @@ from phylomotif.analysis.species import species_difference, species_matrix
 from phylomotif.arrays import Bytes, Ints
 from phylomotif.model.matching import laid_out
 from phylomotif.model.parameters import Background, Motif
-from phylomotif.plots.ages import ages_figure, ages_plot
+from phylomotif.plots.ages import ages_figure
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
 from phylomotif.plots.logos import aligned_logos_figure, logo_figure
-from phylomotif.plots.positions import positions_figure, positions_plot
+from phylomotif.plots.positions import positions_figure
 from phylomotif.plots.profiles import Profile, profile_figure
 from phylomotif.plots.species import SpeciesLogo, species_figure
+from phylomotif.plots.style import shortened
+from phylomotif.report.holders import Holders
 from phylomotif.report.page import Page, Picture
 from phylomotif.results.discovery import BEST_SITES, SIGNIFICANCE_LEVEL, Discovery, Site
 from phylomotif.statistics.multiple import holm
@@ -26,17 +27,18 @@ _MOST_SPECIES_LOGOS = 8
 _FEWEST_SITES = 10  # for a histogram, a profile or a species' logo to mean anything
 
 
-def motif_section(page: Page, discovery: Discovery, index: int) -> dict[str, object]:
-    background, motif = discovery.model.background, discovery.model.motifs[index]
-    sites, codes = discovery.sites_of(motif.name), discovery.site_codes(motif.name)
+def motif_figures(
+    page: Page, discovery: Discovery, motif: Motif, holders: Holders
+) -> dict[str, Picture | None]:
+    """All but its logo."""
+    background = discovery.model.background
+    sites = [site for site, _ in discovery.sites_of(motif.name)]
+    codes = discovery.site_codes(motif.name)
     return {
-        "row": discovery.motifs[index],
-        "best_sites": sites[:BEST_SITES],
-        "logo": page.add(motif.name, "logo", logo_figure(motif.matrix)),
         "reverse_logo": page.add(motif.name, "logo-reverse", logo_figure(motif.matrix[::-1, ::-1])),
-        "alignments": _alignments(page, discovery, motif, [site for site, _ in sites], codes),
-        "ages": _ages(page, background, motif, [site.age for site, _ in sites]),
-        "positions": _positions(page, discovery, motif, [at.summit_distance for _, at in sites]),
+        "alignments": _alignments(page, discovery, motif, sites, codes),
+        "ages": _ages(page, background, motif, [site.age for site in sites]),
+        "positions": _positions(page, holders, motif) if len(sites) >= _FEWEST_SITES else None,
         "profile": _profile(page, background, motif, codes),
         "species_logos": _species_logos(page, background, motif, codes),
         "known": _known(page, discovery, motif),
@@ -59,15 +61,12 @@ def profiles_above_chance(codes: Bytes) -> list[Profile]:
 def _ages(page: Page, background: Background, motif: Motif, ages: list[int]) -> Picture | None:
     if not ages or len(background.age_nodes) == 1:
         return None
-    return page.add(motif.name, "ages", ages_figure(ages_plot(background, ages)))
+    return page.add(motif.name, "ages", ages_figure(background, ages))
 
 
-def _positions(page: Page, found: Discovery, motif: Motif, offsets: list[float]) -> Picture | None:
-    if len(offsets) < _FEWEST_SITES:
-        return None
-    plot = positions_plot(np.array(offsets), found.summit_spans(motif.width), found.has_summits)
-    facts = {"has_summits": found.has_summits, "median": np.median(np.abs(offsets))}
-    return page.add(motif.name, "positions", positions_figure(plot), **facts)
+def _positions(page: Page, holders: Holders, motif: Motif) -> Picture | None:
+    histogram = holders.histogram(motif.name)
+    return page.add(motif.name, "positions", positions_figure(histogram)) if histogram else None
 
 
 def _profile(page: Page, background: Background, motif: Motif, codes: Bytes) -> Picture | None:
@@ -122,11 +121,11 @@ def _known(page: Page, discovery: Discovery, motif: Motif) -> Picture | None:
     left = min(0, *(match.offset for match, _ in own))
     right = max(motif.width, *(match.offset + len(other) for match, other in own))
     ours = np.pad(motif.matrix, ((-left, right - motif.width), (0, 0)), constant_values=0.25)
-    matrices, titles = [ours], [shorten(motif.name, 40)]
+    matrices, titles = [ours], [shortened(motif.name, 40)]
     for match, other in own:
         matrices.append(laid_out(ours, other, match.offset - left, match.strand == "-")[1])
-        name = shorten(f"{match.name} {match.known}", 30) + ", reversed" * (match.strand == "-")
-        titles.append(f"{name}: p = {match.p_value:.1g}")
+        name = shortened(f"{match.name} {match.known}", 30) + ", reversed" * (match.strand == "-")
+        titles.append(name)
     return page.add(motif.name, "known", aligned_logos_figure(matrices, titles))
 
 

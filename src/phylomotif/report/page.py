@@ -10,12 +10,12 @@ from typing import NamedTuple, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from matplotlib.figure import Figure
 
-from phylomotif.plots.figure import Figure
-from phylomotif.plots.pdf import as_pdf
-from phylomotif.plots.svg import as_svg
+from phylomotif.plots.style import as_files
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.results.run import Run
+from phylomotif.results.wording import WITHOUT_CONTROL
 from phylomotif.storage.output import safe_name
 
 _PIXELS_A_POINT = 1.5
@@ -37,9 +37,9 @@ class Page:
 
     def add(self, subject: str, kind: str, figure: Figure, **facts: object) -> Picture:
         name = f"{safe_name(subject)}.{kind}"
-        svg, pdf = as_svg(figure), as_pdf(figure)
+        svg, pdf, points = as_files(figure)
         self.files |= {f"figures/{name}.svg": svg, f"figures/{name}.pdf": pdf}
-        width = round(figure.frame()[2] * _PIXELS_A_POINT)
+        width = round(points * _PIXELS_A_POINT)
         return Picture(name, b64encode(svg).decode(), b64encode(pdf).decode(), width, facts)
 
     def finish(self, template: str, run: Run, **values: object) -> Self:
@@ -55,7 +55,7 @@ class Page:
 
 
 def fill(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values, level=SIGNIFICANCE_LEVEL)
+    return _templates().get_template(template).render(values)
 
 
 @cache
@@ -68,6 +68,9 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(p_value=_p_value, counted=_counted, number=_number, share=_share)
+    templates.filters["label"] = lambda row: row.name or row.motif
+    templates.globals.update(level=SIGNIFICANCE_LEVEL, without_control=WITHOUT_CONTROL)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates
 
 

@@ -1,9 +1,12 @@
-"""Each command's page. Its module is imported only to draw, since it loads Jinja and the fonts."""
+"""Each command's page. Its module is imported only to draw, since it loads Jinja and matplotlib."""
 
 from pathlib import Path
 from pkgutil import resolve_name
 
 from phylomotif.parallel import Progress
+
+FIGURES = 5
+"""For how many motifs, or data sets, all figures are drawn."""
 
 _PAGES = {
     "discover": "phylomotif.report.discovery:discovery_report",
@@ -13,5 +16,10 @@ _PAGES = {
 }
 
 
-def draw_report(command: str, result: object, folder: Path, progress: Progress) -> None:
-    resolve_name(_PAGES[command])(result, progress).write(folder)
+def draw_report(
+    command: str, result: object, folder: Path, progress: Progress, figures: int = FIGURES
+) -> None:
+    from phylomotif.plots.style import report_style
+
+    with report_style():
+        resolve_name(_PAGES[command])(result, progress, figures).write(folder)

@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import encode
-from phylomotif.arrays import Bytes, Floats
+from phylomotif.arrays import Bytes
 from phylomotif.model.matching import KnownMatch
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
@@ -88,6 +88,7 @@ class RegionRow(NamedTuple):
     chrom: str | None = None
     start: int | None = None
     end: int | None = None
+    chrom_strand: str | None = None  # "-" if it is read along the reverse strand
 
 
 class SpeciesRow(NamedTuple):
@@ -134,13 +135,6 @@ class Discovery:
     @property
     def has_summits(self) -> bool:
         return any(region.summit is not None for region in self.regions)
-
-    def summit_spans(self, width: int) -> Floats:
-        """[region, 2] the least and greatest summit distance that a site so wide could have."""
-        usable = [(r.length, r.summit) for r in self.regions if r.length and r.length >= width]
-        lengths, summits = np.array(usable, float).reshape(-1, 2).T
-        origins = np.where(np.isnan(summits), lengths / 2, summits)
-        return np.column_stack([width / 2 - origins, lengths - width / 2 - origins])
 
     def site_codes(self, motif: str) -> Bytes:
         """[site, species, position] base codes of a motif's aligned sites."""

@@ -46,11 +46,13 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
 
 def read_discovery(folder: Path) -> Discovery:
     model = read_model(folder / "model.json")
-    fields = _TABLES.read(folder, optional=MotifRow._field_defaults) | _SITES.read(folder)
+    fields = _TABLES.read(folder, optional=[*MotifRow._field_defaults, "chrom_strand"])
+    fields |= _SITES.read(folder)
     if (folder / "spacing.tsv").is_file():
         fields |= _ARRANGEMENT.read(folder)
     if (folder / "known.tsv").is_file():
-        fields |= _MATCHES.read(folder) | {"matched": read_motifs(folder / "known.meme")}
+        fields |= _MATCHES.read(folder, optional=["family"])
+        fields["matched"] = read_motifs(folder / "known.meme")
     discovery = Discovery(model, **fields)
     if not _belong_together(discovery):
         raise mismatch(folder, "the tables do not match each other or model.json")

@@ -22,7 +22,8 @@ def write_enrichment(folder: Path, result: Enrichment) -> None:
 
 
 def read_enrichment(folder: Path) -> Enrichment:
-    result = Enrichment(**_TABLES.read(folder), matrices=read_motifs(folder / "motifs.meme"))
+    tables = _TABLES.read(folder, optional=["chrom_strand"])
+    result = Enrichment(**tables, matrices=read_motifs(folder / "motifs.meme"))
     if not _belong_together(result):
         raise mismatch(folder, "the tables do not match each other or motifs.meme")
     return result

@@ -1,87 +1,85 @@
-// Sorts and filters the table of motifs, and draws a row when it is first shown.
-const PAGE_ROWS = 100, LETTER = 11, HEIGHT = 40, BAR = 7, WIDEST = 260;
-const COLOURS = ["#009E73", "#0072B2", "#E69F00", "#D55E00"];
-const GLYPHS = [  // A, C, G and T in a square of side 100
-  "M0 100L37 0H63L100 100H76L68 78H32L24 100ZM38 60H62L50 24Z",
-  "M98 22C70-12 0-8 0 50S70 112 98 78L79 67C62 90 24 84 24 50S62 10 79 33Z",
-  "M98 22C70-12 0-8 0 50S70 108 100 84V46H52V63H77V75C56 88 24 82 24 50S62 10 79 33Z",
-  "M0 0H100V19H62V100H38V19H0Z",
-];
+// Sorts and filters the table of motifs. What the reader has chosen is kept in the browser's history.
+const PAGE_ROWS = 100, LETTER = 9, HEIGHT = 36, WIDEST = 170;
 const body = document.querySelector("#motifs tbody"), rows = [...body.rows];
-const [shown, find, count, more] = ["shown", "find", "count", "more"].map(id => document.getElementById(id));
-const drawingOf = new Map(rows.map((row, index) => [row, drawings[index]]));
-const nameOf = new Map(rows.map(row => [row, [...row.querySelectorAll("b, b + span")].map(part => part.textContent).join(" ").toLowerCase()]));
-const opened = new Set();
-let limit = PAGE_ROWS;
-
-function svg(width, label, parts) {
-  return `<svg role="img" aria-label="${label}" width="${Math.min(width, WIDEST)}" height="${HEIGHT}"
-    viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none">${parts.join("")}</svg>`;
-}
-
-function logo(columns) {  // heights in hundredths of a bit
-  return svg(LETTER * columns.length, "Logo", columns.flatMap((heights, position) => {
-    let top = HEIGHT;
-    return [0, 1, 2, 3].filter(base => heights[base] > 1).sort((a, b) => heights[a] - heights[b]).map(base => {
-      const height = heights[base] * HEIGHT / 200;
-      top -= height;
-      return `<path d="${GLYPHS[base]}" fill="${COLOURS[base]}" fill-rule="evenodd"
-        transform="translate(${LETTER * position} ${top}) scale(${(LETTER - 1) / 100} ${height / 100})"/>`;
-    });
-  }));
-}
-
-function histogram(bins) {  // each is [sites, expected]
-  const scale = (HEIGHT - 2) / Math.max(1, ...bins.flat());
-  const bars = bins.map(([sites], at) =>
-    `<rect x="${BAR * at}" y="${HEIGHT - scale * sites}" width="${BAR - 1}" height="${scale * sites}" fill="#56B4E9"/>`);
-  const points = bins.map(([, expected], at) => `${BAR * at + BAR / 2},${HEIGHT - scale * expected}`);
-  return svg(BAR * bins.length, "Positions", [...bars, `<polyline points="${points.join(" ")}" fill="none" stroke="#222"/>`]);
-}
+const headers = [...document.querySelectorAll("#motifs th")];
+const [shown, find, count, more, widen] = ["shown", "find", "count", "more", "widen"].map(id => document.getElementById(id));
+const stacksOf = new Map(rows.map((row, index) => [row, stacks[index]]));
+const leaderOf = new Map(rows.filter(row => row.matches(".leader")).map(row => [row.dataset.group, row]));
+const view = history.state ?? {shown: shown.value, find: "", opened: [], column: 2, isReversed: false, limit: PAGE_ROWS};
 
 function draw(row) {
-  const drawing = drawingOf.get(row);
-  if (!drawingOf.delete(row)) return;
-  row.querySelector(".logo").innerHTML = logo(drawing.logo);
-  if (drawing.positions.length) row.querySelector(".positions").innerHTML = histogram(drawing.positions);
+  const [width, ...numbers] = stacksOf.get(row) ?? [];
+  if (!stacksOf.delete(row)) return;
+  const step = Math.min(LETTER, WIDEST / width), end = step * width, bit = HEIGHT / 200, parts = [];
+  for (let at = 0; at < numbers.length; at += 4) {
+    const [position, base, floor, height] = numbers.slice(at, at + 4), [outline, colour] = letters[base];
+    parts.push(`<path d="${outline}" fill="${colour}"
+      transform="matrix(${0.92 * step} 0 0 ${-bit * height} ${step * position + 1} ${HEIGHT - bit * floor})"/>`);
+  }
+  row.querySelector(".logo").innerHTML = `<svg role="img" aria-label="Logo" width="${Math.max(end, 60) + 26}" height="${HEIGHT + 16}">
+    <g transform="translate(22 4)">${parts.join("")}<path d="M0 0V${HEIGHT}H${end}" fill="none" stroke="#999"/>
+    <text x="-3" y="4" text-anchor="end">2</text><text x="-3" y="${HEIGHT + 2}" text-anchor="end">0</text>
+    <text transform="rotate(-90)" x="${-HEIGHT / 2}" y="-13" text-anchor="middle">Bits</text>
+    <text y="${HEIGHT + 10}">Position 1–${width}</text></g></svg>`;
 }
 
-function update() {
-  const text = find.value.trim().toLowerCase();
-  const isOpen = row => opened.has(row.dataset.group) && row.matches(".significant");
-  const isWanted = row => shown.value === "all" || row.classList.contains(shown.value) || isOpen(row);
-  const wanted = rows.filter(row => text ? nameOf.get(row).includes(text) : isWanted(row));
-  // An opened group stands together, under its best motif.
-  const gathers = !text && shown.value === "leader";
-  const ordered = !gathers ? wanted : wanted.filter(row => row.matches(".leader")).flatMap(leader =>
-    [leader, ...wanted.filter(row => row !== leader && row.dataset.group === leader.dataset.group)]);
-  const visible = ordered.slice(0, limit);
+function sorted() {
+  const key = row => row.cells[view.column].dataset.key;
+  const order = view.column ? (a, b) => key(a) - key(b) : (a, b) => a.dataset.names.localeCompare(b.dataset.names);
+  return [...rows].sort((a, b) => (view.isReversed ? -1 : 1) * order(a, b));
+}
+
+// A motif that is found brings the best of its group, and an opened group stands together under that.
+function chosen(all, matches) {
+  const byGroups = view.shown === "leader", isSought = view.find.trim() !== "";
+  const found = new Set(matches.filter(row => view.shown === "all" || row.matches(".significant")));
+  const leader = row => row.matches(".significant") && leaderOf.get(row.dataset.group);
+  const isOpen = row => view.opened.includes(row.dataset.group);
+  const heads = new Set([...found].map(row => (byGroups || isOpen(row)) && leader(row) || row));
+  const members = new Map([...heads].map(head => [head, []]));
+  for (const row of all)
+    if (leader(row) !== row && (isOpen(row) || byGroups && isSought && found.has(row))) members.get(leader(row))?.push(row);
+  return all.filter(row => heads.has(row)).flatMap(head => [head, ...members.get(head)]);
+}
+
+function update(changes) {
+  Object.assign(view, changes);
+  const text = view.find.trim().toLowerCase(), all = sorted();
+  const matches = all.filter(row => row.dataset.names.toLowerCase().includes(text));
+  const wanted = chosen(all, matches), visible = wanted.slice(0, view.limit);
   for (const row of visible) {
     row.hidden = false;
+    row.querySelector(".group")?.setAttribute("aria-expanded", view.opened.includes(row.dataset.group));
     draw(row);
   }
   body.replaceChildren(...visible);
-  more.hidden = ordered.length <= limit;
+  headers.forEach((header, column) => {
+    // Keys ascend, so those of numbers are negated: the first click puts the greatest on top.
+    if (column !== view.column) header.removeAttribute("aria-sort");
+    else header.setAttribute("aria-sort", view.isReversed === header.matches(".right") ? "ascending" : "descending");
+  });
+  const others = text && view.shown !== "all" ? matches.filter(row => row.matches(".weak")).length : 0;
+  widen.hidden = !others;
+  widen.textContent = `Show ${others.toLocaleString("en")} more that ${others === 1 ? "is" : "are"} not significant`;
+  more.hidden = wanted.length <= view.limit;
   count.textContent = `${visible.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} motifs`;
+  shown.value = view.shown;
+  if (find.value !== view.find) find.value = view.find;
+  history.replaceState(view, "");
 }
 
 for (const button of document.querySelectorAll("#motifs th button")) button.onclick = () => {
-  const header = button.parentElement, column = header.cellIndex;
-  const isReversed = header.hasAttribute("aria-sort") && !header.classList.contains("reversed");
-  for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
-  // Keys ascend, so those of numbers are negated: the first click puts the greatest on top.
-  header.setAttribute("aria-sort", isReversed === header.matches(".right") ? "ascending" : "descending");
-  header.classList.toggle("reversed", isReversed);
-  const key = row => row.cells[column].dataset.key;
-  rows.sort((a, b) => (isReversed ? -1 : 1) * (column ? key(a) - key(b) : nameOf.get(a).localeCompare(nameOf.get(b))));
-  update();
+  const column = button.parentElement.cellIndex;
+  update({column, isReversed: column === view.column && !view.isReversed});
 };
 body.onclick = ({target}) => {
   if (!target.matches(".group")) return;
-  const group = target.closest("tr").dataset.group;
-  if (!opened.delete(group)) opened.add(group);
-  update();
+  const group = target.closest("tr").dataset.group, others = view.opened.filter(one => one !== group);
+  update({opened: others.length < view.opened.length ? others : [...others, group]});
 };
-shown.onchange = find.oninput = () => { limit = PAGE_ROWS; update(); };
-more.onclick = () => { limit += 5 * PAGE_ROWS; update(); };
+shown.onchange = () => update({shown: shown.value, limit: PAGE_ROWS});
+find.oninput = () => update({find: find.value, limit: PAGE_ROWS});
+widen.onclick = () => update({shown: "all"});
+more.onclick = () => update({limit: view.limit + 5 * PAGE_ROWS});
+addEventListener("hashchange", () => history.replaceState(view, ""));
 update();

@@ -7,7 +7,8 @@ KERNEL_TESTS = tests/enrichment/test_weighing.py tests/likelihood tests/fitting/
 demo: .venv-demo/installed
 	rm -rf demo
 	.venv-demo/bin/phylomotif simulate --example -o demo/data
-	.venv-demo/bin/phylomotif discover demo/data/positives.fa -o demo/result
+	.venv-demo/bin/phylomotif discover --peaks demo/data/peaks.narrowPeak --genome demo/data/genome.fa \
+		--reference speciesA --relatives demo/data/relatives -o demo/result
 
 test: .venv/installed
 	.venv/bin/ruff check .

@@ -2,12 +2,12 @@ import errno
 import importlib.util
 from pathlib import Path
 
-import numba
 import pytest
 from saved import written
 
 import phylomotif as pm
 from phylomotif import cache
+from phylomotif.kernels import compiler
 
 
 @pytest.fixture
@@ -19,8 +19,7 @@ def kernel(tmp_path):
         spec = importlib.util.spec_from_file_location("loops", path)
         spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
         module.twice.__module__, module.twice.__globals__["__name__"] = __name__, __name__
-        cache.survive_cache_faults(compiled := numba.njit(cache=True)(module.twice))
-        return compiled
+        return compiler.kernel(module.twice)
 
     return load
 

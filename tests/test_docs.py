@@ -20,6 +20,7 @@ from phylomotif.results.discovery import (
     SpeciesRow,
 )
 from phylomotif.results.enrichment import EnrichedMotif
+from phylomotif.results.gene_hits import GeneHit
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -102,6 +103,12 @@ def test_every_column_of_enrichment_is_described():
         table = page("enrichment.md").split(f"### {name}.tsv")[1].split("\n#")[0]
         first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
         assert tuple(re.findall(r"`(\w+)`", first_cells)) == row._fields
+
+
+def test_every_column_of_a_gene_is_described():
+    table = page("relatives.md").split("## One row a gene")[1].split("\n#")[0]
+    first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
+    assert tuple(re.findall(r"`(\w+)`", first_cells)) == GeneHit._fields
 
 
 def test_every_limit_is_stated():

@@ -73,6 +73,8 @@ class Alignments:
     insertions: Insertions = field(default_factory=Insertions.none)
     given_unaligned: bool = False  # then a region that lacks the reference has N in its row
     turned_rows: int = 0  # how many of those rows were given on the opposite strand
+    # For each genome that was searched for orthologs: its own locus, by that of the region.
+    ortholog_loci: Mapping[str, Mapping[Locus, Locus]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

@@ -35,6 +35,16 @@ WHOLE_DOWNLOAD = Limit(
     "bytes of a remote bigMaf that is read whole",
     "Give --peaks or --genes, with the --reference that it was built on; or download it.",
 )
+SEARCHED_GENOME = Limit(
+    4_000_000_000,
+    "bases in a genome that is searched for orthologs",
+    "Give only some of its chromosomes, or a genome alignment with --maf.",
+)
+GENOME_WITH_RELATIVES = Limit(
+    200_000_000,
+    "bases in a genome that is scanned whole with --relatives",
+    "Add --peaks or --genes, or --per-gene with --annotation.",
+)
 GENES = Limit(2_000_000, "genes", "Keep only those of one genome.")
 MOTIF_WIDTH = Limit(100, "positions in a motif", "Use a narrower motif.")
 WHOLE_FILE = Limit(

@@ -62,6 +62,11 @@ _OPTIONS = together(
     ),
     click.option("--genome", type=FILE, help="The genome of one species: FASTA or 2bit."),
     click.option(
+        "--relatives", metavar="PATH", type=FILE_OR_FOLDER, multiple=True,
+        help="The genome of a related species, or a folder of them, in which to find the regions' "
+        "orthologs. It goes with --genome, and may be repeated.",
+    ),
+    click.option(
         "--maf", metavar="PATH|URL|NAME", multiple=True,
         help="Genome alignment: MAF or bigMaf files or a folder of them, the address of a bigMaf, "
         "or a name such as hg38.470way.",
@@ -196,6 +201,10 @@ def _take_sources(
     # The shell turns `--maf chr*.maf.gz` into one option and many arguments.
     maf = (*options.pop("maf"), *(path for path in inputs if MAF_SUFFIX.search(path.name)))
     inputs = [path for path in inputs if not MAF_SUFFIX.search(path.name)]
+    if relatives := options.pop("relatives"):  # likewise
+        relatives, inputs = ((*relatives, *inputs), []) if genome else (relatives, inputs)
+    if relatives and not genome:
+        raise click.UsageError("--relatives needs the reference's own genome. Add --genome.")
     shared = taken("reference", "species", "top", "best_species", "min_coverage", "annotation")
     shared["rename"] = _renaming(options.pop("rename", ()))
     shared |= taken("rank_by")
@@ -203,15 +212,16 @@ def _take_sources(
     if (maf or genome) and not (peaks or genes or whole_genome):
         what = "A MAF" if maf else "A genome"
         raise click.UsageError(f"{what} needs --peaks or --genes, to say which regions to cut.")
-    for own, files, option in ((for_peaks, peaks, "--peaks"), (for_genes, genes, "--genes")):
+    has_genes = genes or (options.get("per_gene") and not peaks)
+    for own, files, option in ((for_peaks, peaks, "--peaks"), (for_genes, has_genes, "--genes")):
         if own and not files:
             raise click.UsageError(f"{flag(next(iter(own)))} applies only to {option}.")
     together = inputs and not several and not any(path.is_dir() for path in inputs)
     groups = [inputs] if together else [[path] for path in inputs]
-    cut = partial(Source, maf=maf, genome=genome, **shared)
+    cut = partial(Source, maf=maf, genome=genome, relatives=relatives, **shared)
     return (
         *(Source(first, more_paths=rest, **shared) for first, *rest in groups),
         *(cut(peaks=path, **for_peaks) for path in peaks),
         *(cut(genes=path, **for_genes) for path in genes),
-        *([cut()] if (maf or genome) and not (peaks or genes) else []),
+        *([cut(**for_genes)] if (maf or genome) and not (peaks or genes) else []),
     )

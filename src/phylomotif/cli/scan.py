@@ -22,6 +22,11 @@ _LISTED_MOTIFS = 30
 )  # fmt: skip
 @click.option("--q-value", metavar="Q", type=float, default=1.0, help="And up to this q-value.")
 @click.option(
+    "--per-gene", is_flag=True,
+    help="One row a gene of --annotation, best first. Without --peaks or --genes, every gene's "
+    "promoter is scanned.",
+)  # fmt: skip
+@click.option(
     "--format", "file_format", type=click.Choice(["tsv", "bed", "fimo"], case_sensitive=False),
     help="fimo has the columns of FIMO's table.  [default: bed for a .bed file, otherwise tsv]",
 )  # fmt: skip
@@ -42,7 +47,25 @@ def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     are present, a q-value, and an age: the clade that shares it.
     """
     result = pm.scan(motifs, source, **options)
-    say(*_site_lines(result, options.get("p_value"), options["q_value"]))
+    if options["per_gene"]:
+        say(*_gene_lines(result))
+    else:
+        say(*_site_lines(result, options.get("p_value"), options["q_value"]))
+
+
+def _gene_lines(result: "pm.Scan") -> list[str]:
+    from phylomotif.errors import listing
+    from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
+
+    lines = [f"Genes: {len(result.genes):,} rows."]
+    for row in result.motifs[:_LISTED_MOTIFS]:
+        sure = [
+            g.gene for g in result.genes if g.motif == row.motif and g.q_value <= SIGNIFICANCE_LEVEL
+        ]
+        label = f"{row.motif} {row.name}".strip()
+        lines.append(f"  {label}: {len(sure):,} at q ≤ {SIGNIFICANCE_LEVEL:g}")
+        lines[-1] += f": {listing(sure)}" if sure else ""
+    return lines
 
 
 def _site_lines(result: "pm.Scan", p_value: float | None, q_value: float) -> list[str]:

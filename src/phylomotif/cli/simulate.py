@@ -16,7 +16,7 @@ from phylomotif.cli.messages import say, where
 @click.option(
     "--example",
     is_flag=True,
-    help="The tutorial's small example, also as peaks, genes, a genome and a MAF.",
+    help="The tutorial's small example, also as peaks, genes, genomes and a MAF.",
 )
 @click.option(
     "--from-model",

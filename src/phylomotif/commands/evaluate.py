@@ -28,6 +28,7 @@ from phylomotif.inputs.reading import (
     options_of,
     read_datasets,
 )
+from phylomotif.inputs.relatives.account import relative_rows
 from phylomotif.inputs.source import Source
 from phylomotif.inputs.summary import summary_lines
 from phylomotif.model.settings import ModelName
@@ -87,6 +88,7 @@ def evaluate(
             study = with_named_tree(study, datasets[0])
         prepared, study = read_study(datasets, study, control, names, progress, tree_file(tree))
         inputs = list(map(options_of, datasets))
+        job.relatives = relative_rows(prepared[0].positives) if len(prepared) == 1 else ()
         run = job.record(names=names, control=origin(control), **vars(study), inputs=inputs)
         checkpoint = None
         if output is not None:

@@ -23,11 +23,13 @@ from phylomotif.inputs.reading import (
     options_of,
     read_with_control,
 )
+from phylomotif.inputs.relatives.account import relative_rows
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.report.pages import draw_report
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.left_out import left_out_of
+from phylomotif.results.relatives import RelativeRow
 from phylomotif.results.run import Run
 from phylomotif.storage.output import files_in, optional_file
 from phylomotif.storage.result_folder import PAGE, RECORD, FolderLayout, result_folder
@@ -50,6 +52,7 @@ class Job:
     workers: Workers
     progress: Progress
     finder: GeneFinder | None = None  # once the input is read, if it has an annotation
+    relatives: tuple[RelativeRow, ...] = ()  # and if it has those
 
     def read(
         self,
@@ -69,6 +72,7 @@ class Job:
         )
         if genes:
             self.finder = gene_finder(options_of(alignments), dataset.alignments.regions)
+        self.relatives = relative_rows(dataset.alignments)
         return dataset
 
     def region_genes(self, used: Alignments) -> tuple[NearestGene, ...] | None:
@@ -85,7 +89,8 @@ class Job:
         """For run.json: every option on which the result depends, and what the run has settled."""
         assert self.output.folder is not None
         plain = {k: format_tree(v) if isinstance(v, Tree) else v for k, v in options.items()}
-        return record_run(self.output.folder.command, plain, self.files)
+        run = record_run(self.output.folder.command, plain, self.files)
+        return run._replace(relatives=self.relatives)
 
     def keep(self, result: object, run: Run) -> None:
         """Fill the folder, if there is one."""

@@ -10,19 +10,23 @@ from phylomotif import limits
 from phylomotif.alignment import Alignments
 from phylomotif.commands.arguments import AnyTree, note, tree_from, with_named_tree
 from phylomotif.commands.job import Output, files_of, started
+from phylomotif.commands.per_gene import for_genes, gene_table
 from phylomotif.errors import PhylomotifError, keywords, listing
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.hits import HIT_FORMATS, write_hits
+from phylomotif.formats.table import write_table
 from phylomotif.formats.text import AnyPath
 from phylomotif.inputs.motifs import Motifs, Wanted, for_model, load_motifs, matched, plain_motifs
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import Input, options_of, read_alignments
+from phylomotif.inputs.relatives.whole_genome import GenomeWithRelatives
 from phylomotif.inputs.scan_input import Regions, ScanInput, WholeGenome
 from phylomotif.inputs.source import Source
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
 from phylomotif.parallel import Progress, Workers, no_progress
+from phylomotif.results.gene_hits import GeneHit
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import USUAL_P_VALUE, Hit, Scan, ScannedMotif
 from phylomotif.scanning.hit_rows import hits, ranked
@@ -38,6 +42,7 @@ def scan(
     *,
     p_value: float | None = None,
     q_value: float = 1.0,
+    per_gene: bool = False,
     wanted: Wanted = (),
     refit_flank: bool | None = None,
     tree: AnyTree | None = None,
@@ -59,6 +64,7 @@ def scan(
 
     With no `p_value`, these are the sites up to 1e-4 and every exact consensus of a short motif.
     With an `output` they go there and not into the result, so memory holds one motif's at a time.
+    `per_gene` gives a row for each gene in their place, and `q_value` is then the gene's.
     """
     settings = Settings(
         model or DEFAULT_MODEL, tree=tree_from(tree), gamma=gamma, gamma_lengths=gamma_lengths,
@@ -69,6 +75,7 @@ def scan(
             raise PhylomotifError(f"{option} is {value}", "Give a number above 0, up to 1.")
     if file_format not in (None, *HIT_FORMATS):
         raise PhylomotifError(f"--format is {file_format!r}", f"Give {listing(HIT_FORMATS)}.")
+    alignments = for_genes(alignments, per_gene, file_format, output)
     files = files_of(alignments, tree=tree, motifs=[motifs])
     with (
         started(Output(output, force), files, threads, scheduler, progress) as job,
@@ -98,19 +105,24 @@ def scan(
                 progress("Sorting the sites", index, len(names))
                 none = np.empty(0, record_type(motif.width, len(species)))
                 records = np.concatenate([none, *spool.read(index)])
-                ranking = ranked(records, windows[index], q_value)
+                ranking = ranked(records, windows[index], 1.0 if per_gene else q_value)
                 counts = windows[index], len(ranking[0]), windows[index] * scanner.chance(index)
                 summary.append(ScannedMotif(motif.name, name, *counts))
                 yield from hits(motif.name, name, records, ranking, data.regions, species)
 
         gene_of = None if finder is None else partial(_gene_of, finder)
-        sites = () if staged else tuple(rows())
-        if staged:
+        sites = () if staged or per_gene else tuple(rows())
+        gene_rows: tuple[GeneHit, ...] = ()
+        if per_gene and finder:
+            gene_rows = gene_table(rows(), fitted, data.regions, finder, q_value)
+            if staged:
+                write_table(staged, GeneHit._fields, gene_rows)
+        elif staged:
             write_hits(staged, rows(), file_format, gene_of)
     notes = (*data.notes(used), *tree_notes, *_model_notes(fitted, used, origin))
     note(*notes)
     genes = None if gene_of is None else tuple(map(gene_of, sites))
-    return Scan(fitted, tuple(summary), sites, notes, genes)
+    return Scan(fitted, tuple(summary), sites, notes, genes, gene_rows)
 
 
 def _gene_of(finder: GeneFinder, hit: Hit) -> NearestGene:
@@ -140,6 +152,8 @@ def _open(source: Input, model: Model | None, settings: Settings, progress: Prog
     known = settings.tree.species if settings.tree else model.background.species if model else ()
     source = for_model(source, model)
     if isinstance(source, Source) and source.is_whole_genome:
+        if source.relatives:
+            return GenomeWithRelatives(source, known, settings.seed, progress)
         return WholeGenome(source, known, settings.tree, settings.seed, progress)
     return Regions(read_alignments(source, known_species=known, progress=progress), settings.seed)
 

@@ -80,8 +80,10 @@ def write_fasta(alignments: Alignments, stream: TextIO, is_control: bool = False
         details = _format_pairs(_details(region)) + " given=unaligned;" * alignments.given_unaligned
         details += " set=control;" * is_control
         gene = _format_pairs({"gene": region.name}).lstrip()
-        rows = alignments.whole_rows(index).items()
-        stream.write("".join([f">{gene}{labels[name]}{details}\n{row}\n" for name, row in rows]))
+        for name, row in alignments.whole_rows(index).items():
+            own = region.locus and alignments.ortholog_loci.get(name, {}).get(region.locus)
+            place = _format_pairs({f"own_{k}": v for k, v in own._asdict().items()}) if own else ""
+            stream.write(f">{gene}{labels[name]}{details}{place}\n{row}\n")
 
 
 def _not_fasta(text: str, path: AnyPath, line: int) -> PhylomotifError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from phylomotif.alignment import Locus
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.table import write_table
+from phylomotif.formats.text import AnyPath
 from phylomotif.results.genes import NearestGene
 from phylomotif.results.hits import Hit
 
@@ -19,21 +20,26 @@ _FIMO_COLUMNS = (
 )  # fmt: skip
 
 
+def format_of(path: AnyPath, asked: str | None) -> str:
+    """By default BED if the file's name asks for it, and otherwise a table."""
+    is_bed = ".bed" in [suffix.lower() for suffix in Path(path).suffixes[-2:]]
+    return asked or ("bed" if is_bed else "tsv")
+
+
 def write_hits(
     path: Path,
     hits: Iterable[Hit],
     file_format: str | None = None,
     gene_of: Callable[[Hit], NearestGene] | None = None,
 ) -> None:
-    """By default as BED if the file's name asks for it, and otherwise as a table."""
-    is_bed = ".bed" in [suffix.lower() for suffix in path.suffixes[-2:]]
+    file_format = format_of(path, file_format)
     if file_format == "fimo":  # it counts from 1, includes the stop, and scores in bits
         write_table(path, _FIMO_COLUMNS, (
             (hit.motif, hit.name, chrom, start + 1, end, strand, hit.score / log(2), hit.p_value,
              hit.q_value, hit.sequence)
             for hit, (chrom, start, end, strand) in _placed(hits)
         ))  # fmt: skip
-    elif file_format == "bed" or (is_bed and file_format is None):
+    elif file_format == "bed":
         write_bed(path, (
             (chrom, start, end, f"{hit.motif}:{hit.name}" if hit.name else hit.motif,
              min(round(-10 * log10(hit.p_value)), 1000), strand)

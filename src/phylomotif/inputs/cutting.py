@@ -29,6 +29,7 @@ from phylomotif.inputs.gene_choice import chosen_genes, every_gene
 from phylomotif.inputs.genes import read_genes
 from phylomotif.inputs.genomes.opening import open_genome
 from phylomotif.inputs.promoters import Promoters
+from phylomotif.inputs.relatives.relatives import Relatives
 from phylomotif.inputs.selection import filtered, species_order, strongest, well_covered
 from phylomotif.inputs.source import DEFAULT_WINDOW, Source
 from phylomotif.notes import note
@@ -39,6 +40,7 @@ _NO_CONTROL = {
     False: "There is no control: too little sequence lies near the peaks. --control can give one.",
     True: "There is no control: no other gene has a promoter to compare with.",
 }
+_CANDIDATES_SOUGHT = 2  # in relatives, for each control: those most like the peaks in the reference
 _RENAME = "Rename the chromosomes on one side, and check that both are of the same assembly."
 
 
@@ -65,11 +67,13 @@ def cut_regions(
     for source in dict.fromkeys(sources):
         rename = frozenset(source.rename.items())
         choice = source.reference, source.species, rename, source.best_species is None
-        passes.setdefault((source.genome, source.maf, choice), []).append(source)
+        passes.setdefault((source.genome, source.maf, source.relatives, choice), []).append(source)
     results = {}
     for group in passes.values():
         requests = [request for source in group for request in _requests(source, control, seed)]
-        genome = open_genome(group[0], known_species, progress)
+        relatives = Relatives(group[0], known_species, progress) if group[0].relatives else None
+        alone = Source(genome=group[0].genome) if relatives else group[0]
+        genome = open_genome(alone, known_species, progress)
         annotations = [read_genes(one.annotation) for one in group if one.genes and one.annotation]
         aliases = {a: b for genes in annotations for a, b in genes.chromosome_names.items()}
         circles = {a: b for genes in annotations for a, b in genes.circles.items()}
@@ -94,6 +98,9 @@ def cut_regions(
                     dropped=(*request.dropped, *cut.dropped),
                 )
             )
+        if relatives:
+            circles = {spellings.get(name, name): size for name, size in circles.items()}
+            cuts = _with_relatives(cuts, requests, group, relatives, circles)
         for source, asked in zip(group, requests[1::2], strict=True):
             peaks, negatives = cuts.pop(0), cuts.pop(0)
             peaks = filtered(peaks, source, known_species)
@@ -217,6 +224,26 @@ def _along_strands(forward: Alignments) -> Alignments:
             regions[index] = regions[index]._replace(summit=max(end - start - 1 - summit, 0))
     insertions = forward.insertions.turned(np.isin(np.arange(len(forward)), minus), forward.lengths)
     return replace(forward, letters=letters, regions=tuple(regions), insertions=insertions)
+
+
+def _with_relatives(
+    cuts: Sequence[Alignments],
+    requests: Sequence[_Request],
+    sources: Sequence[Source],
+    relatives: Relatives,
+    circles: Mapping[str, int],
+) -> list[Alignments]:
+    """Each source has two cuts. Its control is sought as its regions are."""
+    sets, by_gene = [], []
+    for index, source in enumerate(sources):
+        peaks, pool = cuts[2 * index : 2 * index + 2]
+        most = _CANDIDATES_SOUGHT * requests[2 * index + 1].matches
+        if len(peaks) and 0 < most < len(pool):
+            pool = pool.take(best_matches(peaks, pool, most))
+        is_stranded = any(region.locus and region.locus.strand == "-" for region in peaks.regions)
+        sets += [peaks, pool]
+        by_gene += [bool(source.genes) or (is_stranded and not peaks.has_summits)] * 2
+    return relatives.added_to(sets, by_gene, circles)
 
 
 def _matched(

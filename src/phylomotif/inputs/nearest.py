@@ -25,6 +25,10 @@ class GeneFinder:
             locus = locus.part(region.summit, region.summit + 1, "+")
         return self.of_place(region.name, locus.chrom, locus.start, locus.end)
 
+    def owner(self, region: Region) -> str:
+        """What tells its gene from all others; empty if it has none."""
+        return region.name if self._are_promoters else self.of_region(region).gene or ""
+
     def of_place(
         self, region: str, chrom: str | None, start: int | None, end: int | None
     ) -> NearestGene:

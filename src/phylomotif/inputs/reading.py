@@ -57,6 +57,7 @@ def read_alignments(
     annotation: AnyPath | None = None,
     genome: AnyPath | None = None,
     maf: AnyPath | Sequence[AnyPath] | None = None,
+    relatives: AnyPath | Sequence[AnyPath] | None = None,
     reference: str | None = None,
     species: Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
@@ -97,7 +98,7 @@ def read_alignments(
         )
     if isinstance(source, Source):
         source = replace(source, **given)
-    elif given.keys() & {"peaks", "genes", "maf", "genome"}:
+    elif given.keys() & {"peaks", "genes", "maf", "genome", "relatives"}:
         raise PhylomotifError("there are two inputs", _EITHER)
     elif given or not isinstance(source, Alignments):
         settings = Source(**given)

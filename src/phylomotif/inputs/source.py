@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from phylomotif import limits
 from phylomotif.errors import PhylomotifError
@@ -12,15 +13,16 @@ from phylomotif.formats.folder import visible_files
 from phylomotif.formats.sheets import AnyTable, as_table, file_of
 from phylomotif.formats.text import COMPRESSED, STANDARD_INPUT
 from phylomotif.inputs.genomes.names import NamedMaf, as_maf, find_named, is_url, no_such_maf
+from phylomotif.inputs.relatives.files import relative_files
 from phylomotif.model.settings import flag
 
 DEFAULT_WINDOW = 150
 _UPSTREAM = 500
 _PATHS = ("path", "genome", "annotation")
 _COLUMNS = ("gene_column", "summit_column", "rank_by", "padj_column")
-GENE_OPTIONS = (
-    "upstream", "downstream", "stop_at_genes", "gene_column", "padj", "padj_column", "direction",
-)  # fmt: skip
+PROMOTER_OPTIONS = ("upstream", "downstream", "stop_at_genes")
+_LIST_OPTIONS = ("gene_column", "padj", "padj_column", "direction")
+GENE_OPTIONS = (*PROMOTER_OPTIONS, *_LIST_OPTIONS)
 PEAK_OPTIONS = ("window", "summit_column")
 MAF_SUFFIX = re.compile(rf"\.(maf({COMPRESSED})?|bb|bigmaf|bigbed)$", re.IGNORECASE)
 _SUFFIXES = re.compile(rf"(\.[A-Za-z]+)?({COMPRESSED})?$")
@@ -53,9 +55,12 @@ class Source:
     padj: float | None = None  # genes must have an adjusted p-value under it; 1 takes every row
     padj_column: str | None = None
     direction: str | None = None  # "up" or "down"
+    relatives: Sequence[Path] = ()  # genomes, or folders of them, to search for orthologs
 
     def __post_init__(self) -> None:
         maf = [self.maf] if isinstance(self.maf, str | os.PathLike) else self.maf
+        is_one = isinstance(self.relatives, str | os.PathLike)
+        relatives: Sequence[Any] = [self.relatives] if is_one else self.relatives
         species = self.species.split(",") if isinstance(self.species, str) else self.species
         object.__setattr__(self, "maf", tuple(map(as_maf, maf)))
         named = self.named_maf
@@ -74,6 +79,7 @@ class Source:
             "reference": reference and self._current(reference),
             "species": tuple(self._current(name.strip()) for name in species if name.strip()),
             "rename": dict(self.rename),
+            "relatives": tuple(map(Path, relatives)),
             "more_paths": tuple(map(Path, self.more_paths)),
         }.items():
             object.__setattr__(self, name, value)
@@ -109,11 +115,17 @@ class Source:
         return [named.maf] if (named := self.named_maf) else self.maf
 
     @property
+    def relative_files(self) -> dict[str, Path]:
+        """By their species, before any is renamed."""
+        return relative_files(self.relatives, self.genome) if self.relatives and self.genome else {}
+
+    @property
     def files(self) -> tuple[Path, ...]:
         """Every file that is read."""
         is_folder = self.path is not None and self.path.is_dir()
         alignments = visible_files(self.path) if self.path and is_folder else [self.path]
-        others = (self.regions_file, self.annotation, self.genome, *self.maf_files)
+        genomes = (self.genome, *self.maf_files, *self.relative_files.values())
+        others = (self.regions_file, self.annotation, *genomes)
         return tuple(path for path in (*alignments, *self.more_paths, *others) if path is not None)
 
     @property
@@ -149,16 +161,17 @@ class Source:
     def is_whole_genome(self) -> bool:
         return self.has_genome and not (self.peaks or self.genes)
 
+    def given(self, *names: str) -> list[str]:
+        """Those of these options that are set, as the command line spells them."""
+        values = {name: getattr(self, name) for name in names}
+        return [flag(k) for k, v in values.items() if v not in (None, ()) and v is not False]
+
     def _current(self, name: str) -> str:
         """Options may call a renamed species by either name."""
         return name if name in self.rename.values() else self.rename.get(name, name)
 
     def _check_combination(self) -> None:
-        def given(*names: str) -> list[str]:
-            values = {name: getattr(self, name) for name in names}
-            return [flag(k) for k, v in values.items() if v not in (None, ()) and v is not False]
-
-        regions, genomes = given("peaks", "genes"), given("maf", "genome")
+        regions, genomes = self.given("peaks", "genes"), self.given("maf", "genome")
         if self.path is not None and (regions or genomes):
             raise PhylomotifError(
                 f"there are two inputs: {self.path}, and {(regions + genomes)[0]}",
@@ -172,15 +185,22 @@ class Source:
                 f"{regions[0]} needs a genome or a genome alignment",
                 "Add --genome, or --maf and --reference.",
             )
+        if self.relatives and not self.genome:
+            raise PhylomotifError(
+                "--relatives needs the reference's own genome",
+                "Give it with --genome, in place of any alignments or --maf.",
+            )
         if self.genes and not self.annotation:
             raise PhylomotifError("--genes needs to know where they are", "Add --annotation.")
-        if (idle := given(*PEAK_OPTIONS)) and not self.peaks:
+        if (idle := self.given(*PEAK_OPTIONS)) and not self.peaks:
             raise PhylomotifError(f"{idle[0]} applies only to --peaks", "Leave it out.")
         if self.rank_by is not None and not regions:
             raise PhylomotifError("--rank-by applies only to --peaks and --genes", "Leave it out.")
-        if (idle := given(*GENE_OPTIONS)) and not self.genes:
+        # A whole genome may yet be scanned gene by gene.
+        for_genes = _LIST_OPTIONS if self.is_whole_genome and self.annotation else GENE_OPTIONS
+        if (idle := self.given(*for_genes)) and not self.genes:
             raise PhylomotifError(f"{idle[0]} applies only to --genes", "Leave it out.")
-        if (idle := given("top", "best_species", "min_coverage")) and self.is_whole_genome:
+        if (idle := self.given("top", "best_species", "min_coverage")) and self.is_whole_genome:
             problem = f"{idle[0]} does not apply to a whole {'MAF' if self.maf else 'genome'}"
             raise PhylomotifError(problem, "Leave it out, or add --peaks.")
 

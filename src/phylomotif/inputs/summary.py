@@ -3,7 +3,9 @@
 from phylomotif.alignment import Alignments, names_by_reason
 from phylomotif.arrays import grouped
 from phylomotif.errors import listing
+from phylomotif.inputs.relatives.account import relative_lines
 
+_CONTROL = "Control regions"
 # Why a listed gene is dropped. For these reasons the genes are named.
 UNKNOWN = "no gene of the annotation has this name"
 DATE = "no gene has this name, which a spreadsheet may have turned into a date"
@@ -29,7 +31,7 @@ def summary_lines(alignments: Alignments, title: str = "Regions") -> list[str]:
     lines.append(f"Species: {len(shares)} used, with their coverage: {listing(shares, 12)}.")
     for reason, names in grouped((why, name) for name, why in alignments.dropped_species).items():
         lines.append(f"  {len(names)} dropped, {reason}: {listing(names)}")
-    return lines
+    return lines if title == _CONTROL else lines + relative_lines(alignments)
 
 
 def _how_aligned(alignments: Alignments) -> list[str]:

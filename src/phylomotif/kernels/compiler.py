@@ -14,6 +14,8 @@ import numba
 from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 from numba.extending import register_jitable
 
+from phylomotif.cache import survive_cache_faults
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Full fastmath would delete the guards against infinities.
@@ -40,6 +42,7 @@ def kernel(function: _Function, **options: bool) -> _Function:
     options = {"nogil": True, **_OPTIONS, **options}
     try:
         compiled = numba.njit(cache=True, **options)(function)
+        survive_cache_faults(compiled)
     except RuntimeError:  # neither the package's folder nor the user's cache is writable
         compiled = numba.njit(**options)(function)
     _KERNELS.append(compiled)

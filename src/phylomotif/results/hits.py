@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from phylomotif.errors import listing
 from phylomotif.model.parameters import Model
+from phylomotif.results.gene_hits import GeneHit
 from phylomotif.results.genes import NearestGene
 
 USUAL_P_VALUE = 1e-4
@@ -44,6 +45,7 @@ class Scan:
     sites: tuple[Hit, ...]  # by motif, best first; empty if they went to a file
     notes: tuple[str, ...]  # what of the input was used, and what was dropped and why
     site_genes: tuple[NearestGene, ...] | None = None  # one for each site, with an annotation
+    genes: tuple[GeneHit, ...] = ()  # with `per_gene`, in place of the sites: by motif, best first
 
     def __repr__(self) -> str:
         sites = sum(row.sites for row in self.motifs)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from phylomotif.results.relatives import RelativeRow
+
 COMMAND_LINE = ContextVar("COMMAND_LINE", default="")
 """What the user typed, while a command runs."""
 
@@ -22,6 +24,7 @@ class Run(NamedTuple):
     seed: int | None
     options: Mapping[str, Any]
     inputs: tuple[InputFile, ...]
+    relatives: tuple[RelativeRow, ...] = ()  # what each genome of --relatives gave
 
 
 NOT_RECORDED = Run("", "", "", None, {}, ())

@@ -7,7 +7,8 @@ from pathlib import Path
 
 CHECKSUMS = ".phylomotif.sha256"  # as `sha256sum` writes it
 RECORD = "run.json"  # it holds its own, so that the list is the same however a run was typed
-OWN_NAME = re.compile(r"(figures/)?\w[\w.-]*")  # so that no record can point outside its folder
+# So that no record can point outside its folder.
+OWN_NAME = re.compile(r"(figures/|relatives/)?\w[\w.-]*")
 
 
 def checksum(file: Path) -> str:

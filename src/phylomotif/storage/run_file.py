@@ -14,6 +14,7 @@ import numpy as np
 from phylomotif.formats.document import read_document, write_document
 from phylomotif.formats.sheets import MemoryTable
 from phylomotif.formats.text import AnyPath
+from phylomotif.results.relatives import RelativeRow
 from phylomotif.results.run import COMMAND_LINE, InputFile, Run
 
 _FORMAT_VERSION = 1
@@ -33,13 +34,15 @@ def record_run(
 def write_run(path: Path, run: Run, files: Sequence[str] = ()) -> None:
     """`files` are those that the run wrote beside it, which a later run may replace."""
     inputs = [{k: v for k, v in file._asdict().items() if v is not None} for file in run.inputs]
-    content = {**run._asdict(), "inputs": inputs, "files": files}
+    relatives = [row._asdict() for row in run.relatives]
+    content = {**run._asdict(), "inputs": inputs, "relatives": relatives, "files": files}
     write_document(path, _FORMAT_VERSION, content | {"checksum": _checksum(content)})
 
 
 def read_run(path: Path) -> Run:
     with read_document(path, "run.json", _FORMAT_VERSION) as content:
-        run = Run._make(content[field] for field in Run._fields)
+        relatives = tuple(RelativeRow(**row) for row in content.get("relatives", ()))
+        run = Run._make(relatives if key == "relatives" else content[key] for key in Run._fields)
         inputs = tuple(InputFile(**file) for file in content["inputs"])
         return run._replace(options=dict(run.options), inputs=inputs)
 

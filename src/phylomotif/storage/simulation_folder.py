@@ -1,7 +1,7 @@
 """The files of `simulate`: the data, and the truth beside them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.table import write_table
 from phylomotif.formats.text import create_text, write_text
+from phylomotif.simulation.example_relatives import relative_genomes
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.simulation.truth import TrueSite
 from phylomotif.storage.result_folder import FolderLayout
+from phylomotif.tree import Tree
 
 _FILES = ("positives.fa", "tree.nh", "true_model.json", "true_sites.tsv")
 _GENE_LENGTH = 600  # less than the least distance between regions
@@ -39,7 +41,7 @@ def write_simulation(folder: Path, simulation: Simulation) -> None:
     if positives.regions[0].locus is not None:
         _write_peaks(folder / "peaks.narrowPeak", positives)
         _write_maf(folder / "genome.maf", [positives, negatives])
-        _write_genome(folder / "genome.fa", [positives, negatives])
+        _write_genomes(folder, [positives, negatives], tree)
         _write_genes(folder, positives, negatives)
 
 
@@ -64,16 +66,25 @@ def _write_genes(folder: Path, positives: Alignments, negatives: Alignments) -> 
     write_text(folder / "genes.txt", "".join(f"gene{n + 1}\n" for n in range(len(positives))))
 
 
-def _write_genome(path: Path, sets: Sequence[Alignments]) -> None:
-    """The reference alone, with random bases of its composition between the regions."""
+def _write_genomes(folder: Path, sets: Sequence[Alignments], tree: Tree) -> None:
+    """The reference has random bases of its composition between the regions."""
     random, chromosomes = np.random.default_rng(0), defaultdict[str, bytearray](bytearray)
     bases = np.frombuffer(BASES.encode(), np.uint8)
     for (chrom, start, _, _), rows in _placed(sets):
         letters = chromosomes[chrom]
         letters += random.choice(bases, start - len(letters), p=sets[0].composition).tobytes()
         letters += rows[sets[0].reference].encode()
+    whole = {chrom: bytes(letters) for chrom, letters in chromosomes.items()}
+    _write_sequences(folder / "genome.fa", whole)
+    (folder / "relatives").mkdir()
+    for name, contigs in relative_genomes(whole, _placed(sets), tree, sets[0].reference).items():
+        named = {f"contig{number}": letters for number, letters in enumerate(contigs, 1)}
+        _write_sequences(folder / "relatives" / f"{name}.fa", named)
+
+
+def _write_sequences(path: Path, sequences: Mapping[str, bytes]) -> None:
     with create_text(path) as file:
-        for chrom, letters in chromosomes.items():
+        for chrom, letters in sequences.items():
             file.write(f">{chrom}\n")
             file.writelines(
                 f"{letters[at : at + 60].decode()}\n" for at in range(0, len(letters), 60)

@@ -183,6 +183,114 @@ def planted(data):
         print(f"{name}: {right.total() / total.total():.1%} wholly right ({parts})")
 
 
+def _displaced(row, start, width, shift, way, random):
+    """One species' row with its site moved by so many columns, as a faulty alignment has it."""
+    low, high = min(start, start + shift), max(start, start + shift) + width
+    if way == "row":
+        row[:] = np.roll(row, shift)
+    elif way == "stretch":
+        row[low:high] = np.roll(row[low:high], shift)
+    else:  # the site alone, between flanks that stay aligned
+        site = row[start : start + width].copy()
+        row[start : start + width] = random.permutation(row)[:width]
+        row[start + shift : start + shift + width] = site
+
+
+def shifted(data):
+    """A tenth of the sites are shifted by 10 to 50 columns in one species; others truly moved."""
+    mammals = pm.read_tree(data / "ctcf/tree.nh")
+    trees = {"7 mammals": mammals, "30 mammals": spread_tree(data, 30)}
+    ways, pooled = ("row", "stretch", "site"), Counter()
+    print("Events at 0.9 or more; their rise if a row, a stretch or the site is shifted; moves")
+    for seed, name in enumerate(("CTCF", "GATA1", "SRF", "HNF4A")):
+        for title, tree in trees.items():
+            motif, random = known(data, name), np.random.default_rng(seed)
+            truth = simulation(motif, tree, 500, 150, seed, site_rate=0.5, kappa=3, moved=0.3)
+            regions, width = truth.positives, len(motif.matrix)
+            result = pm.history(motif, regions, tree=tree, threads=1)
+            counts = Counter(sure=sum(event.probability >= 0.9 for event in result.events))
+            for way in ways:
+                letters = regions.letters.copy()
+                for index in range(0, len(regions), 10):
+                    site, span = truth.sites[index], slice(*regions.offsets[index : index + 2])
+                    lost = site.lost.replace(";", ",").split(",")
+                    holders = [name for name in site.clade.split(",") if name not in lost]
+                    shifts = np.r_[-50:-9, 10:51]
+                    shifts = shifts[(shifts >= -site.start) & (shifts <= 150 - site.end)]
+                    if holders:
+                        row = letters[regions.species.index(random.choice(holders)), span]
+                        _displaced(row, site.start, width, random.choice(shifts), way, random)
+                events = pm.history(
+                    motif, replace(regions, letters=letters), tree=tree, threads=1
+                ).events
+                counts[way] = sum(event.probability >= 0.9 for event in events)
+            states = {(*row[1:3], row.species): row.state for row in result.presence}
+            held = {place for place, state in states.items() if state == "present"}
+            at_root = [",".join(tree.clades[node]) for node in tree.children[-1]]
+            for site in truth.sites:
+                for clade, to in zip(site.lost.split(";"), site.moved_to.split(";"), strict=False):
+                    # On a branch from the root, nothing tells which side has moved.
+                    if to and clade not in at_root:
+                        one = clade.split(",")[0]
+                        state = states.get((*site[:2], one))
+                        is_new = (site.region, int(to), one) in held
+                        counts["moves"] += 1
+                        counts["moved"] += state == "moved"
+                        counts["apart"] += is_new and state in ("moved", "absent")
+            print(f"{name:6}{title:11}", _shift_summary(counts, ways))
+            pooled += counts
+    print("all:", _shift_summary(pooled, ways))
+
+
+def _shift_summary(counts, ways):
+    rises = " ".join(f"{counts[way] / counts['sure'] - 1:+.1%}" for way in ways)
+    moved, apart = (counts[key] / counts["moves"] for key in ("moved", "apart"))
+    return (
+        f"{counts['sure']} {rises}; of {counts['moves']}, {moved:.1%} moved, {apart:.1%} two sites"
+    )
+
+
+def neutral(data):
+    """Branch tests where no motif is under selection."""
+    motifs = pm.read_motifs(data / "jaspar/human.jaspar")
+    trees = {
+        "(a:0.02,b:0.1);": (100, 1_000, 15_000),
+        "(a:0.005,b:0.5);": (100, 1_000, 15_000),
+        "((a:0.01,b:0.3):0.01,(c:0.6,d:0.02):0.2);": (100, 1_000, 10_000),
+        pm.read_tree(data / "ctcf/tree.nh"): (100, 1_000, 10_000),
+        spread_tree(data, 30): (100, 2_000),
+    }
+    print("Species, regions of 300 bp, events: each motif's least adjusted p-value")
+    least = []
+    for seed, (tree, sizes) in enumerate(trees.items()):
+        for size in sizes:
+            regions = pm.simulate(
+                tree=tree, site_probability=0, positives=size, negatives=0, length=300, kappa=3,
+                seed=seed,
+            ).positives  # fmt: skip
+            result = pm.history(motifs, regions, tree=tree, threads=1)
+            least += (own := _least_p_values(result))
+            print(len(regions.species), size, len(result.events), *(f"{p:.2g}" for p in own))
+    print(f"{np.sum(np.array(least) < 0.05)} of {len(least)} have a branch at 0.05")
+
+    random, shuffled = np.random.default_rng(1), []
+    for motif in pm.read_motifs(data / "jaspar/core-fungi.jaspar")[::6]:
+        shuffled.append(pm.KnownMotif(motif.identifier, "", random.permutation(motif.smoothed())))
+    source = pm.Source(
+        peaks=data / "yeast/intergenic.bed", maf=data / "yeast/sacCer3.4way.maf.gz",
+        reference="sacCer3",
+    )  # fmt: skip
+    least = _least_p_values(pm.history(shuffled, source, tree=data / "yeast/tree.nh", threads=1))
+    print(f"Shuffled motifs in yeast's promoters: {np.sum(np.array(least) < 0.05)} of {len(least)}")
+
+
+def _least_p_values(result):
+    return [
+        min(branch.adjusted_p_value for branch in result.branches if branch.motif == row.motif)
+        for row in result.motifs
+    ]
+
+
 def binding(data):
     """Events in mouse, against whether ChIP-seq shows that binding was gained or lost."""
     events = []
@@ -247,7 +355,10 @@ def speed(data, sizes=(1_000, 10_000)):
             print(f"{regions:,} regions: {usage.cpu_seconds:.1f} s, {usage.megabytes:.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (simulated, planted, binding, identical, speed)}
+PARTS = {
+    part.__name__: part
+    for part in (simulated, planted, shifted, neutral, binding, identical, speed)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

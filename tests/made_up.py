@@ -53,7 +53,8 @@ def made_up_discovery(
         ages = indices % len(background.age_nodes)
         clades = np.array([",".join(clade) for clade in background.age_clades], object)[ages]
         place = indices, starts, starts + WIDTH, is_reverse
-        found.append(Sites(*place, 50.0 - indices, np.full(sites, 0.75), ages, clades))
+        unknown = np.full(sites, "", object)
+        found.append(Sites(*place, 50.0 - indices, np.full(sites, 0.75), ages, clades, unknown))
     alignments = replace(
         alignments_of(background.species, blocks),
         regions=tuple(

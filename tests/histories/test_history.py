@@ -1,22 +1,21 @@
 import csv
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from pages import words
+from planted_histories import BROKEN, MATRIX, MOTIF, RECIPE, SITE, TREE
 
 import phylomotif as pm
 from phylomotif import limits
 from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import reverse_complement
 from phylomotif.histories import tracing
+from phylomotif.results.clades import species_in
 from phylomotif.results.history import Branch, Event, HistorySite, Presence, Turnover
 
-TREE = "((((a:0.05,b:0.05):0.08,c:0.15):0.05,(d:0.1,e:0.1):0.08):0.1,f:0.25);"
-SITE, BROKEN = "TGACCTTAGGCA", "TCACATTCGGTA"
-MATRIX = 0.01 + 0.96 * np.array([[base == letter for base in "ACGT"] for letter in SITE])
-MOTIF = pm.KnownMotif("M1", "factor", MATRIX)
-RECIPE = {"motif": MATRIX, "tree": TREE, "negatives": 0, "length": 80, "both_strands": True}
 LEFT, RIGHT, SPARE = "CATTAGAAATCTAATCGTAT", "AATTGCGTTATATTCAAACG", "ATATAGCGATAT"
 
 
@@ -114,8 +113,11 @@ def test_planted_histories_are_recovered_at_their_rate(simulated):
         for site in simulated.sites
         for clade, start in zip(site.lost.split(";"), site.moved_to.split(";"), strict=False)
         for name in clade.split(",") * bool(start)
+        if clade not in ("f", "a,b,c,d,e")
     ]
-    assert moved.count("moved") > 0.8 * len(moved) > 20
+    # Some are as well told by a later gain, and then the species has lost nothing.
+    assert moved.count("moved") > 0.7 * len(moved) > 10
+    assert set(moved) == {"moved", "absent"}
     assert result.motifs[0].loss_rate == pytest.approx(0.6, rel=0.3)
     assert min(branch.adjusted_p_value for branch in result.branches) > 0.05
 
@@ -223,6 +225,35 @@ def test_the_motifs_of_the_folder_are_exported(folder, tmp_path):
     pm.export(folder, tmp_path / "motifs.meme")
     (exported,), (motif,) = pm.read_motifs(tmp_path / "motifs.meme"), pm.load(folder).model.motifs
     assert exported.matrix == pytest.approx(motif.matrix, abs=1e-5)
+
+
+def test_every_count_is_of_the_listed_events(folder):
+    result = pm.load(folder)
+    (motif,), listed = result.motifs, Counter(event[4:6] for event in result.events)
+    assert motif.gains + motif.losses == len(result.events) > 20
+    for branch in result.branches:
+        assert branch[3:5] == (listed["gain", branch.clade], listed["loss", branch.clade])
+    assert f"{len(result.events)} probable gains and losses" in words(folder)
+
+
+def test_a_folder_of_format_2_gets_its_events_counted(request):
+    result = pm.load(request.config.rootpath / "tests/data/format-2/history")
+    (motif,), branches = result.motifs, result.branches
+    assert motif.gains + motif.losses == len(result.events) == 3
+    assert sum(branch.summed_gains for branch in branches) == pytest.approx(3.00536, abs=1e-4)
+    assert sum(branch.expected_gains for branch in branches) == pytest.approx(motif.gains, abs=1e-4)
+
+
+def test_species_names_may_hold_commas(simulated, tmp_path):
+    renamed = {"d": "d, strain 2", "e": "d"}
+    names = tuple(renamed.get(name, name) for name in simulated.positives.species)
+    tree = TREE.replace("d:", "'d, strain 2':").replace("e:", "d:")
+    result = pm.history(
+        MOTIF, replace(simulated.positives, species=names), tree=tree, output=tmp_path
+    )
+    clades = {tuple(species_in(event.clade, names)) for event in pm.load(tmp_path).events}
+    assert ("d, strain 2", "d") in clades <= set(result.model.background.topology.clades)
+    assert ":loss(d%2C%20strain%202/d)" in (tmp_path / "sites.bed").read_text()
 
 
 def test_no_sites_and_odd_names(tmp_path):

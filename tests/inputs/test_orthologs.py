@@ -123,6 +123,15 @@ def test_a_row_on_the_opposite_strand_is_turned():
     assert "turned round: 1." in summary_lines(alignments)[2]
 
 
+def test_short_and_distant_rows_are_turned_and_unrelated_ones_are_not():
+    regions = orthologs(genes=40, length=70, changes=0.2)
+    assert read_alignments(regions).turned_rows == 0
+    for rows in regions.values():
+        rows["dog"] = reverse_complement(rows["dog"])
+    assert read_alignments(regions).turned_rows >= 37
+    assert read_alignments(orthologs(genes=40, length=70, changes=0.75)).turned_rows == 0
+
+
 def test_a_region_without_the_reference_is_kept_as_in_its_control():
     regions, control = orthologs(), orthologs(seed=2, indels=0)
     del regions["gene1"]["human"], control["gene1"]["human"]

@@ -50,3 +50,10 @@ def test_what_was_asked_for_is_kept():
     assert len(chosen(human, mixed[::50])[0]) == len(mixed[::50])
     kept, _ = chosen(human, mixed)
     assert (kept[0].identifier, kinds(kept)) == (FIRST, {HUMAN_CTCF})
+
+
+@pytest.mark.parametrize("command", [pm.scan, pm.history])
+def test_scan_and_history_take_a_taxon(command):
+    pair = regions(5, species=["a", "b"])
+    result = command("jaspar", pair, wanted=["CTCF", "REB1"], taxon="fungi", threads=1)
+    assert {row.motif[:6] for row in result.motifs} == {YEAST_REB1}

@@ -39,7 +39,8 @@ def test_posteriors_equal_enumeration(seed):
                 one = weight(x, y, list(zip(rows, columns, strict=True)))
                 total += one
                 sums[rows, columns] += one
-    np.testing.assert_allclose(model.posteriors(x, y, whole_band(x, y)), sums.ravel() / total)
+    chances, whole = model.posteriors(x, y, whole_band(x, y))
+    np.testing.assert_allclose([*chances, whole], [*sums.ravel() / total, total])
 
 
 def test_a_band_does_not_confine_unrelated_dna():
@@ -49,7 +50,7 @@ def test_a_band_does_not_confine_unrelated_dna():
     x, y = np.concatenate([left, long, right]), np.concatenate([left, short, right])
     links = np.empty(len(y), np.int64)
     model.link_bases(x, y, 11, links)
-    unbanded = model.posteriors(x, y, whole_band(x, y)).reshape(len(y), len(x))
+    unbanded = model.posteriors(x, y, whole_band(x, y))[0].reshape(len(y), len(x))
     assert links.tolist() == np.where(unbanded.max(1) > 0.5, unbanded.argmax(1), -1).tolist()
     assert links[:58].tolist() == list(range(58))
     assert links[-58:].tolist() == list(range(len(x) - 58, len(x)))
@@ -58,7 +59,7 @@ def test_a_band_does_not_confine_unrelated_dna():
 
 def test_the_heaviest_pair_of_sequences_does_not_overflow():
     x, y = np.zeros(4 * model.LONGEST, np.uint8), np.zeros(model.LONGEST, np.uint8)
-    sums = model.posteriors(x, y, whole_band(x, y)).reshape(len(y), -1).sum(axis=1)
+    sums = model.posteriors(x, y, whole_band(x, y))[0].reshape(len(y), -1).sum(axis=1)
     assert sums.min() > 0.5
     assert sums.max() < 1 + 1e-9
 

@@ -18,6 +18,7 @@ _LISTED_MOTIFS = 30
 @click.argument("motifs", type=click.Path())
 @input_options()
 @shared.motif_option
+@shared.taxon_option
 @shared.background_options
 @shared.forward_only_option
 @shared.running_options
@@ -34,7 +35,7 @@ def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     for row in rows[:_LISTED_MOTIFS]:
         say(
             f"  {f'{row.motif} {row.name}'.strip()}: {row.sites:,} sites, {row.in_reference:,} in "
-            f"the reference; about {row.gains:,.0f} gains and {row.losses:,.0f} losses"
+            f"the reference; {row.gains:,} gains and {row.losses:,} losses"
         )
     if rest := rows[_LISTED_MOTIFS:]:
         say(f"  {len(rest):,} more motifs: {sum(row.sites for row in rest):,} sites")

@@ -16,6 +16,7 @@ _LISTED_MOTIFS = 30
 @click.argument("motifs", type=click.Path())
 @input_options(whole_genome=True)
 @shared.motif_option
+@shared.taxon_option
 @click.option(
     "--p-value", metavar="P", type=float,
     help="Report sites up to this p-value.  [default: 1e-4, and a short motif's exact consensus]",

@@ -1,6 +1,7 @@
 """`history`: each site in each species, and the branches on which it was gained or lost."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,18 +13,24 @@ from phylomotif.commands.job import Output, files_of, input_record, origin, star
 from phylomotif.errors import PhylomotifError, keywords
 from phylomotif.fitting.tree_check import with_checked_tree
 from phylomotif.formats.text import AnyPath
+from phylomotif.histories.roots import has_root, rooted_at_midpoint
 from phylomotif.histories.tracing import trace_history
-from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, plain_motifs
-from phylomotif.inputs.reading import Input
+from phylomotif.inputs.motifs import Motifs, Wanted, load_motifs, motif_file, plain_motifs
+from phylomotif.inputs.reading import Input, options_of
 from phylomotif.inputs.scan_input import Regions
 from phylomotif.inputs.summary import summary_lines
+from phylomotif.inputs.taxa import for_taxon
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import HistoryResult
+from phylomotif.results.history import KNOWN_ROOTS
+from phylomotif.results.run import NOT_RECORDED
 from phylomotif.scanning.models import suited, with_fitted_background
 from phylomotif.storage.history_folder import HISTORY
+from phylomotif.storage.result_folder import RECORD
+from phylomotif.storage.run_file import read_run
 
 
 @keywords(motif="wanted")
@@ -32,6 +39,7 @@ def history(
     alignments: Input,
     *,
     wanted: Wanted = (),
+    taxon: str | None = None,
     tree: AnyTree | None = None,
     model: ModelName | None = None,
     gamma: float | None = None,
@@ -68,25 +76,34 @@ def history(
                 f"the input has only {regions.reference}, and a history compares species",
                 "Give orthologs or a --maf. `scan` finds the sites of one species.",
             )
+        taxon_notes: list[str] = []
+        if not isinstance(given, Model):
+            given, taxon_notes = for_taxon(given, motifs, taxon, regions, options_of(alignments))
         names = [""] * len(given.motifs) if isinstance(given, Model) else [m.name for m in given]
         limits.TRACED_BASES.check(len(names) * regions.letters.size)
 
         progress("Fitting the background", 0, 0)
         sample = Regions(regions, seed).sample
         if saved is not None and _serves(saved, regions):
-            fitted, source = suited(saved, sample, seed), "The tree is the model's."
+            fitted, root = suited(saved, sample, seed), _root_of_model(motifs, saved)
         else:
-            fitted, source = _fitted(given, sample, settings)
+            fitted, root = _fitted(given, sample, settings)
+        if root == "unrooted" or (
+            root == "model, unknown" and not has_root(fitted.background.tree)
+        ):
+            fitted = rooted_at_midpoint(fitted, sample)
         fitted = replace(fitted, both_strands=fitted.both_strands and both_strands)
-        result, repeated = trace_history(fitted, names, regions, job.workers, progress)
+        result, repeated = trace_history(
+            fitted, names, regions, root in KNOWN_ROOTS, seed, job.workers, progress
+        )
         run = job.record(
             **input_record(alignments, regions), motifs=origin(motifs), wanted=wanted, tree=tree,
             model=fitted.name, gamma=gamma, gamma_lengths=gamma_lengths, refit_tree=refit_tree,
-            both_strands=fitted.both_strands, seed=seed,
+            both_strands=fitted.both_strands, seed=seed, taxon=taxon, root=root,
         )  # fmt: skip
         result = replace(result, run=run, site_genes=job.site_genes(result.sites))
         job.keep(result, run)
-    note(*summary_lines(regions), source)
+    note(*summary_lines(regions), *taxon_notes, result.root_note)
     if repeated:
         note(f"{repeated:,} sites lie in several regions, and are listed with the first.")
     return HistoryResult(**vars(result))
@@ -99,10 +116,24 @@ def _serves(saved: Model, regions: Alignments) -> bool:
     return has_all and saved.name != "independent"
 
 
+def _root_of_model(motifs: Motifs, saved: Model) -> str:
+    """A model does not say whether its tree was given or fitted; the record of its run does."""
+    run, file = getattr(motifs, "run", NOT_RECORDED), motif_file(motifs)
+    if file and file.name in ("model.json", "true_model.json"):
+        with suppress(PhylomotifError):  # a model may be kept without its record
+            run = read_run(file.with_name(RECORD))
+    if "root" in run.options:
+        is_known = run.options["root"] in KNOWN_ROOTS
+    else:
+        is_given = run.options.get("tree") is not None and has_root(saved.background.tree)
+        is_known = is_given or run.command == "simulate"
+    return "model" if is_known else "model, unknown"
+
+
 def _fitted(
     given: Model | Sequence[KnownMotif], sample: Alignments, settings: Settings
 ) -> tuple[Model, str]:
-    """The motifs on a background that is fitted to the sample, and where the tree comes from."""
+    """The motifs on a background that is fitted to the sample, and where the root comes from."""
     checked, tree_notes = with_checked_tree(sample, settings)
     warn(*tree_notes)
     if checked.tree is not None and checked.refit_tree and not settings.refit_tree:
@@ -112,9 +143,9 @@ def _fitted(
     if isinstance(given, Model):
         checked = replace(checked, both_strands=given.both_strands)
     if settings.model == "independent" or settings.gamma is not None:
-        source = "The tree is a star."
+        root = "star"
     elif settings.tree is None:
-        source = "The tree was fitted and rooted at its midpoint. Give --tree if you know the root."
+        root = "fitted"
     else:
-        source = "The tree is the given one."
-    return with_fitted_background(plain_motifs(given), sample, checked), source
+        root = "given" if has_root(settings.tree) else "unrooted"
+    return with_fitted_background(plain_motifs(given), sample, checked), root

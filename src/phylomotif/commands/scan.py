@@ -22,6 +22,7 @@ from phylomotif.inputs.reading import Input, options_of, read_alignments
 from phylomotif.inputs.relatives.whole_genome import GenomeWithRelatives
 from phylomotif.inputs.scan_input import Regions, ScanInput, WholeGenome
 from phylomotif.inputs.source import Source
+from phylomotif.inputs.taxa import for_taxon
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.model.settings import DEFAULT_MODEL, ModelName, Settings
@@ -44,6 +45,7 @@ def scan(
     q_value: float = 1.0,
     per_gene: bool = False,
     wanted: Wanted = (),
+    taxon: str | None = None,
     refit_flank: bool | None = None,
     tree: AnyTree | None = None,
     model: ModelName | None = None,
@@ -90,6 +92,10 @@ def scan(
         knows_reference = not refit_flank or options_of(alignments).maf  # a MAF has no default
         data = _open(alignments, saved if knows_reference else None, settings, progress)
         finder = gene_finder(options_of(alignments), data.regions)
+        taxon_notes: list[str] = []
+        if not isinstance(given, Model):
+            source = options_of(alignments)
+            given, taxon_notes = for_taxon(given, motifs, taxon, data.sample, source)
         limits.SITES.check(int((p_value or USUAL_P_VALUE) * (1 + both_strands) * data.columns))
         settings, tree_notes = with_checked_tree(data.sample, settings)
         fitted, origin = _model(given, data.sample, refit_flank, settings, workers, progress)
@@ -119,7 +125,7 @@ def scan(
                 write_table(staged, GeneHit._fields, gene_rows)
         elif staged:
             write_hits(staged, rows(), file_format, gene_of)
-    notes = (*data.notes(used), *tree_notes, *_model_notes(fitted, used, origin))
+    notes = (*data.notes(used), *taxon_notes, *tree_notes, *_model_notes(fitted, used, origin))
     note(*notes)
     genes = None if gene_of is None else tuple(map(gene_of, sites))
     return Scan(fitted, tuple(summary), sites, notes, genes, gene_rows)

@@ -64,6 +64,7 @@ def _in_batch(
             first + regions, starts, starts + motif.width, strands == 1, scores[strands, columns],
             either[columns].clip(max=1), ages.ages,
             np.array(ages.clades(model.background.species), object),
+            np.array(ages.unknown(model.background.species), object),
         )  # fmt: skip
         results.append((float(log_ratios.sum()), sites))
     return results

@@ -91,8 +91,8 @@ def _site_rows(motif: MotifSites, alignments: Alignments) -> Iterator[Site]:
     words = _letters(motif.sites, len(motif.matrix), alignments, species=1)[0]
     details = zip(*(array.tolist() for array in motif.sites[4:]), strict=True)
     rows = zip(motif.sites.places(alignments), words, details, strict=True)
-    for (place, _), word, (score, posterior, age, clade) in rows:
-        yield Site(motif.name, *place, score, age, word.tobytes().decode(), posterior, clade)
+    for (place, _), word, (score, posterior, age, *species) in rows:
+        yield Site(motif.name, *place, score, age, word.tobytes().decode(), posterior, *species)
 
 
 def _placements(sites: Sites, alignments: Alignments) -> Iterator[Placement]:

@@ -21,6 +21,7 @@ _OVERLAP = 64  # bases on either side of a window, which only give it context
 _REACH = 300  # how far from the anchors' diagonal a window looks
 _WIDEST = 16_384  # of the other row, for one window
 _TURNING_WORDS = 12  # more than a palindromic site gives
+_TURNING_NATS = 6.0  # by which a row must align better turned than as it was given
 
 
 def align_all(
@@ -57,28 +58,29 @@ def _aligned(region: Region, rows: Mapping[str, bytes], reference: str) -> Align
     return replace(aligned, turned_rows=sum(turned))
 
 
-def pair_links(x: Bytes, y: Bytes) -> Ints:
-    """For each base of `y`, the base of `x` that is probably its homolog, or -1."""
+def pair_links(x: Bytes, y: Bytes) -> tuple[Ints, float]:
+    """For each base of `y`, the base of `x` that is probably its homolog, or -1. And the log
+    likelihood ratio of their being related."""
     links = np.empty(len(y), np.int64)
     if len(y) <= homology.LONGEST and len(x) <= _WIDEST:
-        homology.link_bases(x, y, _anchor_size(x, y), links)
-        return links
+        return links, math.log(homology.link_bases(x, y, _anchor_size(x, y), links))
     homology.find_anchors(x, y, _anchor_size(x, y), links)
     anchors = np.flatnonzero(links >= 0)
     shifts = links[anchors] - anchors
     if not len(anchors):
         anchors, shifts = np.array([0, len(y)]), np.array([0, len(x) - len(y)])
     guide = np.arange(len(y)) + np.interp(np.arange(len(y)), anchors, shifts).astype(np.int64)
-    step = homology.LONGEST - 2 * _OVERLAP
+    step, evidence = homology.LONGEST - 2 * _OVERLAP, 0.0
     links.fill(-1)
     for start in range(0, len(y), step):
         begin, end = max(start - _OVERLAP, 0), min(start + step + _OVERLAP, len(y))
         low, high = np.clip([guide[begin] - _REACH, guide[end - 1] + _REACH], 0, len(x))
         if low < high:
-            found = pair_links(x[low:high][:_WIDEST], y[begin:end])[start - begin :][:step]
+            found, more = pair_links(x[low:high][:_WIDEST], y[begin:end])
+            found, evidence = found[start - begin :][:step], evidence + more
             links[start : start + step] = np.where(found < 0, -1, found + low)
     homology.keep_collinear(links)
-    return links
+    return links, evidence
 
 
 def _anchor_size(x: Bytes, y: Bytes) -> int:
@@ -90,19 +92,38 @@ def _kinship(rows: Sequence[Bytes]) -> Iterator[tuple[int, bool, list[int]]]:
     """In Prim's order: each row, whether to turn it, and which earlier ones to link it to."""
     count = len(rows)
     shared = _shared_words(rows)
-    same, opposite = shared[:count, :count], (shared[count:, :count] - _TURNING_WORDS) // 2
+    same, opposite = shared[:count, :count], shared[count:, :count]
     # Between rows as given, and then turned, and each other.
-    kinship = np.block([[same, opposite], [opposite, same]])
-    joined, nearness = np.zeros(count, np.int64), kinship[0].copy()
+    words = np.block([[same, opposite], [opposite, same]])
+    joined, nearness = np.zeros(count, np.int64), words[0].copy()
     waiting = np.ones(2 * count, bool)
     waiting[::count] = False
+
+    def codes(way: int) -> Bytes:
+        forward = encode(rows[way % count])
+        return COMPLEMENT_CODES[forward[::-1]] if way >= count else forward
+
+    def nearest(way: int, earlier: Ints) -> list[int]:
+        ranked: list[int] = (-words[way, earlier]).argsort(kind="stable")[:2].tolist()
+        return [ranked[0], 0] if ranked[0] else ranked
+
+    def homology_of(way: int, earlier: Ints) -> float:
+        return max(pair_links(codes(earlier[n]), codes(way))[1] for n in nearest(way, earlier))
+
     yield 0, False, []
     for step in range(1, count):
-        joined[step] = new = int(np.where(waiting, nearness, -1).argmax())
-        ranked = (-kinship[new, joined[:step]]).argsort(kind="stable")[:2].tolist()
-        yield new % count, new >= count, [ranked[0], 0] if ranked[0] else ranked
-        waiting[new % count :: count] = False
-        np.maximum(nearness, kinship[new], out=nearness)
+        new, earlier = int(np.where(waiting, nearness, -1).argmax()), joined[:step]
+        given, turned = new % count, new % count + count
+        ways = words[[given, turned]][:, earlier].max(axis=1)
+        if ways.max() >= 2 * ways.min() + _TURNING_WORDS:
+            new = (given, turned)[ways.argmax()]
+        else:  # short or distant rows share too few words to tell
+            lead = homology_of(turned, earlier) - _TURNING_NATS
+            new = turned if lead > 0 and lead > homology_of(given, earlier) else given
+        joined[step] = new
+        yield given, new == turned, nearest(new, earlier)
+        waiting[given::count] = False
+        np.maximum(nearness, words[new], out=nearness)
 
 
 def _shared_words(rows: Sequence[Bytes]) -> Ints:
@@ -131,7 +152,7 @@ def _columns(codes: Bytes, lengths: Sequence[int], relatives: Sequence[list[int]
         for relative in nearest:
             theirs = columns[spans[relative]]
             if merging.has_room(theirs, ours):
-                links = pair_links(codes[spans[relative]], codes[span])
+                links, _ = pair_links(codes[spans[relative]], codes[span])
                 merging.adopt_columns(links, theirs, ours)
         count = merging.open_columns(ours, columns[: span.start], moved[:count])
     return columns

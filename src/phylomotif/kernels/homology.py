@@ -25,8 +25,11 @@ _SLACK = 4  # how far a pair may lie beyond an anchor
 
 
 @kernel
-def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
-    """Link the pairs whose posterior is above one half, in a band through shared words."""
+def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> float:
+    """Link the pairs whose posterior is above one half, in a band through shared words.
+
+    Returns the weight of all alignments in that band.
+    """
     find_anchors(x, y, word_size, links)
     band = np.empty((2, len(y)), np.int64)
     low, high = 0, len(x)
@@ -37,7 +40,7 @@ def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
             low = links[i] - _SLACK
         if 0 <= links[back] < len(x) - _SLACK:
             high = links[back] + _SLACK + 1
-    chances = posteriors(x, y, band)
+    chances, total = posteriors(x, y, band)
     cell, last = 0, -1
     for i in range(len(y)):
         links[i] = -1
@@ -45,11 +48,13 @@ def link_bases(x: Bytes, y: Bytes, word_size: int, links: Ints) -> None:
             if chances[np.uint64(cell)] > 0.5 and j > last:
                 links[i] = last = j
             cell += 1
+    return total
 
 
 @kernel
-def posteriors(x: Bytes, y: Bytes, band: Ints) -> Floats:
-    """Row by row, the posterior of each pair (i, j) with `band[0, i] <= j < band[1, i]`.
+def posteriors(x: Bytes, y: Bytes, band: Ints) -> tuple[Floats, float]:
+    """Row by row, the posterior of each pair (i, j) with `band[0, i] <= j < band[1, i]`; and the
+    weight of all alignments.
 
     Neither edge of the band may ever step back. Unrelated DNA is not confined to it.
     """
@@ -96,7 +101,7 @@ def posteriors(x: Bytes, y: Bytes, band: Ints) -> Floats:
                 sideways = sideways * GAP_EXTEND + pair * GAP_OPEN
             reached, last_low = high, low
         total = whole
-    return chances
+    return chances, total
 
 
 @kernel

@@ -1,9 +1,9 @@
-"""Each species' own sequence, and the window of it that lies at a place of the alignment.
+"""Each species' own sequence, and the windows of it that match a motif.
 
-Own sequences have the bases that the reference lacks, and close up over deletions. A short gap
-between two of a species' bases is a deletion. Any other gap is missing sequence, and reads as N.
-So are all gaps of an input without insertions: real indels go both ways, so its gaps are masks.
-Places count all columns of the alignments, those of insertions too.
+Own sequences have the bases that the reference lacks, and no gaps. A short gap between two of a
+species' bases is a deletion. Any other gap may hide sequence, and leaves a *break*. So do all gaps
+of an input without insertions: real indels go both ways, so its gaps are masks.
+Columns count all those of the alignments, those of insertions too.
 """
 
 from functools import cached_property
@@ -15,35 +15,30 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
 from phylomotif.kernels.families import WORD
+from phylomotif.kernels.matrix_matches import find_matches
 from phylomotif.likelihood.lookups import word_tables, words_of
 
 LONGEST_DELETION = 5
 
 
-class Places(NamedTuple):
-    firsts: Ints  # [site] column
-    lasts: Ints  # [site] column, included
-    is_reverse: Bools
-
-
-class Matches(NamedTuple):
-    """Windows of own sequences, by their start."""
-
-    starts: Ints
-    is_reverse: Bools
-    scores: Floats
-
-
 class OwnWindows(NamedTuple):
-    """Each array is [species, site]."""
+    """Windows of own sequences, in arrays of one shape."""
 
     starts: Ints
     is_reverse: Bools
-    scores: Floats  # NaN where the species has no sequence, or too little to tell
+    scores: Floats  # NaN where there is no sequence, or too little to tell
+
+    def at(self, chosen: Ints | Bools | slice) -> "OwnWindows":
+        """Along the last axis."""
+        return OwnWindows._make(part[..., chosen] for part in self)
 
 
 class OwnSequences:
-    """All species' sequences in one array, ordered by species and then by column."""
+    """All species' sequences in one array, ordered by species and then by column.
+
+    A *cell* is an index into the flattened matrix of the reference's columns. Only the runs of gaps
+    and the insertions are listed, so this takes little more memory than the bases.
+    """
 
     def __init__(self, alignments: Alignments, has_indels: bool) -> None:
         """`has_indels` is about the input that these alignments are a part of."""
@@ -51,105 +46,145 @@ class OwnSequences:
         numbers = inserted.columns()
         distinct = np.flatnonzero(np.diff(numbers, prepend=-1))
         followers = offsets[inserted.regions] + inserted.places
-        reference = np.arange(alignments.column_count)
-        self.reference_columns = reference + followers[distinct].searchsorted(reference, "right")
+        count = self._count = alignments.column_count
+        self.reference_columns = np.arange(count)
+        self.reference_columns += np.bincount(followers[distinct], minlength=count)[:count].cumsum()
         self.offsets = offsets + inserted.regions[distinct].searchsorted(np.arange(len(offsets)))
-        self._rows = self.offsets[-1] * np.arange(len(alignments.species))[:, None]
+        self.rows = np.arange(len(alignments.species))[:, None]
 
         is_gap = alignments.letters == GAP
-        letters = np.where(is_gap, np.uint8(ord("N")), alignments.letters).ravel()
-        keys = (self._rows + self.reference_columns).ravel()
-        if has_indels and len(deleted := _deleted(is_gap, offsets)):
-            letters, keys = np.delete(letters, deleted), np.delete(keys, deleted)
-        if inserted.size:
-            more = self._rows[inserted.rows, 0] + followers + numbers
-            order = more.argsort()
-            places = keys.searchsorted(more[order])
-            keys = np.insert(keys, places, more[order])
-            letters = np.insert(letters, places, inserted.letters[order])
-        self._letters, self._keys = letters, keys
+        firsts, ends, is_inner = _runs(is_gap, offsets)
+        self._gap_firsts, self._gap_ends = firsts, np.append(0, ends)
+        self._gaps_before = np.append(0, np.cumsum(ends - firsts))
+        self._gap_places = firsts - self._gaps_before[:-1]
+
+        order = inserted.rows.argsort(kind="stable")
+        rows = inserted.rows[order].astype(np.int64)
+        self._inserted_keys = rows * self.offsets[-1] + (followers + numbers)[order]
+        cells = rows * count + followers[order]
+        places = self._aligned_before(cells)
+        self._inserted = places + np.arange(len(places))
+        self.letters = np.insert(alignments.letters[~is_gap], places, inserted.letters[order])
+
+        is_break = ~(has_indels & is_inner & (ends - firsts <= LONGEST_DELETION))
+        firsts, ends = firsts[is_break], ends[is_break]
+        opens = np.flatnonzero(np.diff(cells, prepend=-1))
+        in_gap = cells[opens] < np.append(0, ends)[firsts.searchsorted(cells[opens])]
+        edges = np.divmod(np.concatenate([firsts, ends - 1]), count)
+        self._breaks = np.sort(
+            np.concatenate([
+                self.bases(edges[0], self.reference_columns[edges[1]]),
+                self._inserted[opens[in_gap]],
+            ])
+        )  # fmt: skip
+        self._region_starts = self.bases(self.rows, self.offsets).ravel()
+
+    def bases(self, rows: Ints, columns: Ints) -> Ints:
+        """Each row's first base in or after the column."""
+        cells = rows * self._count + self.reference_columns.searchsorted(columns)
+        inserted: Ints = self._inserted_keys.searchsorted(rows * self.offsets[-1] + columns)
+        return self._aligned_before(cells) + inserted
 
     def columns(self, bases: Ints) -> Ints:
-        columns: Ints = self._keys[bases] % self.offsets[-1]
+        before, through = self._inserted.searchsorted([bases, bases + 1])
+        columns = self.reference_columns[self._cells(bases - before) % self._count]
+        is_inserted = through > before
+        columns[is_inserted] = self._inserted_keys[before[is_inserted]] % self.offsets[-1]
         return columns
 
     def regions(self, columns: Ints) -> Ints:
         return self.offsets.searchsorted(columns, "right") - 1
 
-    def scores(self, weights: Floats) -> Floats:
-        """[strand, start] sums of [position, base] weights; NaN if a base is missing.
+    def unaligned_stretch(self, rows: Ints, columns: Ints) -> tuple[Ints, Ints]:
+        """The columns about each one in which the row is not aligned with the reference.
 
-        Windows that run on into the next region are scored too; `_is_whole` tells them.
+        They may run on beyond the region.
         """
-        width, count = len(weights), len(self._letters)
-        tables, scores = word_tables(weights, np.nan), np.zeros((2, count), np.float32)
-        for strand, part in np.ndindex(2, len(tables)):
-            words = self._words[WORD * part :]
-            scores[strand, : len(words)] += tables[part, :, strand].take(words, mode="clip")
-        scores[:, max(count - width + 1, 0) :] = np.nan
-        return scores
-
-    def matches(self, scores: Floats, width: int, least: float, both_strands: bool) -> Matches:
-        """The windows that reach a score, each on its better strand."""
-        best = scores.max(axis=0) if both_strands else scores[0]
-        starts = np.flatnonzero(best >= least)
-        starts = starts[self._is_whole(starts, width)]
-        return Matches(starts, scores[0, starts] < best[starts], best[starts])
-
-    def windows(self, places: Places, width: int, scores: Floats, matches: Matches) -> OwnWindows:
-        """What each species has at these places.
-
-        Across an indel that is the better of the windows that keep the site's left or right end.
-        A better match whose middle lies in the place is taken instead, since an aligner may
-        misplace a gap, and a palindrome may change its better strand.
-        """
-        begins = self._keys.searchsorted(self._rows + places.firsts)
-        ends = self._keys.searchsorted(self._rows + places.lasts, "right")
-        is_reverse = np.broadcast_to(places.is_reverse, begins.shape).copy()
-        either = np.clip([begins, ends - width], 0, len(self._keys) - 1)
-        values = scores[is_reverse.astype(np.intp), either]
-        has_half = 2 * (ends - begins) >= width
-        values[:, ~has_half] = np.nan
-        uneven = has_half & (ends - begins != width)
-        values[:, uneven] = np.where(
-            self._is_whole(either[:, uneven], width), values[:, uneven], np.nan
+        following = self._aligned_before(
+            rows * self._count + self.reference_columns.searchsorted(columns)
         )
-        starts, best = np.where(values[1] > values[0], either[1], either[0]), values.max(axis=0)
+        sides = self._cells(np.array([following - 1, following])) - rows * self._count
+        left, right = self.reference_columns.take(sides, mode="clip")
+        ends = np.where(sides[1] < self._count, right, self.offsets[-1])
+        return np.where(sides[0] < 0, 0, left + 1), ends
 
-        firsts = matches.starts.searchsorted(begins - (width - 1) // 2).ravel()
-        counts = matches.starts.searchsorted(ends - width // 2).ravel() - firsts
-        cells = np.flatnonzero(has_half.ravel() & (counts > 0))
-        near, cells = ranges(firsts[cells], counts[cells]), np.repeat(cells, counts[cells])
-        order = np.lexsort((-matches.scores[near], cells))
-        order = order[np.diff(cells[order], prepend=-1) > 0]
-        # Where two places overlap in a match, it belongs to the one that is aligned with it.
-        order = order[np.lexsort((-best.flat[cells[order]], near[order]))]
-        order = order[np.diff(near[order], prepend=-1) > 0]
-        order = order[~(best.flat[cells[order]] >= matches.scores[near[order]])]
-        for own, matched in zip((starts, is_reverse, best), matches, strict=True):
-            own.flat[cells[order]] = matched[near[order]]
-        return OwnWindows(starts, is_reverse, best)
+    def is_whole(self, starts: Ints, ends: Ints) -> Bools:
+        """Whether these runs of bases lie in one region, and have no break."""
+        return ~_parts(self._region_starts, starts, ends) & ~self.has_break(starts, ends)
 
-    def letters(self, windows: OwnWindows, width: int) -> Bytes:
-        """[species, site, position] along each window's strand; zeros where it is unknown."""
-        letters = self._letters.take(windows.starts[..., None] + np.arange(width), mode="clip")
+    def has_break(self, starts: Ints, ends: Ints) -> Bools:
+        return _parts(self._breaks, starts, ends)
+
+    def spelt(self, windows: OwnWindows, width: int) -> Bytes:
+        """[..., position] letters along each window's strand; zeros where it is unknown."""
+        letters = self.letters.take(windows.starts[..., None] + np.arange(width), mode="clip")
         letters[windows.is_reverse] = COMPLEMENT_LETTERS[letters[windows.is_reverse, ::-1]]
         letters[np.isnan(windows.scores)] = 0
         return letters
 
-    def _is_whole(self, starts: Ints, width: int) -> Bools:
-        firsts, lasts = self._keys[starts], self._keys.take(starts + width - 1, mode="clip")
-        columns = firsts % self.offsets[-1]
-        is_whole: Bools = columns + lasts - firsts < self.offsets[self.regions(columns) + 1]
-        return is_whole
+    @cached_property
+    def codes(self) -> Bytes:
+        return encode(self.letters)
 
     @cached_property
-    def _words(self) -> Ints:
-        return words_of(encode(self._letters)).astype(np.intp)
+    def words(self) -> Ints:
+        return words_of(self.codes)
+
+    def _aligned_before(self, cells: Ints) -> Ints:
+        """How many cells before each hold a base."""
+        runs = self._gap_firsts.searchsorted(cells)
+        counts: Ints = np.maximum(cells, self._gap_ends[runs]) - self._gaps_before[runs]
+        return counts
+
+    def _cells(self, aligned: Ints) -> Ints:
+        gaps: Ints = self._gaps_before[self._gap_places.searchsorted(aligned, "right")]
+        return aligned + gaps
 
 
-def _deleted(is_gap: Bools, offsets: Ints) -> Ints:
-    """The flat indices of those [species, column] gaps that are deletions."""
+class Matcher:
+    """Scores own sequences with [position, base] weights. A match reaches the score `least`."""
+
+    def __init__(
+        self, own: OwnSequences, weights: Floats, least: float, both_strands: bool
+    ) -> None:
+        self.own, self.width, self.least = own, len(weights), least
+        self._tables, self._both_strands = word_tables(weights, np.nan), both_strands
+        self._all: OwnWindows | None = None
+
+    def scores(self, starts: Ints, is_reverse: Bools) -> Floats:
+        """NaN if a base is missing. Breaks and the ends of regions are ignored."""
+        scores = np.zeros(starts.shape, np.float32)
+        for part, table in enumerate(self._tables):
+            scores += table.take(
+                2 * self.own.words.take(starts + WORD * part, mode="clip") + is_reverse
+            )
+        return scores
+
+    def everywhere(self) -> OwnWindows:
+        """All whole matches. From then on `within` only looks matches up."""
+        self._all = self._matches(np.array([0]), np.array([len(self.own.letters)]))
+        return self._all.at(self.own.is_whole(self._all.starts, self._all.starts + self.width))
+
+    def within(self, firsts: Ints, ends: Ints) -> tuple[Ints, OwnWindows]:
+        """The matches that start in each range, whole or not, and the range that each is of."""
+        matches = self._all or self._matches(firsts, ends)
+        lows, highs = matches.starts.searchsorted([firsts, ends])
+        counts = np.maximum(highs - lows, 0)
+        return np.repeat(np.arange(len(counts)), counts), matches.at(ranges(lows, counts))
+
+    def _matches(self, firsts: Ints, ends: Ints) -> OwnWindows:
+        """Those in any of the ranges, in order and each on its better strand."""
+        order = firsts.argsort()
+        ends = np.maximum.accumulate(ends[order])
+        firsts = np.maximum(firsts[order], np.append(0, ends)[:-1])
+        last = max(len(self.own.letters) - self.width + 1, 0)
+        runs = np.column_stack([firsts, np.maximum(ends, firsts)]).clip(0, last)
+        words, least = self.own.words, float(self.least)
+        return OwnWindows(*find_matches(words, self._tables, runs, least, self._both_strands))
+
+
+def _runs(is_gap: Bools, offsets: Ints) -> tuple[Ints, Ints, Bools]:
+    """The first cell and the end of each run of gaps, and whether its region goes on both ways."""
     columns = is_gap.shape[1]
     is_edge = np.zeros(columns + 1, bool)
     is_edge[offsets] = True
@@ -157,7 +192,10 @@ def _deleted(is_gap: Bools, offsets: Ints) -> Ints:
     opens[:, 1:] &= ~is_gap[:, :-1] | is_edge[1:-1]
     closes[:, :-1] &= ~is_gap[:, 1:] | is_edge[1:-1]
     firsts, lasts = np.flatnonzero(opens), np.flatnonzero(closes)
-    lengths = lasts - firsts + 1
-    is_inner = ~is_edge[firsts % columns] & ~is_edge[lasts % columns + 1]
-    chosen = is_inner & (lengths <= LONGEST_DELETION)
-    return ranges(firsts[chosen], lengths[chosen])
+    return firsts, lasts + 1, ~is_edge[firsts % columns] & ~is_edge[lasts % columns + 1]
+
+
+def _parts(cuts: Ints, starts: Ints, ends: Ints) -> Bools:
+    """Whether one of the sorted cuts lies strictly inside each range."""
+    is_cut: Bools = cuts.searchsorted(starts, "right") < cuts.searchsorted(ends)
+    return is_cut

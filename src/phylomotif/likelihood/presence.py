@@ -6,6 +6,7 @@ the likelihood ratio of the holders' bases, and by the gains and losses that it 
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from phylomotif.likelihood.substitutions import score_changes
 from phylomotif.model.parameters import Background, Motif
 from phylomotif.tree import Tree
 
+LONGEST_BRANCH = 10.0  # stands for infinity, where unrelated species are
 _USUAL_THRESHOLD = 0.6  # of the mean score of the motif's sites
 _HIGHEST_USUAL = 5.5  # nats, which about one window in 10,000 reaches by chance
 _LEAST_MATCH = 0.8  # of the usual threshold; a site is sought where some species reaches it
@@ -61,6 +63,24 @@ class PresenceModel:
         self.site_odds = float(np.exp(-np.clip(mean_score - 1, 0, _RAREST_SITES)))
         self.leaves = [background.topology.names.index(name) for name in background.species]
 
+    @cached_property
+    def below(self) -> Bools:
+        """[node, species] whether the species is in the node's clade."""
+        tree = self.background.topology
+        below = np.zeros((len(tree), len(self.leaves)), bool)
+        below[self.leaves, np.arange(len(self.leaves))] = True
+        for node, parent in enumerate(tree.parents[:-1]):
+            below[parent] |= below[node]
+        return below
+
+    @cached_property
+    def distances(self) -> Floats:
+        """[species, species] the probability of a fresh draw on the way from one to the other."""
+        times = -np.log1p(-np.minimum(self.background.gammas, 0.999))
+        one_way = (times * self.below.T) @ (1.0 - self.below)
+        distances: Floats = -np.expm1(-one_way - one_way.T)
+        return distances
+
     def histories(self, codes: Bytes, scores: Floats, least: float = 0.0) -> Histories:
         """Of [species, site, position] windows with their scores, which are NaN where unknown.
 
@@ -78,7 +98,7 @@ class PresenceModel:
         """[node, site] the odds of a gain and of a loss against no change, and the length."""
         background = self.background
         changes = score_changes(background, self.weights, codes)
-        lengths = np.minimum(background.tree.lengths, 10.0)  # unrelated species are at infinity
+        lengths = np.minimum(background.tree.lengths, LONGEST_BRANCH)
         lengths = np.broadcast_to(lengths[:, None, None], changes[:, :1].shape)
         known = np.zeros((len(changes), codes.shape[1]), np.int64)
         known[self.leaves] = codes[:, :, 0] != MISSING

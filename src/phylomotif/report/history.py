@@ -1,7 +1,9 @@
 """The page of `history`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress, islice, zip_longest
+from operator import attrgetter
 
 from phylomotif.arrays import grouped
 from phylomotif.errors import listing
@@ -14,6 +16,7 @@ from phylomotif.report.account import account_of
 from phylomotif.report.history_figures import branches_of, calls_of
 from phylomotif.report.page import Page, Picture
 from phylomotif.report.tables import Column, Table, gene_cell, locus, most_rows, within
+from phylomotif.results.clades import species_in
 from phylomotif.results.history import PRESENT, STATES, UNKNOWN, Event, History
 
 _LISTED_MOTIFS, _LISTED_BRANCHES, _EVENTS_OF_A_KIND = 100, 15, 3
@@ -36,7 +39,7 @@ def history_report(history: History, progress: Progress, figures: int) -> Page:
             "row": row,
             "logo": page.add(name, "logo", logo_figure(matrices[name])),
             "busiest": [branches[node] for node in plots.busiest(branches)],
-            "excesses": sorted(notable, key=lambda branch: branch.p_value),
+            "excesses": sorted(notable, key=attrgetter("p_value")),
             "table": _table(history, sites.get(name, []), events, most_rows(is_drawn, len(rows))),
             "figures": _figures(page, history, name) if is_drawn and row.sites else {},
         }
@@ -55,12 +58,12 @@ def history_report(history: History, progress: Progress, figures: int) -> Page:
             "sites": plots.MOST_SITES,
             "branches": _LISTED_BRANCHES,
         },
-        named=_named,
+        named=partial(_named, history),
     )
 
 
-def _named(clade: str) -> str:
-    return listing(clade.split(","), 3)
+def _named(history: History, clade: str) -> str:
+    return listing(species_in(clade, history.model.background.species), 3)
 
 
 def _figures(page: Page, history: History, motif: str) -> dict[str, object]:
@@ -85,7 +88,7 @@ def _table(
 
     def cells(index: int) -> dict[Column, str]:
         site, states = history.sites[index], history.calls.states[index]
-        story = [f"{e.event} in {_named(e.clade)}" for e in events.get(index, ())]
+        story = [f"{e.event} in {_named(history, e.clade)}" for e in events.get(index, ())]
         genes = history.site_genes
         return {
             Column("Region"): site.region,
@@ -112,7 +115,7 @@ def _clearest_events(page: Page, history: History, motif: str) -> Iterator[tuple
 def _bases(history: History, event: Event) -> tuple[list[str], list[SiteBlock]]:
     """Some species on each side of the branch, the nearest first. Holders are on top."""
     background = history.model.background
-    tree, below = background.topology, event.clade.split(",")
+    tree, below = background.topology, species_in(event.clade, background.species)
     states, _, sequences = (
         dict(zip(background.species, part[event.site - 1].tolist(), strict=True))
         for part in history.calls

@@ -10,8 +10,9 @@ from phylomotif.results.history import Branch, Calls, History
 def branches_of(history: History, motif: str) -> tuple[list[Branch], Bools]:
     """Its branches, and [gains and losses, branch] whether there are more than chance gives."""
     branches = [branch for branch in history.branches if branch.motif == motif]
-    tails = np.array([(branch.gain_p_value, branch.loss_p_value) for branch in branches]).T
-    is_notable = np.array([branch.adjusted_p_value < SIGNIFICANCE_LEVEL for branch in branches])
+    tests = [(row.gain_p_value, row.loss_p_value, row.adjusted_p_value) for row in branches]
+    p_values = np.array(tests, float).T  # NaN where a branch is not tested
+    tails, is_notable = p_values[:2], p_values[2] < SIGNIFICANCE_LEVEL
     return branches, is_notable & (tails <= np.maximum(tails.min(axis=0), 0.025 / len(branches)))
 
 

@@ -10,6 +10,7 @@ from phylomotif.arrays import Floats, grouped
 from phylomotif.plots.positions import Histogram
 from phylomotif.report.tables import Column, Table, gene_cell, lines, locus, signed, within
 from phylomotif.results.arrangement import RegionMotif
+from phylomotif.results.clades import species_in
 from phylomotif.results.discovery import Discovery, Placement, RegionRow, Site
 from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.genes import NearestGene
@@ -104,9 +105,8 @@ class Holders:
         if found and isinstance(self._result, Discovery):
             has_ages = len(self._result.model.background.age_nodes) > 1
             cells[Column("Confidence", "number")] = f"{found[0].posterior:.2f}"
-            cells[Column("Species sharing it", "number")] = (
-                str(found[0].clade.count(",") + 1) * has_ages
-            )
+            sharing = species_in(found[0].clade, self._result.model.background.species)
+            cells[Column("Species sharing it", "number")] = str(len(sharing)) * has_ages
         return cells
 
     @cached_property

@@ -64,7 +64,8 @@ class Site(NamedTuple):
     age: int  # the clade that shares the site: 0 is the reference alone
     sequence: str  # the reference's bases, read along the site's strand
     posterior: float
-    clade: str  # the species of that clade that are aligned at the site, comma-separated
+    clade: str  # the species that share it, comma-separated
+    unknown: str = ""  # those without a homolog of the site, which may have it or not
 
 
 class Placement(NamedTuple):

@@ -18,6 +18,18 @@ STATES = ("present", "moved", "absent", "unknown")
 PRESENT, MOVED, ABSENT, UNKNOWN = range(len(STATES))
 CALLED = 0.5  # the probability from which a site or an event is listed
 
+# Where the root came from, by the word that run.json has for it.
+KNOWN_ROOTS = {
+    "given": "The root is that of the given tree.",
+    "model": "The root is that of the model's tree, which was given.",
+    "star": "The tree is a star, with the root at its centre.",
+}
+_UNKNOWN_ROOTS = {
+    "fitted": "the tree was fitted",
+    "unrooted": "the given tree is unrooted",
+    "model, unknown": "the model's tree is not on record as a given, rooted one",
+}
+
 
 class HistorySite(NamedTuple):
     motif: str
@@ -61,14 +73,16 @@ class Branch(NamedTuple):
     motif: str
     clade: str
     length: float
-    gains: float  # the sum of their probabilities
-    losses: float
-    expected_gains: float
+    gains: int  # its rows among the events
+    losses: int
+    expected_gains: float  # its share, by chance, of the motif's
     expected_losses: float
-    gain_p_value: float
-    loss_p_value: float
-    p_value: float  # for more of either
-    adjusted_p_value: float  # Holm's, over the motif's branches
+    gain_p_value: float | None  # None if the root, which is not known, may well lie below
+    loss_p_value: float | None
+    p_value: float | None  # for more of either
+    adjusted_p_value: float | None  # Holm's, over the motif's branches that are tested
+    summed_gains: float  # what is tested: their probabilities, those of unlisted events too
+    summed_losses: float
 
 
 class Turnover(NamedTuple):
@@ -76,8 +90,8 @@ class Turnover(NamedTuple):
     name: str  # of a database motif, beside its identifier
     sites: int
     in_reference: int
-    gains: float
-    losses: float
+    gains: int  # its rows among the events
+    losses: int
     gain_rate: float | None  # for each site, on a branch of one substitution a base
     loss_rate: float | None
 
@@ -104,6 +118,18 @@ class History:
     def __repr__(self) -> str:
         motifs = listing(row.motif for row in self.motifs)
         return f"<history of {len(self.sites):,} sites of {motifs}: {len(self.events):,} events>"
+
+    @property
+    def root_note(self) -> str:
+        """Where the root came from, and what follows from that."""
+        root = str(self.run.options.get("root"))
+        if root not in _UNKNOWN_ROOTS:
+            return KNOWN_ROOTS.get(root, "Where the root came from was not recorded.")
+        return (
+            f"The root is not known: {_UNKNOWN_ROOTS[root]}. The one shown is a guess, so events "
+            "are weighed over all its places, and long or deep branches are not tested. "
+            "Give a rooted --tree to have them."
+        )
 
     @cached_property
     def presence(self) -> tuple[Presence, ...]:

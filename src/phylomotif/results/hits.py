@@ -22,8 +22,9 @@ class Hit(NamedTuple):
     sequence: str  # the reference's bases, read along the site's strand
     p_value: float
     q_value: float  # Benjamini and Hochberg's, over this motif's windows
-    clade: str  # the species of that clade that are aligned at the site, comma-separated
+    clade: str  # the species that share it, comma-separated
     name: str  # of a database motif, beside its identifier
+    unknown: str = ""  # the species without a homolog of the site, which may have it or not
     chrom: str | None = None
     chrom_start: int | None = None
     chrom_end: int | None = None

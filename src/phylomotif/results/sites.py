@@ -18,10 +18,11 @@ class Sites(NamedTuple):
     ends: Ints
     is_reverse: Bools
     scores: Floats
-    # `enrich` leaves these three empty.
+    # `enrich` leaves these four empty.
     posteriors: Floats = np.empty(0)
     ages: Ints = np.empty(0, int)
     clades: NDArray[np.object_] = np.empty(0, object)
+    unknown: NDArray[np.object_] = np.empty(0, object)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:

@@ -40,8 +40,8 @@ def hits(
     for first in range(0, len(order), _BATCH):
         batch = slice(first, first + _BATCH)
         for record, q in zip(records[order[batch]].tolist(), rates[batch].tolist(), strict=True):
-            number, start, is_reverse, score, p, age, sequence, clade = record
+            number, start, is_reverse, score, p, age, sequence, clade, unknown = record
             region, end, strand = regions[number], start + len(sequence), "+-"[is_reverse]
             place = region.locus.part(start, end, strand) if region.locus else ()
             site = (motif, region.name, start, end, strand, score, age, sequence.decode())
-            yield Hit(*site, p, q, names(clade), name, *place)
+            yield Hit(*site, p, q, names(clade), name, names(unknown), *place)

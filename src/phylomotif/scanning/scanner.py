@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, MISSING, encode
 from phylomotif.arrays import Bools, Ints
-from phylomotif.likelihood.ages import REACH, site_ages
+from phylomotif.likelihood.ages import Dating, reach
 from phylomotif.likelihood.screen import Finder, Found
 from phylomotif.likelihood.tiles import owned_tiles
 from phylomotif.model.parameters import Model, Motif
@@ -48,11 +48,12 @@ class Harvest(NamedTuple):
 
 
 def record_type(width: int, species: int) -> np.dtype[np.void]:
+    bits = f"V{-(-species // 8)}"  # one for each species
     return np.dtype(
         [
             ("region", "i4"), ("start", "i8"), ("is_reverse", "?"), ("score", "f8"),
             ("p_value", "f8"), ("age", "i2"), ("sequence", f"S{width}"),
-            ("clade", f"V{-(-species // 8)}"),  # a bit for each species
+            ("clade", bits), ("unknown", bits),
         ]
     )  # fmt: skip
 
@@ -101,8 +102,8 @@ class Scanner:
     @property
     def margin(self) -> int:
         """How far from its first column a window's score, or its age, may look."""
-        reach = REACH if len(self.model.background.age_nodes) > 1 else HIGHEST_ORDER
-        return max(motif.width for motif in self.model.motifs) + reach
+        width = max(motif.width for motif in self.model.motifs)
+        return width + (reach(width) if len(self.model.background.age_nodes) > 1 else HIGHEST_ORDER)
 
     def piece_size(self, columns: int, workers: int) -> int:
         """In columns, for an input of so many."""
@@ -121,7 +122,9 @@ class Scanner:
     def scan(self, piece: Piece) -> Harvest:
         piece = piece._replace(alignments=piece.alignments.arranged(self.model.background.species))
         found, windows = self._finder.search(piece.alignments, piece.owned)
-        records = map(partial(self._records, piece), self.model.motifs, self.nulls, found)
+        model = self.model
+        dating = Dating(model.background, piece.alignments, model.both_strands, piece.has_indels)
+        records = map(partial(self._records, piece, dating), model.motifs, self.nulls, found)
         return Harvest(int(np.count_nonzero(piece.owned)), windows, list(records))
 
     @cached_property
@@ -134,16 +137,17 @@ class Scanner:
     def _coverage(self) -> Coverage:
         return Coverage(self.model.background)
 
-    def _records(self, piece: Piece, motif: Motif, null: Null, found: Found) -> Records:
+    def _records(
+        self, piece: Piece, dating: Dating, motif: Motif, null: Null, found: Found
+    ) -> Records:
         background, offsets = self.model.background, piece.alignments.offsets
         columns = found.starts[:, None] + np.arange(motif.width)
         bases = (encode(piece.alignments.letters.take(columns.T, 1)) != MISSING).sum(axis=1).T
         p_values = null.p_values(found.scores, self._coverage.sizes(bases, motif.width))
         kept = (p_values <= self.p_value) | found.is_word
         found, columns = found.at(kept), columns[kept]
-        sites = piece.alignments, found.starts, found.is_reverse, self.model.both_strands
-        ages, members = site_ages(background, motif, *sites, piece.has_indels)
-        clades = np.packbits(members, axis=1)
+        ages, *species = dating.ages(motif, found.starts, found.is_reverse)
+        clades, unknown = np.packbits(species, axis=2)
         letters = piece.alignments.letters[0, columns]
         letters[found.is_reverse] = COMPLEMENT_LETTERS[letters[found.is_reverse, ::-1]]
         regions = np.searchsorted(offsets, found.starts, "right") - 1
@@ -153,6 +157,6 @@ class Scanner:
         records["start"] = piece.origins[regions] + found.starts - offsets[regions]
         records["is_reverse"], records["score"] = found.is_reverse, found.scores
         records["p_value"], records["age"] = p_values[kept], ages
-        for field, values in (("sequence", letters), ("clade", clades)):
+        for field, values in (("sequence", letters), ("clade", clades), ("unknown", unknown)):
             records[field] = np.ascontiguousarray(values).view(records.dtype[field])[:, 0]
         return records

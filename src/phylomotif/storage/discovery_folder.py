@@ -47,7 +47,7 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
 def read_discovery(folder: Path) -> Discovery:
     model = read_model(folder / "model.json")
     fields = _TABLES.read(folder, optional=[*MotifRow._field_defaults, "chrom_strand"])
-    fields |= _SITES.read(folder)
+    fields |= _SITES.read(folder, optional=Site._field_defaults)
     if (folder / "spacing.tsv").is_file():
         fields |= _ARRANGEMENT.read(folder)
     if (folder / "known.tsv").is_file():

@@ -2,21 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from phylomotif.formats.bed import write_bed
 from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.table import read_table, write_table
+from phylomotif.formats.text import first_line
 from phylomotif.model.parameters import Model
-from phylomotif.results.history import STATES, Calls, History, HistorySite, Presence
+from phylomotif.results.clades import species_in
+from phylomotif.results.history import (
+    STATES,
+    Branch,
+    Calls,
+    History,
+    HistorySite,
+    Presence,
+    Turnover,
+)
 from phylomotif.storage.result_folder import FolderLayout
 from phylomotif.storage.tables import Tables, mismatch
 
 _TABLES = Tables(History, "motifs", "sites", "events", "branches")
 _FILES = ("model.json", *_TABLES.files, "sites.bed", "presence.tsv")
+_KINDS = ("gain", "loss")
 _MIXED = "the tables do not match each other or model.json"
 _LONGEST_NAME, _NAMED_SPECIES = 200, 8  # UCSC's browser takes names of 255 characters
 
@@ -29,31 +42,60 @@ def write_history(folder: Path, history: History) -> None:
 
 
 def read_history(folder: Path) -> History:
-    model, tables = read_model(folder / "model.json"), _TABLES.read(folder)
+    model, is_current = read_model(folder / "model.json"), _counts_events(folder)
+    tables = _TABLES.read(folder) if is_current else _upgraded_tables(folder)
     history = History(model, calls=_read_calls(folder, model, tables["sites"]), **tables)
     if not _belong_together(history):
         raise mismatch(folder, _MIXED)
     return history
 
 
+def _counts_events(folder: Path) -> bool:
+    return "summed_gains" in first_line(folder / "branches.tsv").lower()
+
+
+def _upgraded_tables(folder: Path) -> dict[str, Any]:
+    """In format 2, `gains` and `losses` were sums of probabilities, and not counts of events."""
+    tables = Tables(History, "sites", "events").read(folder)
+    counts = Counter((event.motif, event.clade, event.event) for event in tables["events"])
+    totals = Counter((event.motif, event.event) for event in tables["events"])
+    motifs, branches, scales = [], [], {}
+    for row in read_table(folder / "motifs.tsv", _with_sums(Turnover)):
+        own = [totals[row.motif, kind] for kind in _KINDS]
+        scales[row.motif] = np.divide(own, np.maximum([row.gains, row.losses], 1e-300))
+        motifs.append(Turnover._make([*row[:4], *own, *row[6:]]))
+    for row in read_table(folder / "branches.tsv", _with_sums(Branch)):
+        own = [counts[row.motif, row.clade, kind] for kind in _KINDS]
+        expected = np.multiply(row[5:7], scales.get(row.motif, 0)).tolist()
+        branches.append(Branch._make([*row[:3], *own, *expected, *row[7:], *row[3:5]]))
+    return tables | {"motifs": tuple(motifs), "branches": tuple(branches)}
+
+
+def _with_sums(row_type: type) -> Any:
+    """The type of a row of format 2."""
+    hints = get_type_hints(row_type) | {"gains": float, "losses": float}
+    return NamedTuple("Row", [pair for pair in hints.items() if not pair[0].startswith("summed")])
+
+
 def _bed_rows(history: History) -> Iterator[tuple[object, ...]]:
     """A browser shows only the name, so that tells the story: MOTIF:age2(a/b/c):loss(d)."""
     stories: dict[int, str] = {}
+    short = cache(partial(_short, species=frozenset(history.model.background.species)))
     for event in history.events:
-        stories[event.site] = f"{stories.get(event.site, '')}:{event.event}({_short(event.clade)})"
+        stories[event.site] = f"{stories.get(event.site, '')}:{event.event}({short(event.clade)})"
     labels = {row.motif: row.name or row.motif for row in history.motifs}
     for number, site in enumerate(history.sites, 1):
         age = "elsewhere" if site.age is None else f"age{site.age}"
-        name = f"{labels[site.motif]}:{age}({_short(site.clade)}){stories.get(number, '')}"
+        name = f"{labels[site.motif]}:{age}({short(site.clade)}){stories.get(number, '')}"
         *place, strand = site[1:5] if site.chrom is None else site[-4:]
         yield (*place, name[:_LONGEST_NAME], round(1000 * site.probability), strand)
 
 
-def _short(clade: str) -> str:
-    species = clade.split(",")
-    if len(species) > _NAMED_SPECIES:
-        species = [species[0], f"{len(species) - 2}_more", species[-1]]
-    return "/".join(species)
+def _short(clade: str, species: frozenset[str]) -> str:
+    names = species_in(clade, species)
+    if len(names) > _NAMED_SPECIES:
+        names = [names[0], f"{len(names) - 2}_more", names[-1]]
+    return "/".join(names)
 
 
 def _read_calls(folder: Path, model: Model, sites: Sequence[HistorySite]) -> Calls:

@@ -208,17 +208,28 @@ def ten_columns(last, middle=".\t5.0\t9.0\t7.0"):
         ten_columns(lambda n: n % 3),  # intersect -c
         ten_columns(lambda n: 600 - n % 2 * 9),  # covered bases
         ten_columns(lambda n: 300, ".\t1\t{}\t{}"),  # intersect -wo
+        "".join(f"c\t{n}000\t{n}600\tp\t0\t.\tc\t{n}900\t{n}901\t300\n" for n in "123"),  # closest
         "peak,chr,start,end\n" + "".join(f"{n},c,{n}000,{n}050\n" for n in range(1, 50)),
         "peak,chr,start,end\n" + "".join(f"{n * 71},c,{n}000,{n}200\n" for n in range(1, 50)),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_other_numbers_are_no_summits(read, text):
     assert {peak.summit for peak in read(text)} == {None}
 
 
+def test_summits_stay_when_bedtools_adds_an_interval_within_the_peak(read):
+    text = "c\t1000\t1600\tp\t0\t.\t5.0\t9.0\t7.0\t280\tc\t1100\t1500\t400\n"
+    assert [peak.summit for peak in read(text)] == [280]
+
+
+def test_counts_that_often_pass_the_peaks_widths_are_doubted(read):
+    with pytest.raises(PhylomotifError, match="column 10 may hold summits"):
+        read(ten_columns(lambda n: 300 if n % 5 else 900))
+
+
 def test_doubtful_summits_need_a_word_or_the_files_name(tmp_path):
-    path = written(tmp_path / "counted.bed", text := ten_columns(lambda n: 90 + n))
+    path = written(tmp_path / "a.narrowPeak.counted.bed", text := ten_columns(lambda n: 90 + n))
     with pytest.raises(PhylomotifError, match=r"column 10 may hold summits.*summit_column="):
         read_peaks(path)
     assert read_peaks(path, "10").regions[0].summit == 91

@@ -41,7 +41,9 @@ GENCODE = [
     'exon 1001 1100 + gene_id "G.1"; transcript_id "ENST00000000001.2";',
     'transcript 3001 9000 + gene_id "G.1"; transcript_id "T2"; tag "a"; tag "Ensembl_canonical";',
     'transcript 5001 9000 + gene_id "G.1"; transcript_id "T3"; tag "MANE_Plus_Clinical";',
+    'transcript 6001 9000 + gene_id "G.1"; transcript_id "T4"; transcript_name "Ann-204";',
 ]
+MAIZE = ["gene 1001 9000 + ID=Zm1", "mRNA 3001 9000 + ID=T2;Parent=Zm1;canonical_transcript=1"]
 NCBI = [
     "gene 1001 9000 - ID=gene-Ann;Dbxref=GeneID:77,MIM:88;Name=Ann;gene_synonym=Old,Bob",
     "mRNA 1001 9000 - ID=rna-NM_1.3;Parent=gene-Ann;Name=NM_1.3",
@@ -86,6 +88,8 @@ UCSC = [
     [
         (GENCODE, {"Ann": 2500, "HGNC:5": 2500, "ENST00000000001": 500, "T3": 4500}),
         (NCBI, {"Ann": 7000, "77": 7000, "old": 7000, "NM_1": 9000, "Bob": 19_500, "b2": 19_500}),
+        (GENCODE, {"Ann-204": 5500}),
+        (MAIZE, {"Zm1": 2500}),
         (NCBI, {"88": None, "NR_3.1": 19_500}),
         (NCBI_GTF, {"Ann": 500, "77": 500, "Two": 500, "88": None}),
         (ARAPORT, {"Ann": 500, "22": None}),

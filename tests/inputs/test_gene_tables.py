@@ -57,6 +57,7 @@ TABLES = {
     "a regulator": "regulator~regulated\nDi~Ann\nDi~Bob\nDi~Cy",
     "times": "gene~0~10~20\nAnn~5~6~7\nBob~8~9~10\nCy~11~12~13",
     "two names": "E0~Ann\nE2~Bob\nE3~Cy",
+    "Entrez with one missing, by pandas": "~entrez\n7~1.0\n8~3.0\n9~4.0",
     "a header in a comment": "#other~gene\nDi~Ann\nG8~Bob\nG9~Cy",
 }
 
@@ -69,10 +70,30 @@ def test_the_column_of_genes_is_told_by_its_cells(source, kind, separator):
 
 
 @pytest.mark.parametrize(
-    "text", ["Ann, Bob,\nCy", "Ann Bob\nCy", "Ann\nBob;Cy", "1, 3,\n4", "Ann\tBob\tCy", "1\n3\n4"]
-)
+    "text",
+    [
+        "Ann, Bob,\nCy", "Ann Bob\nCy", "Ann\nBob;Cy", "1, 3,\n4", "Ann\tBob\tCy", "1\n3\n4",
+        "['Ann', 'Bob', 'Cy']", 'c("Ann", "Bob",\n"Cy")', '[1] "Ann" "Bob"\n[3] "Cy"',
+        '[\n "Ann",\n "Bob",\n "Cy"\n]',
+    ],
+)  # fmt: skip
 def test_names_may_fill_their_lines(source, text):
-    assert numbers(pm.read_alignments(source(text))) == [0, 2, 3]
+    found = pm.read_alignments(source(text))
+    assert (numbers(found), found.dropped) == ([0, 2, 3], ())
+
+
+def test_entrez_numbers_may_fill_lines_of_one_length(source):
+    assert numbers(pm.read_alignments(source("1, 3,\n4, 5"))) == [0, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0,1\nAnn,Bob\nDi,Cy", "t,B,NK\nAnn,Bob,G7\nDi,Cy,G8", ",V1\n7,1\n12,3\n30,4"],
+    ids=["numbered clusters", "a cluster named like a gene", "row numbers and Entrez numbers"],
+)
+def test_titles_that_say_nothing_leave_the_choice_to_the_user(source, text):
+    with pytest.raises(PhylomotifError, match="several columns"):
+        pm.read_alignments(source(text))
 
 
 @pytest.mark.parametrize("separator", "\t,")
@@ -119,7 +140,7 @@ UNCHANGED = [*range(10), *range(16, 58)]
         ("log2FoldChange", "padj"), ("logFC", "FDR"), ("logFC", "adj.P.Val"), ("b", "qval"),
         ("avg_log2FC", "p_val_adj"), ("logfoldchanges", "pvals_adj"),
         ("log2(fold_change)", "q_value"), ("heat.log2FC", "heat.padj"),
-        ("Log2 fold change", "Adjusted p-value"),
+        ("Log2 fold change", "Adjusted p-value"), ("log2FoldChange", "svalue"),
     ],
 )  # fmt: skip
 def test_a_whole_table_gives_the_changed_genes_against_the_tested(source, titles, caplog):
@@ -152,6 +173,20 @@ def test_a_filtered_table_and_a_control_are_used_whole(source, tmp_path):
     path = written(tmp_path / "all.csv", results().to_csv())
     for given in (path, results()):
         assert numbers(read_with_control(source(["E0"]), given).control) == [*range(1, 59)]
+
+
+def test_adjusted_p_values_without_a_title_are_told_by_their_cells(source):
+    raw = np.append([1e-6, 1e-5, 0.04], np.linspace(0.1, 1, 56))
+    frame = results().assign(raw=raw, adjusted=false_discovery_control(raw)).drop(columns="padj")
+    found, control = read_with_control(source(frame.to_csv(sep="\t", header=False)))
+    assert (numbers(found), numbers(control)) == ([0, 1], [*range(2, 59)])
+    shares = frame.assign(adjusted=np.random.default_rng(0).uniform(raw, 1))
+    assert len(pm.read_alignments(source(shares.to_csv(header=False)))) == 59
+
+
+def test_a_row_of_units_does_not_hide_the_titles(source):
+    text = results().to_csv().replace("\n", "\n,log2,-\n", 1)
+    assert numbers(pm.read_alignments(source(text))) == [*range(10, 16)]
 
 
 def test_raw_p_values_of_a_whole_table_are_adjusted(source):
@@ -197,7 +232,8 @@ def test_a_workbook_is_read_as_its_table(source, tmp_path):
         ["Ann", "Bob"], {"Bob", "Ann"}, pd.Series([1, 3]), pd.Index(["E0", "E2"]),
         pd.DataFrame({"n": [7, 8], "gene": ["Ann", "Bob"]}, index=[30, 40]),
         pd.DataFrame({"n": [7, 8]}, index=pd.Index([1, 3], name="entrez")),
-        pd.DataFrame([["Ann"], ["Bob"]]),
+        pd.DataFrame([["Ann"], ["Bob"]]), pd.DataFrame({"logFC": [0.5, 1.5]}, index=[1, 3]),
+        pd.Series([0.5, 1.5], index=["Ann", "Bob"]),
     ],
 )  # fmt: skip
 def test_genes_may_be_in_memory(source, given):

@@ -16,10 +16,14 @@ _GTF_TRANSCRIPT = re.compile(r'transcript_id(?<!\wtranscript_id) +"*([^";\n]*)')
 _GFF_ID, _GFF_PARENT, _GFF_NAME = (
     re.compile(rf'{key}=(?<!\w{key}=)([^;"\n]*)') for key in ("ID", "Parent", "Name")
 )
+_GTF_NAME = re.compile(r'transcript_name +"*([^";\n]*)')
 _GENE_ROW = re.compile(r"(\w+_|pseudo)?gene", re.IGNORECASE)
 _TRANSCRIPT_ROW = re.compile(r"\w*(rna|transcript|gene_segment)", re.IGNORECASE)
 _SEQUENCE_ROWS = ("region", "chromosome", "contig", "supercontig", "scaffold", "plasmid")
-_CANONICAL = ("MANE_Select", "MANE Select", "Ensembl_canonical", "RefSeq Select")  # best first
+# Tags, the best first.
+_CANONICAL = (
+    "MANE_Select", "MANE Select", "Ensembl_canonical", "RefSeq Select", "canonical_transcript=1",
+)  # fmt: skip
 _COPIES_APART = 10_000  # bases between transcripts of one identifier, from which they are two genes
 _REMEDY = "Give --annotation a GTF or GFF3 file, with its nine columns separated by tabs."
 
@@ -164,7 +168,7 @@ def _add_transcript(locus: _Locus, one: _Feature) -> _Feature:
     if known is None or one.is_whole > known.is_whole:
         locus.transcripts[key] = known = one
         one.rank = next((n for n, tag in enumerate(_CANONICAL) if tag in one.text), one.rank)
-        one.other_name = _found(_GFF_NAME, one.text)
+        one.other_name = _found(_GFF_NAME, one.text) or _found(_GTF_NAME, one.text)
         if locus.rows and "gene_name" in locus.rows[0].text:
             one.text = ""  # a large annotation's would take most of the memory
     elif one.is_whole == known.is_whole:

@@ -18,6 +18,7 @@ from phylomotif.formats.cells import (
     table_separator,
 )
 from phylomotif.formats.sheets import AnyTable, table_lines
+from phylomotif.notes import note
 
 Lookup = Callable[[str], Sequence[Hashable]]
 """The genes that have a name."""
@@ -27,6 +28,8 @@ _GENE_TITLE = re.compile(
     r"x|((gene|symbol|name|id|identifier|entrez|ensembl|hgnc|mgi|ncbi|refseq|external|official"
     r"|stable|short|version|locus|tag|systematic|standard|orf|target|transcript|feature)s?)+"
 )
+# What R and Python print around a list.
+_PRINTED = re.compile(r"""^(c\(|\[\d+\] |\[|\]$)|(?<=["'])[])]$""")
 _HEAD, _SAMPLE = 10, 2000  # rows, among which the header is; and by which columns are judged
 
 
@@ -84,10 +87,12 @@ def read_gene_table(table: AnyTable, lookup: Lookup, asked: str | None = None) -
     best = _best(columns)
     if not (rivals := [one for one in columns if one is best or _is_another_list(one, best)])[1:]:
         return found._replace(column=best.number)
-    is_ragged = len(set(map(len, rows))) > 1
-    if best.is_numeric and header:  # the other numbers are counts
+    # The other numbers are counts, unless they may be a list with its row numbers.
+    if best.is_numeric and header and (best.is_titled or found.width > 2):
         return found._replace(column=best.number)
-    if not header and separator != "\t" and (is_ragged or not best.is_numeric):
+    is_typed = len(set(map(len, rows))) > 1 or any(", " in t or t[-1] == "," for t in lines)
+    if not header and separator != "\t" and (is_typed or not best.is_numeric):
+        note("The names on all lines are taken as one list. --gene-column takes one column.")
         return _pooled(rows, lookup)
     titles = (column_title(found.header, one.number) for one in rivals)
     raise PhylomotifError(
@@ -102,7 +107,7 @@ def _lines(table: AnyTable) -> tuple[list[str], str]:
     for _, text in table_lines(table):
         if text.lower().startswith(("#", '"#', "sep=")) and not text.startswith("#N/A"):
             remark = remark if lines else text.lstrip("# ")
-        elif text.strip(',;" \t'):
+        elif (text := _PRINTED.sub("", text)).strip(',;" \t'):
             lines.append(text)
             limits.GENES.check(len(lines))
     return lines, remark
@@ -117,30 +122,41 @@ def _trimmed(row: list[str]) -> Row:
 def _pooled(rows: Sequence[Row], lookup: Lookup) -> GeneTable:
     cells = (text for row in rows for text in row)
     parts = ([text] if lookup(text) else re.split(r"[\s,;]+", text) for text in cells)
-    return GeneTable((), [[name] for names in parts for name in names if name])
+    return GeneTable((), [[name] for names in parts for text in names if (name := _bare(text))])
+
+
+def _bare(text: str) -> str:
+    return text[1:-1] if text[:1] == text[-1:] == "'" else text
 
 
 def _split_header(rows: list[Row], lookup: Lookup) -> tuple[Row, list[Row]]:
-    """The last title above the first gene. A first row that may be a name is kept, and reported."""
+    """The fullest row of titles. A first row that may be a name is kept, and reported."""
     first = 0
     for number, row in enumerate(rows[:_HEAD]):
         if _is_header(row, rows[number + 1 : number + 1 + _HEAD], lookup):
             first = number + 1
         elif any(map(lookup, row)) or any(map(is_numeric, row[1:])):
             break
-    return rows[first - 1] if first else (), rows[first:]
+    width = max(map(len, rows[first : first + _HEAD]), default=0)
+    titles = [*rows[:first][-1:], *(row for row in rows[:first] if len(row) <= width)]
+    header = max(titles, key=lambda row: sum(text not in NO_NAME for text in row), default=())
+    return header, rows[first:]
 
 
 def _is_header(row: Row, below: Sequence[Row], lookup: Lookup) -> bool:
     if _heads_numbers(row, below) and not lookup(row[0]):  # limma's t and B are genes too
         return True
-    if any(lookup(text) for text in row if not is_numeric(text)):
+    known = sum(bool(lookup(text)) for text in row if not is_numeric(text))
+    is_of_one_kind = len(row) > 1 and len(set(map(is_numeric, row))) == 1
+    if is_of_one_kind and 2 * known < len(row) and below and _differ(below, lookup):
+        return True  # clusters may be numbered, or named like a gene
+    if known:
         return False
     for at, text in enumerate(row):
         is_title = _is_gene_title(text) or not (at or text)  # R and pandas leave the first empty
         if is_title and not any(cell(other, at) == text for other in below):
             return True
-    return len(row) > 1 and not any(map(is_numeric, row)) and bool(below) and _differ(below, lookup)
+    return False
 
 
 def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:

@@ -195,11 +195,14 @@ def _bed(rows: Sequence[Row]) -> PeakColumns:
         return replace(bed, strengths=(12, 4)) if len(rows[0]) >= 15 else bed  # gappedPeak
     if _most(rows, _has_thick_part) or _most(rows, _has_second_interval):
         return bed
-    # IDR adds two scores and then each replicate's interval, which after broadPeak is 12 and 13.
-    has_summit = _most(
-        rows, lambda row: whole_number(cell(row, 9)) is not None and not _ascend(row, 1, 11, 12, 2)
-    )
+    has_summit = _most(rows, _may_have_summit)
     return replace(bed, strengths=(6, 4), summit=9 if has_summit else None)
+
+
+def _may_have_summit(row: Row) -> bool:
+    """After broadPeak, IDR adds two scores and then each replicate's interval."""
+    is_broad = _ascend(row, 1, 11, 12, 2) and cell(row, 10) != row[0]
+    return whole_number(cell(row, 9)) is not None and not is_broad
 
 
 def _has_blocks(row: Row) -> bool:
@@ -214,8 +217,9 @@ def _has_thick_part(row: Row) -> bool:
 
 
 def _has_second_interval(row: Row) -> bool:
-    """bedtools writes what a peak overlaps after it."""
-    return row[6:7] == row[:1] and _ascend(row, 7, 8) and _ascend(row, 7, 2) and _ascend(row, 1, 8)
+    """bedtools writes what a peak overlaps, or is closest to, after it."""
+    overlaps = _ascend(row, 7, 2) and _ascend(row, 1, 8)
+    return row[6:7] == row[:1] and _ascend(row, 7, 8) and (overlaps or not is_numeric(row[0]))
 
 
 def _find(keys: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -37,14 +37,17 @@ from phylomotif.formats.peak_columns import (
 )
 from phylomotif.formats.sheets import AnyTable, file_of, table_lines
 from phylomotif.formats.statistics_columns import asked_strengths, strengths
+from phylomotif.formats.text import COMPRESSED
 from phylomotif.notes import note
 
 _Line = tuple[int, str]
 _NOT_DATA = re.compile(r"\"?(#|(track|browser)(\s|\"|$)|sep=.$)|[\s,;\"]*$", re.IGNORECASE)
 _GROUPED_REGION = re.compile(r":(\d{1,3}(,\d{3})+-\d{1,3}(,\d{3})+|\d{1,3}-\d{1,2},\d{3})\b")
+_NARROW_PEAK = re.compile(rf"\.narrowPeak({COMPRESSED})?$", re.IGNORECASE)
 _SAMPLE = 200  # rows, from which the columns are told
 NO_SUMMIT = "none"
 _EDGE, _OFF_CENTRE = 0.1, 0.25  # of a peak's width. Real summits lie all about the middles
+_MOST_OUTSIDE = 0.1  # of the rows: real summits lie in their peaks, unless those were trimmed
 _LARGEST = 10**12
 _REMEDY = "Give BED or narrowPeak, or a table with columns named chrom, start and end."
 
@@ -128,7 +131,7 @@ def _with_summits(
     places = summit_places(columns, rows)
     if columns.summit is None or not places or "summit" in cell(header, columns.summit).lower():
         return columns
-    if "narrowpeak" in name.lower() and width == 10:
+    if _NARROW_PEAK.search(name) and width == 10:
         return columns
     title, off_centre = column_title(header, columns.summit), abs(median(places) - 0.5)
     cells = [cell(row, columns.summit) for row in rows]
@@ -139,7 +142,7 @@ def _with_summits(
         note(f"In {name}, {title} holds no summits, going by its values. See --summit-column.")
         return replace(columns, summit=None)
     outside = sum(not 0 <= place <= 1 for place in places) / len(places)
-    if len(places) >= 10 and (off_centre > _OFF_CENTRE or outside > _OFF_CENTRE):
+    if len(places) >= 10 and (off_centre > _OFF_CENTRE or outside > _MOST_OUTSIDE):
         raise PhylomotifError(
             f"{title} may hold summits, but its values do not lie about the peaks' middles",
             f"Give --summit-column {columns.summit + 1} if it does, or else none.",

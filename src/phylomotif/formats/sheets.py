@@ -23,6 +23,8 @@ class MemoryTable:
             problem = f"a {type(given).__name__} holds no peaks or genes"
             raise PhylomotifError(problem, "Give a path, a data frame or a list of names.")
         given = sorted(given) if isinstance(given, set | frozenset) else given
+        if hasattr(given, "to_frame") and getattr(given.dtype, "kind", "") == "f":
+            given = given.to_frame()  # a series of scores, by gene
         rows = _frame_rows(given) if is_frame(given) else map(_as_row, given)
         self.lines = tuple(map(_line, rows))
 
@@ -93,7 +95,8 @@ def _frame_rows(frame: Any) -> Iterator[Iterable[object]]:
         yield frame.columns
         yield from zip(*(frame[name] for name in frame.columns), strict=True)
         return
-    if any(frame.index.names) or frame.index.dtype.kind not in "iu":  # more than row numbers
+    has_row_numbers = frame.index.dtype.kind in "iu" and not any(frame.index.names)
+    if not has_row_numbers or all(kind.kind == "f" for kind in frame.dtypes):  # or Entrez numbers
         frame = frame.rename_axis([name or "" for name in frame.index.names])
         frame = frame.reset_index(allow_duplicates=True)
     if frame.columns.dtype.kind not in "iu":  # or else it was read without a header

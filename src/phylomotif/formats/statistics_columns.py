@@ -10,7 +10,9 @@ from phylomotif.formats.cells import Row, cell, column_key, column_title, number
 # Of titles as `column_key` spells them.
 _P = r"p(?:val(?:ue)?s?)?"
 _ADJUSTED = r"(?:adj(?:ust(?:ed)?)?|corr(?:ected)?|fdr|bh)"
-ADJUSTED_P = re.compile(rf"{_P}{_ADJUSTED}|{_ADJUSTED}{_P}|fdr|q(?:val(?:ue)?s?)?")
+ADJUSTED_P = re.compile(
+    rf"{_P}{_ADJUSTED}|{_ADJUSTED}{_P}|fdr|falsediscoveryrate|q(?:val(?:ue)?s?)?|svalue"
+)
 RAW_P = re.compile(_P)
 FOLD_CHANGE = re.compile(r"(?:avg)?(?:log2?|l2?)?(?:foldchanges?|fc)|log2?ratio|avgdiff|b|beta")
 

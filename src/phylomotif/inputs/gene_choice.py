@@ -1,6 +1,7 @@
 """Which rows of a table of genes are the list: of a whole experiment, those that changed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -113,6 +114,7 @@ def _tests(table: GeneTable, source: Source) -> _Tests | None:
     else:
         adjusted = _with_p_values(table, titled(header, ADJUSTED_P))
         raw = _with_p_values(table, titled(header, RAW_P))
+        adjusted = adjusted or ([] if raw else _adjusted_by_their_cells(table))
     if not (offered := adjusted or raw):
         if source.padj_column or source.padj not in (None, 1):
             problem = f"no column of p-values is found (the table has {listing(header, 20)})"
@@ -145,6 +147,20 @@ def _with_p_values(table: GeneTable, columns: Sequence[int]) -> list[_Tests]:
         for column in columns
         if (values := p_values(table.cells(column)))
     ]
+
+
+def _adjusted_by_their_cells(table: GeneTable) -> list[_Tests]:
+    """Galaxy writes no titles. Adjusting raises the p-values beside them, and keeps their order."""
+    head = table._replace(rows=table.rows[:_FEW_ROWS])
+    columns = [one.column for one in _with_p_values(head, range(table.width))]
+    found = []
+    for raw, adjusted in pairwise(_with_p_values(table, columns)):
+        pairs = np.stack([adjusted.adjusted, raw.adjusted])
+        pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+        high, low = pairs[:, np.lexsort(pairs)]
+        is_raised = (high >= low).all() and (high > low).any() and (np.diff(high) >= 0).all()
+        found += [adjusted] * bool(is_raised and len(np.unique(low)) >= _FEW_ROWS)
+    return found
 
 
 def _folds(table: GeneTable, tests: _Tests | None) -> Floats:

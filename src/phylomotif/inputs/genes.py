@@ -17,8 +17,8 @@ from phylomotif.formats.gene_names import without_prefix
 from phylomotif.results.genes import NearestGene
 
 _VERSION = re.compile(r"\.\d+$")
-# Elsewhere .8 and .9 are two genes.
-_VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+", re.IGNORECASE)
+# Elsewhere .8 and .9 are two genes. pandas ends whole numbers in .0 if some are missing.
+_VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)\.\d+|\d+\.0", re.IGNORECASE)
 _JOINED = re.compile(r"\||(?<=\d{11})[_:]")  # two names of one gene
 _SEVERAL = re.compile(r"\s*(?:///|[,;])\s*")  # as for a probe that fits several
 _SECOND_COPY = re.compile(

@@ -143,6 +143,12 @@ def test_no_control_overlaps_the_input_across_the_origin(source):
         assert [region.name for region in control.regions] == ["c"]
 
 
+def test_a_gene_without_a_promoter_is_not_offered_as_a_control(source):
+    rows = ["gene 901 2000 + ID=a", "gene 1501 3000 + ID=inside", "gene 9001 9900 + ID=c"]
+    control = read_with_control(source("c", *rows, stop_at_genes=True)).control
+    assert ([region.name for region in control.regions], control.dropped) == (["a"], ())
+
+
 def test_promoters_may_stop_at_the_next_gene(source):
     rows = [
         "gene 101 900 + ID=a", "gene 1101 2000 + ID=b", "gene 1997 3000 + ID=inside",

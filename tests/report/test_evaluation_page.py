@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -47,8 +48,11 @@ def test_orders_on_several_data_sets(run, data, tmp_path):
 )
 def test_only_a_protocol_is_judged_by_the_papers_classifier(run, data, tmp_path, protocol, measure):
     setting = ("--model", "reference", "--order", 2, *protocol)
-    run("evaluate", data[0], *setting, *QUICK, "--repeats", 1, "-o", tmp_path)
+    said = run("evaluate", data[0], *setting, *QUICK, "--repeats", 1, "-o", tmp_path).stderr
     row = best(tmp_path, "positives")
     assert abs(row.auroc - row.motif_auroc) > 0.001
     assert f"has an AUROC of {getattr(row, measure):.3f}" in words(tmp_path)
+    assert re.search(
+        rf"^Setting +AUROC .*\n\D+2?\W+{getattr(row, measure):.3f}", said, re.MULTILINE
+    )
     assert "±" not in words(tmp_path)

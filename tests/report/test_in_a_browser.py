@@ -202,7 +202,7 @@ def test_a_gene_is_found_with_its_site_counted_from_its_start(visit, request, ex
     table.locator("input").fill(symbol.lower())
     assert symbol in cells(table, 2)
     table.locator("input").fill("no such")
-    assert table.locator("output").inner_text() == "No such gene here."
+    assert table.locator("output").inner_text().startswith("No such gene here.")
     drawn = labels(next(folder.glob("figures/*.positions.svg")))
     assert "Distance from the gene's start (bp)" in drawn
     assert "No control was used" not in page.inner_text("main")
@@ -264,17 +264,21 @@ def test_evaluate_first_says_whether_the_other_species_help(
 
 def test_the_busiest_branches_are_numbered_each_on_its_own_line(visit, traced):
     page, result = visit(traced), pm.load(traced)
-    nodes = busiest(result.branches)
+    nodes, tree = busiest(result.branches), result.model.background.topology
     events = [branch.gains + branch.losses for branch in result.branches]
     assert [events[node] for node in nodes] == sorted(events, reverse=True)[:10]
     rows = page.locator(".busiest tr").all()[1:]
     for number, (row, node) in enumerate(zip(rows, nodes, strict=True), 1):
-        assert row.inner_text().startswith(f"{number}\t{result.branches[node].clade.split(',')[0]}")
+        assert row.inner_text().startswith(f"{number}\t")
+        ends = re.findall(r"species\d+", row.inner_text().split("on the way")[0])
+        assert min(set.intersection(*(set(tree.lineage(name)) for name in ends))) == node
+        assert ("on the way to species0" in row.inner_text()) == (
+            node in tree.lineage("species0")[1:]
+        )
 
     page.set_content((traced / f"figures/{FIRST}.branches.svg").read_text().split('.dtd">')[1])
     boxes = {text.text_content(): text.bounding_box() for text in page.locator("text").all()}
     middles = {name: box["y"] + box["height"] / 2 for name, box in boxes.items()}
-    tree = result.model.background.topology
 
     def level(node):
         below = [level(child) for child in tree.children[node]]

@@ -82,20 +82,23 @@ def command(sources: Sequence["pm.Source"], **options: Any) -> None:
 
 
 def _closing_lines(evaluation: "pm.EvaluationResult") -> list[str]:
-    from phylomotif.results.verdict import species_verdict
+    from phylomotif.results.verdict import judge_of, species_verdict
 
-    def estimate(mean: float, error: float | None) -> str:
+    def estimate(row: object, measure: str) -> str:
+        mean, error = getattr(row, measure), getattr(row, f"{measure}_se")
         return f"{mean:.3f}" + ("" if error is None else f" ± {error:.3f}")
 
     count = len(evaluation.datasets)
     first = "Setting" if count == 1 else f"Mean of {count} data sets"
-    table = [(first, "Log likelihood", "AUROC", "Motif alone", "Motif" * (count == 1))]
+    judge = judge_of(evaluation)
+    other, title = ("", "Papers' classifier") if judge else ("motif_", "Motif alone")
+    table = [(first, "AUROC", title, "Log likelihood", "Motif" * (count == 1))]
     table += [
         (
             row.setting,
+            estimate(row, f"{judge}auroc"),
+            estimate(row, f"{other}auroc"),
             f"{row.log_likelihood:,.0f}",
-            estimate(row.auroc, row.auroc_se),
-            estimate(row.motif_auroc, row.motif_auroc_se),
             row.consensus,
         )
         for row in evaluation.overall

@@ -91,7 +91,8 @@ class Promoters:
         drawn = in_proportion(wanted, [genes[s.gene].names.biotype for s in others], most, seed)
         others = [others[index] for index in drawn]
         names = distinct_names(genes[start.gene].name for start in others)
-        return list(map(Region, names, map(self._locus, others)))
+        loci = zip(names, map(self._locus, others), strict=True)
+        return [Region(name, locus) for name, locus in loci if locus.start < locus.end]
 
     def _starts(self, names: Sequence[str], only_sure: bool = False) -> list[Start]:
         found = map(self.genes.named, names)

@@ -6,7 +6,6 @@ from itertools import compress, islice, zip_longest
 from operator import attrgetter
 
 from phylomotif.arrays import grouped
-from phylomotif.errors import listing
 from phylomotif.parallel import Progress
 from phylomotif.plots import history as plots
 from phylomotif.plots.alignments import SiteBlock, alignments_figure
@@ -59,11 +58,15 @@ def history_report(history: History, progress: Progress, figures: int) -> Page:
             "branches": _LISTED_BRANCHES,
         },
         named=partial(_named, history),
+        species_in=species_in,
     )
 
 
 def _named(history: History, clade: str) -> str:
-    return listing(species_in(clade, history.model.background.species), 3)
+    """A clade is listed in the tree's order, so its two ends tell it from those within it."""
+    first, *others = species_in(clade, history.model.background.species)
+    size = f" ({len(others) + 1} species)" * (len(others) > 1)
+    return f"the ancestor of {first} and {others[-1]}{size}" if others else first
 
 
 def _figures(page: Page, history: History, motif: str) -> dict[str, object]:

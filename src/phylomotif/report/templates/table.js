@@ -30,7 +30,7 @@ function build(holder) {
     body.replaceChildren(...found.slice(0, limit).map(line));
     more.hidden = found.length <= limit;
     count.textContent = found.length ? `${number(body.rows.length)} of ${number(found.length)}`
-      : total > rows.length ? `None among these ${number(rows.length)}; look in ${file}.` : `No such ${noun} here.`;
+      : total > rows.length ? `None among these ${number(rows.length)}; look in ${file}.` : `No such ${noun} here. It may have no site, or have been left out (see the end of this page).`;
   }
 
   holder.querySelectorAll("th").forEach((header, column, headers) => header.firstChild.onclick = () => {

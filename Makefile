@@ -2,7 +2,7 @@ PYTHON ?= python3
 # These reach every kernel, and run a second time with bounds checking.
 KERNEL_TESTS = tests/enrichment/test_weighing.py tests/likelihood tests/fitting/test_em.py tests/discovery tests/scanning tests/formats/test_maf.py
 
-.PHONY: demo test benchmark
+.PHONY: demo test benchmark pictures
 
 demo: .venv-demo/installed
 	rm -rf demo
@@ -20,6 +20,9 @@ test: .venv/installed
 
 benchmark: .venv/installed
 	set -e; for name in iterations runs speed load maf genomes scanning accuracy significance enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
+
+pictures: .venv/installed
+	.venv/bin/python docs/guide/pictures.py
 
 .venv/installed: EXTRAS = [dev]
 

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import matplotlib
@@ -23,7 +25,7 @@ from phylomotif.results.enrichment import EnrichedMotif
 from phylomotif.results.gene_hits import GeneHit
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 
 
@@ -66,6 +68,30 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     assert Path("result/report.html").exists()
 
 
+def test_the_snakefile_uses_real_options():
+    shells = re.findall(r'"phylomotif (\w+)(.*?)2> ', page("guide/snakemake.md"), re.DOTALL)
+    assert [command for command, _ in shells] == ["discover", "enrich", "scan"]
+    for command, words in shells:
+        assert set(re.findall(r" (--?[a-z-]+)", words)) <= options_of(command)
+
+
+def test_the_snakefile_runs_and_runs_again(run, tmp_path, monkeypatch):
+    snakemake = shutil.which("snakemake") or pytest.skip("Snakemake is not installed")
+    run("simulate", "--example", "--positives", 40, "-o", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    run("export", "true_model.json", "-o", "known.meme")
+    Path("peaks").mkdir()
+    shutil.copy("peaks.narrowPeak", "peaks/day 1.narrowPeak")
+    Path("Snakefile").write_text(blocks(page("guide/snakemake.md"), "python")[0])
+    subprocess.run([snakemake, "--cores", "1"], check=True)
+    (notes := Path("results/day 1/discover/notes.txt")).write_text("mine")
+    subprocess.run([snakemake, "--cores", "1", "--forceall"], check=True)
+    assert load("results/day 1/enrich").leaders
+    assert "motif1" in Path("results/day 1/sites.bed").read_text()
+    assert sorted(Path("results").rglob("*.kept*")) == []
+    assert notes.read_text() == "mine"
+
+
 @each_page
 def test_commands_that_need_other_data_use_real_options(path):
     for command, *words in commands(path.read_text(encoding="utf-8")):
@@ -74,8 +100,20 @@ def test_commands_that_need_other_data_use_real_options(path):
 
 @each_page
 def test_links_lead_somewhere(path):
-    for target in re.findall(r"\]\((?!https:)([^)#]+)", path.read_text(encoding="utf-8")):
-        assert (path.parent / target).exists(), target
+    links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8"))
+    for name, heading in links:
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [path.name for path in PAGES if f"{path.relative_to(ROOT)})" not in readme] == [
+        "README.md"
+    ]
 
 
 def test_every_command_and_option_of_discover_is_described():

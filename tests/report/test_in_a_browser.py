@@ -1,11 +1,13 @@
 """The four pages as a reader uses them, in a wide window and a narrow one."""
 
 import re
+import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from made_up import AWKWARD, made_up_discovery, random_tree
 from matplotlib import pyplot
@@ -206,6 +208,16 @@ def test_a_gene_is_found_with_its_site_counted_from_its_start(visit, request, ex
     drawn = labels(next(folder.glob("figures/*.positions.svg")))
     assert "Distance from the gene's start (bp)" in drawn
     assert "No control was used" not in page.inner_text("main")
+
+
+@pytest.mark.parametrize("result", ["promoters", "enriched_promoters"])
+def test_tables_without_the_later_columns_still_give_a_page(request, result, tmp_path):
+    folder = shutil.copytree(request.getfixturevalue(result), tmp_path / "earlier")
+    for name, column in {"regions.tsv": "chrom_strand", "known.tsv": "family"}.items():
+        if (file := folder / name).exists():
+            table = pd.read_csv(file, sep="\t", dtype=str).drop(columns=column)
+            table.to_csv(file, sep="\t", index=False)
+    assert "genes with a site" in pm.redraw(folder, figures=0).read_text()
 
 
 def test_the_genes_are_sorted_by_any_column(visit, promoters):

@@ -1,6 +1,6 @@
 """UCSC's 2bit: four bases a byte, with lists of the runs of N and of lower case.
 
-The libraries for it read version 0 alone. Large genomes need version 1, with its 64-bit offsets.
+py2bit reads no big-endian file, and lacks wheels for some platforms.
 """
 
 from pathlib import Path

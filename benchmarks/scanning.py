@@ -93,6 +93,13 @@ def calibration(data):
     ratios = [row.sites / row.windows / 1e-3 for row in result.motifs]
     print(f"  single motifs at 0.001: {min(ratios):.2f} to {max(ratios):.2f}")
 
+    shuffled_motifs = [
+        replace(one, matrix=random.permutation(one.matrix))
+        for one in read_motifs(data / "jaspar/core-fungi.jaspar")[::4]
+    ]
+    promoters = replace(yeast.source, peaks=yeast.folder / "intergenic.bed")
+    count_hits("Yeast promoters, shuffled motifs", scan(shuffled_motifs, promoters, p_value=1e-3))
+
     background, alignments, groups = many_species(data, 3_000, random)
     result = scan(
         model_of(background, read_motifs(data / "jaspar/human.jaspar")),

@@ -15,6 +15,7 @@ from saved import written
 from phylomotif import limits
 from phylomotif.alphabet import reverse_complement
 from phylomotif.commands.scan import scan
+from phylomotif.formats.meme import write_meme
 from phylomotif.formats.model_file import read_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.inputs import scan_input
@@ -210,7 +211,8 @@ def test_a_models_p_values_hold_on_sequence_unlike_its_own(example):
     found, kept = (scan(model, regions, p_value=3e-3, refit_flank=x) for x in (None, False))
     assert "fitted anew" in found.notes[-1]
     assert len(found.sites) == pytest.approx(found.motifs[0].expected, rel=0.2)
-    assert len(kept.sites) != pytest.approx(kept.motifs[0].expected, rel=0.5)
+    assert found.model.background.composition == pytest.approx(rich, abs=0.01)
+    assert kept.model.background is model.background
 
 
 @pytest.mark.parametrize("letters", ["CACGTG", "NNTGACRTCNNN", "GATA", "ACNNNNNNNNNNGTT"])
@@ -343,3 +345,15 @@ def test_an_export_named_gz_is_compressed(example, run, tmp_path, suffix):
     for path in (plain, packed):
         run("export", example / "abc.jaspar", "-o", path)
     assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()
+
+
+def test_the_message_stays_short_for_a_collection(example, run, tmp_path):
+    (true,) = read_model(example / "true_model.json").motifs
+    random = np.random.default_rng(1)
+    others = [KnownMotif(f"other{n}", "", random.permutation(true.matrix)) for n in range(14)]
+    write_meme(tmp_path / "all.meme", [*others, true.as_known()], np.full(4, 0.25))
+    words = ("--peaks", example / "peaks.narrowPeak", "--maf", example / "genome.maf")
+    words += ("--reference", "speciesA", "--model", "reference", "-o", tmp_path / "sites.tsv")
+    listed = run("scan", tmp_path / "all.meme", *words).stderr.split("exceed chance the most:")[1]
+    assert listed.split()[0] == true.name
+    assert (listed.count("expected by chance"), "5 more motifs" in listed) == (10, True)

@@ -6,19 +6,24 @@ from itertools import product
 import numpy as np
 import pytest
 import twin
+from planted_histories import MATRIX, TREE
 from scipy.stats import binom, false_discovery_control
 from tiny import FIVE, SETTINGS, THREE, alignments_of, random_background, random_motif
 
 from phylomotif.alphabet import GAP
 from phylomotif.commands.scan import scan
+from phylomotif.commands.simulate import simulate
+from phylomotif.formats.newick import parse_tree
 from phylomotif.likelihood.scoring import background_log_likelihoods, window_scores
 from phylomotif.model.chain import reverse_complemented, stationary_joint
+from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model, Motif
 from phylomotif.scanning.convolution import score_chances
 from phylomotif.scanning.coverage import MOST_CLASSES, Coverage
 from phylomotif.scanning.draws import Sampler
 from phylomotif.scanning.null import Tail, estimate_nulls
 from phylomotif.scanning.proposals import lead_in
+from phylomotif.scanning.stretches import Stretches
 from phylomotif.simulation.sampling import Departures, sample_alignments
 from phylomotif.statistics.multiple import q_values
 from phylomotif.tree import Tree
@@ -188,11 +193,46 @@ def test_the_far_tail_against_simulated_sites(setting, order):
     alignments, sites = sample_alignments(background, motif, 10_000, 20, random)
     planted = {(site.region, site.start, site.strand) for site in sites}
     model = Model(setting, background, (motif,))  # kept, as these regions are little but sites
-    hits = scan(model, alignments, p_value=1e-5, refit_flank=False).sites
-    hits = [hit for hit in hits if (hit.region, hit.start, hit.strand) in planted]
+    hits = scan(model, alignments, p_value=1e-4, refit_flank=False).sites
+    scores = np.array([hit.score for hit in hits if (hit.region, hit.start, hit.strand) in planted])
+    # A scan would take the sites for conserved stretches of the background.
+    (tail,) = estimate_nulls(background, alignments, True, 1, [motif])[0].tails
     for level in (1e-5, 1e-6, 1e-7, 1e-9):
-        rate = sum(np.exp(-hit.score) for hit in hits if hit.p_value <= level) / len(sites)
+        rate = np.exp(-scores[tail.p_values(scores) <= level]).sum() / len(sites)
         assert rate == pytest.approx(level, rel=0.15)
+
+
+def test_stretches_are_a_distribution_over_spans():
+    random = np.random.default_rng(15)
+    background = random_background(random, "turnover", 0, THREE)
+    stretches = Stretches(background, random.dirichlet(np.ones(7)), random.random(7))
+    spans = np.array(list(product(range(4), repeat=6))).reshape(-1, 3, 2)
+    plain = background_log_likelihoods(background, alignments_of(background.species, spans))
+    ratios = stretches.ratios(spans.transpose(2, 0, 1))
+    assert ratios.std() > 0.1
+    assert ratios @ np.exp(plain) == pytest.approx(1)
+
+
+def test_hits_are_as_many_as_expected_where_conservation_comes_in_runs(monkeypatch):
+    random, tree = np.random.default_rng(16), parse_tree(TREE)
+    fast, slow = (
+        simulate(
+            tree=tree.with_lengths(tree.lengths * scale), site_probability=0, positives=1500,
+            negatives=0, length=200, seed=seed,
+        ).positives
+        for seed, scale in enumerate((2, 0.3))
+    )  # fmt: skip
+    is_slow = np.repeat(random.random(fast.column_count // 25) < 0.2, 25)
+    uneven = replace(fast, letters=np.where(is_slow, slow.letters, fast.letters))
+    motifs = [KnownMotif(str(n), "", random.permutation(MATRIX)[:9]) for n in range(4)]
+
+    def excess():
+        result = scan(motifs, uneven, p_value=1e-4, threads=1)
+        return len(result.sites) / sum(row.expected for row in result.motifs)
+
+    assert 0.7 < excess() < 1.35
+    monkeypatch.setattr(Stretches, "ratios", lambda *_: 1.0)
+    assert excess() > 1.6
 
 
 def test_many_species_with_gaps_of_their_own():

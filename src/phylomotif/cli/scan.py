@@ -9,7 +9,7 @@ from phylomotif.cli import options as shared
 from phylomotif.cli.input_options import input_options
 from phylomotif.cli.messages import say
 
-_LISTED_MOTIFS = 30
+_LISTED_MOTIFS = 10
 
 
 @shared.subcommand("scan", "Find every site of fitted or database motifs.", shared.TO_FILE)
@@ -76,12 +76,16 @@ def _site_lines(result: "pm.Scan", p_value: float | None, q_value: float) -> lis
     threshold = f"p ≤ {p_value or USUAL_P_VALUE:g}"
     threshold += "" if p_value else " or with a short motif's exact consensus"
     threshold += f", and q ≤ {q_value:g}" if q_value < 1 else ""
-    lines = [f"Sites: {total:,} at {threshold}."]
-    for row in result.motifs[:_LISTED_MOTIFS]:
+    lines, rows = [f"Sites: {total:,} at {threshold}."], list(result.motifs)
+    if len(rows) > _LISTED_MOTIFS:
+        rows.sort(key=lambda row: (row.expected - row.sites) / (row.expected + 1) ** 0.5)
+        expected = f"About {sum(row.expected for row in rows):,.0f} are expected by chance. "
+        lines.append(expected * (q_value == 1) + "The motifs that exceed chance the most:")
+    for row in rows[:_LISTED_MOTIFS]:
         chance = f"; {row.expected:,.1f} expected by chance" * (q_value == 1)
         label = f"{row.motif} {row.name}".strip()
         lines.append(f"  {label}: {row.sites:,} in {row.windows:,} windows{chance}")
-    if rest := result.motifs[_LISTED_MOTIFS:]:
+    if rest := rows[_LISTED_MOTIFS:]:
         lines.append(f"  {len(rest):,} more motifs: {sum(row.sites for row in rest):,}")
     if bare := sum(not row.sites for row in result.motifs):
         lines.append(f"Motifs with no site: {bare:,}.")

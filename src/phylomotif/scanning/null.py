@@ -1,7 +1,8 @@
 """P-values: how often a window of background, with gaps like this one's, scores at least as high.
 
 For one species it is computed (scanning/convolution.py). For more it is estimated, for each motif
-and class of gaps, by importance sampling (scanning/proposals.py).
+and class of gaps, by importance sampling (scanning/proposals.py), and allows for conserved runs
+(scanning/stretches.py).
 The strands are pooled, so equal scores have equal p-values on both.
 """
 
@@ -16,8 +17,9 @@ from phylomotif.arrays import Floats, Ints
 from phylomotif.model.parameters import Background, Motif
 from phylomotif.scanning.convolution import score_chances
 from phylomotif.scanning.coverage import Coverage, GapClass, class_numbers
-from phylomotif.scanning.draws import Sampler, other_strand
+from phylomotif.scanning.draws import Draws, Sampler, other_strand
 from phylomotif.scanning.proposals import lead_in
+from phylomotif.scanning.stretches import Stretches
 
 LEAST_P_VALUE = 1e-300
 _DRAWS, _LEAST_DRAWS = 16_000, 1_000  # for a class that has all windows, and for a rare one
@@ -35,8 +37,10 @@ class Tail(NamedTuple):
 
     @classmethod
     def of(cls, scores: Floats, chances: Floats, trusted: int = _TRUSTED_DRAWS) -> "Tail":
+        """`chances` may have a row for each of several backgrounds: the likeliest then counts."""
         order = np.argsort(scores)
-        scores, above = scores[order], np.cumsum(chances[order][::-1])[::-1]
+        above = np.atleast_2d(chances)[:, order[::-1]].cumsum(axis=1).max(axis=0)[::-1]
+        scores = scores[order]
         usable = (np.arange(len(scores)) <= len(scores) - trusted) & (above > LEAST_P_VALUE)
         usable[1:] &= scores[1:] > scores[:-1] + _TIE
         scores, logs = scores[usable], np.minimum(np.log(above[usable]), 0.0)
@@ -78,6 +82,7 @@ def estimate_nulls(
     both_strands: bool,
     seed: int,
     motifs: Sequence[Motif],
+    stretches: Stretches | None = None,
 ) -> list[Null]:
     """The `sample`, with the background's species, gives the patterns of gaps and nothing else."""
 
@@ -96,18 +101,34 @@ def estimate_nulls(
             nulls.append(Null(edges, (Tail.of(scores, chances / len(strands), trusted=1),)))
         else:
             samplers = [Sampler(*strand) for strand in strands]
-            nulls.append(Null(edges, tuple(_drawn_tails(samplers, classes, effort, seed))))
+            tails = _drawn_tails(samplers, classes, stretches, effort, seed)
+            nulls.append(Null(edges, tuple(tails)))
     return nulls
 
 
 def _drawn_tails(
-    samplers: list[Sampler], classes: list[GapClass], effort: float, seed: int
+    samplers: list[Sampler],
+    classes: list[GapClass],
+    stretches: Stretches | None,
+    effort: float,
+    seed: int,
 ) -> Iterator[Tail]:
     roots = np.sqrt([gaps.share for gaps in classes])
     counts = np.maximum(effort * roots * min(_DRAWS, _SHARED_DRAWS / roots.sum()), _LEAST_DRAWS)
     randoms = np.random.default_rng(seed).spawn(len(classes))
     for gaps, both, random in zip(classes, counts, randoms, strict=True):
         count = round(both) // len(samplers)
-        parts = [draws[:2] for one in samplers for draws in one.batches(gaps.known, count, random)]
-        scores, weights = map(np.concatenate, zip(*parts, strict=True))
-        yield Tail.of(scores, weights / len(weights))
+        batches = (draws for one in samplers for draws in one.batches(gaps.known, count, random))
+        parts = [(draws.scores, _weights(draws, stretches)) for draws in batches]
+        scores, weights = map(np.hstack, zip(*parts, strict=True))
+        yield Tail.of(scores, weights / len(scores))
+
+
+def _weights(draws: Draws, stretches: Stretches | None) -> Floats:
+    """Without the stretches, and with them. They are fitted to common columns, and can make rare
+    windows rarer than they are, so they only ever raise a p-value."""
+    if stretches is None:
+        return draws.weights
+    background = stretches.background
+    window = draws.words[lead_in(background) : len(draws.words) - background.order]
+    return np.array([draws.weights, draws.weights * stretches.ratios(window & 7)])

@@ -24,6 +24,7 @@ from phylomotif.results.hits import USUAL_P_VALUE
 from phylomotif.scanning.consensus import short_consensus
 from phylomotif.scanning.coverage import Coverage
 from phylomotif.scanning.null import Null, estimate_nulls
+from phylomotif.scanning.stretches import Stretches
 
 _TOGETHER = 16  # motifs that are calibrated in one task, unless the workers want more tasks
 # Ages are cheaper for many sites at once, so a piece is large unless the workers want more of them.
@@ -75,9 +76,14 @@ class Scanner:
         workers: Workers,
         progress: Progress,
     ) -> Self:
-        """The `sample` of the input shows which gaps its windows have."""
-        sample = sample.arranged(model.background.species)
-        task = partial(estimate_nulls, model.background, sample, model.both_strands, seed)
+        """The `sample` of the input shows which gaps its windows have, and how it is conserved."""
+        background, sample = model.background, sample.arranged(model.background.species)
+        stretches = (
+            Stretches.fitted(background, sample, seed) if len(background.rates) > 1 else None
+        )
+        task = partial(
+            estimate_nulls, background, sample, model.both_strands, seed, stretches=stretches
+        )
         # Motifs of one width share their classes of gaps.
         order = np.argsort([motif.width for motif in model.motifs], kind="stable")
         count = max(len(order) // _TOGETHER, min(len(order), 4 * workers.count))

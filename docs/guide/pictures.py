@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ PICTURES = {
     "discover": ("discover", "main", "#motif-1 .panels"),
     "genes": ("discover", "#holders-1", "#holders-1 tbody tr:nth-child(5)"),
     "enrich": ("enrich", "main", ".holders tbody tr:nth-child(3)"),
+    "footprint": ("footprint", "#region-1 figure", "#region-1 figure"),
     "history": ("history", "figure:has([alt^=Gains])", ".holders tbody tr:nth-child(5)"),
     "evaluate": ("evaluate", "main", "table"),
 }
@@ -35,6 +37,7 @@ def run_the_example(folder: Path) -> None:
     )
     found = pm.discover(genes, known=known, output=folder / "discover")
     pm.enrich(known, genes, output=folder / "enrich")
+    pm.footprint(replace(genes, upstream=150), known=known, output=folder / "footprint")
     pm.history(found, data.positives, tree=folder / "data/tree.nh", output=folder / "history")
     pm.evaluate(
         folder / "data/positives.fa", control=data.negatives, models=["turnover", "reference"],

@@ -6,6 +6,7 @@ from .commands.enrich import enrich as enrich
 from .commands.evaluate import evaluate as evaluate
 from .commands.export import export as export
 from .commands.extract import extract as extract
+from .commands.footprint import footprint as footprint
 from .commands.history import history as history
 from .commands.report import redraw as redraw
 from .commands.saving import load as load
@@ -25,6 +26,7 @@ from .model.parameters import Model as Model
 from .model.parameters import Motif as Motif
 from .report.drawing import DiscoveryResult as DiscoveryResult
 from .report.drawing import EnrichmentResult as EnrichmentResult
+from .report.drawing import FootprintResult as FootprintResult
 from .report.drawing import HistoryResult as HistoryResult
 from .results.enrichment import Enrichment as Enrichment
 from .results.evaluation import EvaluationResult as EvaluationResult

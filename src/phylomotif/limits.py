@@ -53,7 +53,9 @@ WHOLE_FILE = Limit(
 MOTIFS = Limit(50, "motifs to discover", "Lower --motifs.")
 SITES = Limit(50_000_000, "sites of one motif", "Lower --p-value.")
 TRACED_BASES = Limit(
-    100_000_000_000, "aligned bases × motifs in one history", "Choose some motifs with --motif."
+    100_000_000_000,
+    "aligned bases × motifs in one history or footprinting",
+    "Choose some motifs with --motif.",
 )
 PRESENCE = Limit(50_000_000, "sites × species in one history", "Use fewer motifs or regions.")
 TESTED_MOTIFS = Limit(20_000, "motifs to test for enrichment", "Choose some with --motif.")

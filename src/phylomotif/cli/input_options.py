@@ -1,5 +1,6 @@
 """The options that say which alignments to read, shared by every command that reads any."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,11 @@ from phylomotif.cli.options import FILE, FILE_OR_FOLDER, Decorator, choice, list
 
 if TYPE_CHECKING:
     from phylomotif.inputs.source import Source
+
+
+_REGION = re.compile(
+    r"(?P<chrom>.+):(?P<start>\d[\d,]*)(?:[-–]|\.\.)(?P<end>\d[\d,]*)(?:[:(](?P<strand>[+-])\)?)?"
+)
 
 
 def _renaming(pairs: Sequence[str]) -> dict[str, str]:
@@ -40,6 +46,20 @@ def _control(context: click.Context, option: click.Parameter, text: str | None) 
     return FILE_OR_FOLDER.convert(text, option, context)
 
 
+def _regions(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> list[str]:
+    """As genome browsers show them, with commas or spaces in their numbers."""
+    regions = []
+    for text in texts:
+        if not (parts := _REGION.fullmatch(re.sub(r"\s", "", text))):
+            raise click.BadParameter(f"{text!r} is not of the form chr1:1,400-1,650.")
+        start, end = (int(parts[name].replace(",", "")) for name in ("start", "end"))
+        if not 0 < start <= end:
+            raise click.BadParameter(f"{text!r} must start at 1 or later, and end after its start.")
+        strand = f":{parts['strand']}" if parts["strand"] else ""
+        regions.append(f"{parts['chrom']}:{start}-{end}{strand}")
+    return regions
+
+
 def _list_mafs(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
     if is_asked:
         from phylomotif.inputs.genomes.names import named_mafs, own_table
@@ -59,6 +79,14 @@ _OPTIONS = together(
     click.option(
         "--genes", type=FILE, multiple=True,
         help="List or table of genes, whose promoters are cut from --genome or --maf.",
+    ),
+    click.option(
+        "--region", "regions", metavar="CHR:START-END", multiple=True, callback=_regions,
+        help="One region in place of --peaks, counting from 1. It may be repeated.",
+    ),
+    list_option(
+        "--gene", "gene_names", item=click.STRING, metavar="NAME",
+        help="One gene in place of --genes. It may be repeated.",
     ),
     click.option("--genome", type=FILE, help="The genome of one species: FASTA or 2bit."),
     click.option(
@@ -201,6 +229,12 @@ def _take_sources(
     # The shell turns `--maf chr*.maf.gz` into one option and many arguments.
     maf = (*options.pop("maf"), *(path for path in inputs if MAF_SUFFIX.search(path.name)))
     inputs = [path for path in inputs if not MAF_SUFFIX.search(path.name)]
+    places, names = options.pop("regions", None), options.pop("gene_names", None)
+    if (places or names) and not (maf or genome):
+        raise click.UsageError(f"{'--region' if places else '--gene'} needs --genome or --maf.")
+    if names and "annotation" not in options:
+        raise click.UsageError("--gene needs --annotation, to know where it is.")
+    peaks, genes = (*peaks, *filter(None, [places])), (*genes, *filter(None, [names]))
     if relatives := options.pop("relatives"):  # likewise
         relatives, inputs = ((*relatives, *inputs), []) if genome else (relatives, inputs)
     if relatives and not genome:
@@ -211,7 +245,8 @@ def _take_sources(
     for_peaks, for_genes = taken(*PEAK_OPTIONS), taken(*GENE_OPTIONS)
     if (maf or genome) and not (peaks or genes or whole_genome):
         what = "A MAF" if maf else "A genome"
-        raise click.UsageError(f"{what} needs --peaks or --genes, to say which regions to cut.")
+        problem = f"{what} needs --peaks or --genes, to say which regions to cut."
+        raise click.UsageError(f"{problem} --region or --gene names one.")
     has_genes = genes or (options.get("per_gene") and not peaks)
     for own, files, option in ((for_peaks, peaks, "--peaks"), (for_genes, has_genes, "--genes")):
         if own and not files:

@@ -12,8 +12,8 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.results.run import COMMAND_LINE
 
 COMMANDS = (
-    "discover", "enrich", "score", "scan", "history", "export", "evaluate", "compare", "extract",
-    "tree", "simulate", "report",
+    "discover", "enrich", "score", "scan", "footprint", "history", "export", "evaluate", "compare",
+    "extract", "tree", "simulate", "report",
 )  # fmt: skip
 INTERRUPTED = 130
 

@@ -18,12 +18,13 @@ from phylomotif.cli.messages import say
     "--figures",
     type=int,
     metavar="N",
-    help="Draw all figures, and longer tables, for the first N motifs or data sets.  [default: 5]",
+    help="Draw all figures, and longer tables, for the first N motifs, regions or data sets.  "
+    "[default: 5]",
 )
 def command(**options: Any) -> None:
     """Draw a result's page and figures again.
 
-    DIR is a folder that discover, enrich, history or evaluate wrote. Its page and figures are drawn
-    anew from the saved tables, which are not changed; the input data is not needed.
+    DIR is a folder that discover, enrich, footprint, history or evaluate wrote. Its page and
+    figures are drawn anew from the saved tables, which are not changed; the input is not needed.
     """
     say(f"Open {pm.redraw(**options)}")

@@ -11,16 +11,23 @@ from phylomotif.formats.model_file import write_model
 from phylomotif.formats.newick import write_tree
 from phylomotif.formats.text import AnyPath
 from phylomotif.model.parameters import Model
-from phylomotif.report.drawing import DiscoveryResult, EnrichmentResult, HistoryResult
+from phylomotif.report.drawing import (
+    DiscoveryResult,
+    EnrichmentResult,
+    FootprintResult,
+    HistoryResult,
+)
 from phylomotif.results.discovery import Discovery
 from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.evaluation import EvaluationResult
+from phylomotif.results.footprints import Footprinting
 from phylomotif.results.history import History
 from phylomotif.results.hits import Scan
 from phylomotif.simulation.recipe import Simulation
 from phylomotif.storage.discovery_folder import DISCOVERY
 from phylomotif.storage.enrichment_folder import ENRICHMENT
 from phylomotif.storage.evaluation_folder import EVALUATION
+from phylomotif.storage.footprint_folder import FOOTPRINT
 from phylomotif.storage.history_folder import HISTORY
 from phylomotif.storage.output import output_file
 from phylomotif.storage.result_folder import RECORD
@@ -35,10 +42,12 @@ def _write_scan(path: Path, scan: Scan) -> None:
 
 
 _FILES: dict[type, Callable[..., None]] = {Scan: _write_scan, Model: write_model, Tree: write_tree}
+_InFolder = Discovery | Enrichment | EvaluationResult | Footprinting | History | Simulation
 _FOLDERS = {
     Discovery: DISCOVERY,
     Enrichment: ENRICHMENT,
     EvaluationResult: EVALUATION,
+    Footprinting: FOOTPRINT,
     History: HISTORY,
     Simulation: SIMULATION,
 }
@@ -46,7 +55,7 @@ _FOLDERS = {
 
 @keywords(output="path")
 def save(
-    result: Discovery | Enrichment | EvaluationResult | History | Simulation | Scan | Model | Tree,
+    result: _InFolder | Scan | Model | Tree,
     path: AnyPath,
     *,
     report: bool = True,
@@ -66,9 +75,12 @@ def save(
         raise PhylomotifError(f"cannot save a {type(result).__name__}", remedy)
 
 
-def load(folder: AnyPath) -> DiscoveryResult | EnrichmentResult | EvaluationResult | HistoryResult:
-    """Read a folder that `discover`, `enrich`, `history`, `evaluate` or `save` wrote."""
-    path, remedy = Path(folder), "Give the folder that discover, enrich, history or evaluate wrote."
+def load(
+    folder: AnyPath,
+) -> DiscoveryResult | EnrichmentResult | EvaluationResult | FootprintResult | HistoryResult:
+    """Read a folder of `discover`, `enrich`, `footprint`, `history`, `evaluate` or `save`."""
+    path = Path(folder)
+    remedy = "Give the folder that discover, enrich, footprint, history or evaluate wrote."
     if not (path / RECORD).is_file():
         raise PhylomotifError("there is no run.json here", remedy, folder)
     run = read_run(path / RECORD)
@@ -79,4 +91,6 @@ def load(folder: AnyPath) -> DiscoveryResult | EnrichmentResult | EvaluationResu
         return DiscoveryResult(**vars(result))
     if isinstance(result, Enrichment):
         return EnrichmentResult(**vars(result))
+    if isinstance(result, Footprinting):
+        return FootprintResult(**vars(result))
     return HistoryResult(**vars(result)) if isinstance(result, History) else result

@@ -40,6 +40,10 @@ class Gene(NamedTuple):
     def name(self) -> str:
         return (*self.names.symbols, *self.names.identifiers)[0]
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return min(low for low, _ in self.extent), max(high for _, high in self.extent)
+
 
 @dataclass
 class Annotation:

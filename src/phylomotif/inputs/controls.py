@@ -13,6 +13,8 @@ from phylomotif.arrays import Floats, Ints, grouped
 from phylomotif.formats.coordinates import CHROMOSOME_SPAN, Axis, Intervals
 
 BETWEEN_LENGTH = 500
+AROUND = "around"  # the rule for the `surroundings`, which serve a background and no test
+ENOUGH_COLUMNS, _SURROUNDING = 12_000, 1_000  # to fit a background; and in one piece of them
 _NEIGHBOURHOOD = 50_000  # candidates lie this near a peak, where the MAF is likely to reach
 _CANDIDATES_IN_ALL, _CANDIDATES_A_REGION = 20_000, (5, 100)
 # The default control
@@ -90,6 +92,18 @@ def between_peaks(peaks: Sequence[Region]) -> list[Region]:
     centres = np.stack([(2 * left + right) // 3, (left + 2 * right) // 3], axis=1).ravel()
     limits.REGIONS.check(len(centres))
     return _regions(centres - BETWEEN_LENGTH // 2, np.full(len(centres), BETWEEN_LENGTH), axis)
+
+
+def surroundings(regions: Sequence[Region]) -> list[Region]:
+    """On both sides of each region, as much as they lack together of `ENOUGH_COLUMNS`."""
+    loci = [region.locus for region in regions if region.locus]
+    lacking = ENOUGH_COLUMNS - sum(locus.end - locus.start for locus in loci)
+    reach, pieces = -(-lacking // (2 * max(len(loci), 1))), []
+    for chrom, start, end, _ in loci:
+        for near in range(0, reach, _SURROUNDING):
+            far = min(near + _SURROUNDING, reach)
+            pieces += [(chrom, max(start - far, 0), start - near), (chrom, end + near, end + far)]
+    return [Region(f"{c}:{a + 1}-{b}", Locus(c, a, b)) for c, a, b in pieces if a < b]
 
 
 def candidates(

@@ -16,6 +16,7 @@ from phylomotif.formats.coordinates import chromosome_key, require_shared_chromo
 from phylomotif.formats.peaks import Peaks, read_peaks
 from phylomotif.formats.sheets import AnyTable, file_of
 from phylomotif.inputs.controls import (
+    AROUND,
     best_matches,
     between_peaks,
     candidates,
@@ -23,6 +24,7 @@ from phylomotif.inputs.controls import (
     one_each,
     overlapping,
     promoter_quota,
+    surroundings,
 )
 from phylomotif.inputs.extraction import Extraction
 from phylomotif.inputs.gene_choice import chosen_genes, every_gene
@@ -141,6 +143,8 @@ def _requests(
         most = promoter_quota(request.regions, bool(source.maf_urls))
         negatives = _windows(promoters.of_others(listed, most, seed), (), None, None)
         return request, _apart(negatives, occupied, circles)
+    if control == AROUND:
+        return request, _apart(_Request(surroundings(request.regions)), request.regions, circles)
     if control == "between":
         return request, _Request(between_peaks(occupied))
     if control == "none" or not request.regions:

@@ -66,6 +66,11 @@ class Genes:
         seen = (self.seen_from(start, position) for start in beside)
         return min(seen, key=lambda one: abs(one.gene_distance or 0))
 
+    def within(self, chrom: str, start: int, end: int) -> list[Gene]:
+        """Those that reach into this stretch."""
+        genes = (self.all[one.gene] for one in self._by_chromosome.get(chromosome_key(chrom), []))
+        return [gene for gene in genes if any(a < end and start < b for a, b in gene.extent)]
+
     def seen_from(self, start: Start, position: int) -> NearestGene:
         gene, distance = self.all[start.gene], position - self._first_base(start)
         if circle := self.circles.get(gene.chrom):

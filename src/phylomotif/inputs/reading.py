@@ -15,7 +15,7 @@ from phylomotif.formats.folder import read_files
 from phylomotif.formats.memory import InMemory, read_memory
 from phylomotif.formats.sheets import AnyTable, as_table, is_frame
 from phylomotif.formats.text import COMPRESSED, AnyPath, first_line
-from phylomotif.inputs.controls import without_copies
+from phylomotif.inputs.controls import AROUND, without_copies
 from phylomotif.inputs.grouping import files_by_region, memory_by_region
 from phylomotif.inputs.layout import Layout
 from phylomotif.inputs.selection import filtered, gather, list_species, well_covered
@@ -28,7 +28,7 @@ Control = AnyPath | Alignments | InMemory
 """Alignments in any form, peaks or genes of the input's genome, "between", "matched" or "none"."""
 
 NO_CONTROL = "none"
-_CONTROL_WORDS = ("between", "matched", NO_CONTROL)
+_CONTROL_WORDS = ("between", "matched", AROUND, NO_CONTROL)
 _OPTIONS = {option.name for option in fields(Source)}
 _EITHER = "Give alignments, or peaks or genes with a genome or a MAF."
 _PATH_MARK = re.compile(r"/|\.(?![ACGTNacgtn.-]*$)")
@@ -165,7 +165,7 @@ def read_datasets(
             negatives = controls[like, layout]
         if negatives is not None:
             negatives = _comparable(negatives, alignments, settings.min_coverage)
-            if control is not None:
+            if control is not None and rule != AROUND:
                 _used(negatives, next(iter(control_files(control)), None), "control region")
         datasets.append(Dataset(alignments, negatives or None))
     return datasets

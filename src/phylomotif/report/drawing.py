@@ -13,10 +13,12 @@ from phylomotif.model.parameters import Motif
 from phylomotif.report.history_figures import branches_of, calls_of
 from phylomotif.results.discovery import Discovery
 from phylomotif.results.enrichment import Enrichment
+from phylomotif.results.footprints import Footprinting
 from phylomotif.results.history import History
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class DiscoveryResult(Discovery):
@@ -123,6 +125,19 @@ class HistoryResult(History):
 
     def _axes_for_tree(self) -> "Axes":
         return _new_axes(min(1 + 0.45 * len(self.model.background.species), 11), 7.5)
+
+
+class FootprintResult(Footprinting):
+    """Each table of `footprint` as a tuple of named rows, and each region's `conservation`."""
+
+    def draw_locus(self, region: int | str = 0) -> "Figure":
+        """The figure of the page, for a region by its name or index."""
+        from phylomotif.plots.locus import locus_figure
+        from phylomotif.plots.style import report_style
+        from phylomotif.report.footprint import view_of
+
+        with report_style():
+            return locus_figure(view_of(self, region))
 
 
 def _index(which: int | str, rows: Sequence[Sequence[object]]) -> int:

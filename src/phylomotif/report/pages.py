@@ -12,6 +12,7 @@ _PAGES = {
     "discover": "phylomotif.report.discovery:discovery_report",
     "enrich": "phylomotif.report.enrichment:enrichment_report",
     "evaluate": "phylomotif.report.evaluation:evaluation_report",
+    "footprint": "phylomotif.report.footprint:footprint_report",
     "history": "phylomotif.report.history:history_report",
 }
 

@@ -8,7 +8,8 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.formats.table import read_genes_of, read_table, write_table
 from phylomotif.results.genes import NearestGene
 
-_GENES = {"regions": "region_genes", "sites": "site_genes"}  # the fields of their last columns
+# The fields of their last columns.
+_GENES = {"regions": "region_genes", "sites": "site_genes", "footprints": "footprint_genes"}
 
 
 class Tables:

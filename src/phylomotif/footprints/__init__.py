@@ -1,0 +1,1 @@
+"""What is conserved in each region, and which sites it holds."""

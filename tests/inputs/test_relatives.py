@@ -238,6 +238,25 @@ def test_a_folder_may_hold_the_reference_and_what_comes_with_a_download(given):
     assert contents(pm.read_alignments(**given)) == clean
 
 
+def test_each_genome_may_have_a_folder_as_in_a_download_from_ncbi(given):
+    clean = contents(pm.read_alignments(**given))
+    for number, path in enumerate(sorted(given["relatives"].iterdir())):
+        (folder := path.parent / f"ncbi_dataset/data/GCF_{number}.1").mkdir(parents=True)
+        path.rename(folder / path.name)
+        fasta(folder / "cds_from_genomic.fna", REGION)
+        fasta(folder / "rna.fna", REGION)
+    written(given["relatives"] / "README.md", "# NCBI Datasets\n")
+    assert contents(pm.read_alignments(**given)) == clean
+
+
+def test_a_row_stays_on_the_strand_that_its_place_names(given):
+    relative = changed(LEFT + REGION[:60] + reverse_complement(REGION[60:]) + RIGHT, 0.05)
+    given["relatives"] = fasta(given["relatives"] / "b.fa", relative)
+    found = pm.read_alignments(**given)
+    _, start, end, strand = found.ortholog_loci["b"][AT]
+    assert (found.whole_rows(0)["b"].replace("-", ""), strand) == (relative[start:end], "+")
+
+
 @however_saved
 def test_a_relative_is_read_however_it_was_saved(given, save):
     clean, path = contents(pm.read_alignments(**given)), given["relatives"] / "S.fair.fna"

@@ -25,17 +25,24 @@ _TURNING_NATS = 6.0  # by which a row must align better turned than as it was gi
 
 
 def align_all(
-    regions: Sequence[tuple[Region, Mapping[str, bytes]]], reference: str, progress: Progress
+    regions: Sequence[tuple[Region, Mapping[str, bytes]]],
+    reference: str,
+    progress: Progress,
+    may_turn: bool = True,
 ) -> Alignments:
+    """Unless it `may_turn` them, the rows are known to be of one strand."""
+
     def each() -> Iterator[Alignments]:
         for done, (region, rows) in enumerate(regions):
             progress("Aligning the orthologs", done, len(regions))
-            yield _aligned(region, rows, reference)
+            yield _aligned(region, rows, reference, may_turn)
 
     return replace(Alignments.joined(each(), reference), given_unaligned=True)
 
 
-def _aligned(region: Region, rows: Mapping[str, bytes], reference: str) -> Alignments:
+def _aligned(
+    region: Region, rows: Mapping[str, bytes], reference: str, may_turn: bool
+) -> Alignments:
     """Where the reference is absent, its row is N along the bases of the first species."""
     bases = {name: bare for name, row in rows.items() if (bare := row.replace(b"-", b""))}
     if not bases:
@@ -43,7 +50,7 @@ def _aligned(region: Region, rows: Mapping[str, bytes], reference: str) -> Align
     first = reference if reference in bases else next(iter(bases))
     names = [first, *sorted(bases.keys() - {first})]
     given = [np.frombuffer(bases[name], np.uint8) for name in names]
-    order, turned, relatives = zip(*_kinship(given), strict=True)
+    order, turned, relatives = zip(*_kinship(given, may_turn), strict=True)
     joined = [
         COMPLEMENT_LETTERS[given[row][::-1]] if turn else given[row]
         for row, turn in zip(order, turned, strict=True)
@@ -88,7 +95,7 @@ def _anchor_size(x: Bytes, y: Bytes) -> int:
     return ((len(x) * len(y)).bit_length() + 1) // 2 + 3
 
 
-def _kinship(rows: Sequence[Bytes]) -> Iterator[tuple[int, bool, list[int]]]:
+def _kinship(rows: Sequence[Bytes], may_turn: bool) -> Iterator[tuple[int, bool, list[int]]]:
     """In Prim's order: each row, whether to turn it, and which earlier ones to link it to."""
     count = len(rows)
     shared = _shared_words(rows)
@@ -98,6 +105,7 @@ def _kinship(rows: Sequence[Bytes]) -> Iterator[tuple[int, bool, list[int]]]:
     joined, nearness = np.zeros(count, np.int64), words[0].copy()
     waiting = np.ones(2 * count, bool)
     waiting[::count] = False
+    waiting[count:] &= may_turn
 
     def codes(way: int) -> Bytes:
         forward = encode(rows[way % count])
@@ -115,7 +123,9 @@ def _kinship(rows: Sequence[Bytes]) -> Iterator[tuple[int, bool, list[int]]]:
         new, earlier = int(np.where(waiting, nearness, -1).argmax()), joined[:step]
         given, turned = new % count, new % count + count
         ways = words[[given, turned]][:, earlier].max(axis=1)
-        if ways.max() >= 2 * ways.min() + _TURNING_WORDS:
+        if not may_turn:
+            new = given
+        elif ways.max() >= 2 * ways.min() + _TURNING_WORDS:
             new = (given, turned)[ways.argmax()]
         else:  # short or distant rows share too few words to tell
             lead = homology_of(turned, earlier) - _TURNING_NATS

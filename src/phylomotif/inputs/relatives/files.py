@@ -11,10 +11,12 @@ from phylomotif.formats.text import COMPRESSED, first_line
 
 _GENOME = re.compile(rf"\.(fa|fas|fasta|fna|fsa|2bit)({COMPRESSED})?$", re.IGNORECASE)
 _GENES = re.compile(
-    rf"(\.(faa|ffn|frn)|[._](pep|cds|cdna|rna|protein)(_from_genomic|\.all)?\.\w+)({COMPRESSED})?$",
+    r"(\.(faa|ffn|frn)|(^|[._])(pep|cds|cdna|(nc)?rna|protein)(_from_genomic|\.all|\.abinitio)?\.\w+)"
+    rf"({COMPRESSED})?$",
     re.IGNORECASE,
 )
 _SUFFIXES = re.compile(rf"(\.([a-z]+|2bit))?({COMPRESSED})?$", re.IGNORECASE)
+_DEEPEST = 3  # NCBI's downloads have each genome in ncbi_dataset/data/ACCESSION/
 
 
 def species_name(path: Path) -> str:
@@ -42,10 +44,18 @@ def _genomes(path: Path) -> list[Path]:
         raise PhylomotifError("there is no such genome or folder", "Check --relatives.", path)
     if not path.is_dir():
         return [path]
-    if found := list(filter(_is_genome, visible_files(path))):
+    if found := _within(path, _DEEPEST):
         return found
-    remedy = "Put one FASTA or 2bit file a species in it, not in folders of their own."
+    remedy = "Put one FASTA or 2bit file a species in it."
     raise PhylomotifError("the folder holds no genomes", remedy, path)
+
+
+def _within(folder: Path, depth: int) -> list[Path]:
+    """Its own genomes; or, if it has none, those of its folders."""
+    if (found := list(filter(_is_genome, visible_files(folder)))) or not depth:
+        return found
+    inner = sorted(one for one in folder.iterdir() if one.is_dir() and one.name[0] != ".")
+    return [file for one in inner for file in _within(one, depth - 1)]
 
 
 def _is_genome(path: Path) -> bool:

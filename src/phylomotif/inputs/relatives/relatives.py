@@ -109,7 +109,7 @@ class Relatives:
         if new:
             pairs = [(Region(name), rows) for name, rows in new.items()]
             known = Alignments.joined(
-                [known, align_all(pairs, reference, self._progress)], reference
+                [known, align_all(pairs, reference, self._progress, may_turn=False)], reference
             )
         numbers = {region.name: number for number, region in enumerate(known.regions)}
         wanted = known.take([numbers[name] for name in names])

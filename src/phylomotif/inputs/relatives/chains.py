@@ -1,23 +1,25 @@
 """Where a genome resembles each of many sequences, as chains of gapless matches.
 
-The sequences' words are indexed, and the genome is passed by them: once to count each, and once to
-list the places of those that are no repeats. The words' size depends on the genome alone, so what
-is found for one sequence does not depend on the others.
+The sequences' words are indexed, and the genome is passed by them to list the places of those that
+are no repeats. The words' size depends on the genome alone, so what is found for one sequence does
+not depend on the others.
 """
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Ints, ranges
 from phylomotif.inputs.relatives.assembly import Assembly
 from phylomotif.kernels import matches as kernels
 from phylomotif.kernels.homology import SAME, TRANSITION, TRANSVERSION
-from phylomotif.kernels.matches import MARGIN, PLACE, START, UNITS
+from phylomotif.kernels.matches import LENGTH, MARGIN, PLACE, START, UNITS
 
 _INDEXED_BASES, _CHAINED_BASES, _SPELLED_BASES = 1 << 26, 1 << 19, 1 << 14  # at one time
 _MOST_PAIRS, _MOST_SLOT_BITS = 8, 30
@@ -41,16 +43,17 @@ class Chain(NamedTuple):
     matches: list[Match]  # ascending, on one strand of one of the genome's sequences
 
 
-def find_chains(sequences: Iterable[Bytes], genome: Assembly, flank: int) -> Iterator[list[Chain]]:
-    """For each sequence, its chains with the best first.
+def find_chains(
+    sequences: Iterable[Bytes], genome: Assembly, flank: int, outskirts: tuple[int, int] = (0, 0)
+) -> Iterator[list[Chain]]:
+    """For each sequence, its chains with the best first, but for those within its `outskirts`.
 
     In `flank` bases at either end it is enough to find some matches, so fewer words are tried.
     """
     for batch in _batches(sequences, _INDEXED_BASES):
         index = _Index(batch, genome.codes, flank)
         for some in _batches(batch, _CHAINED_BASES):
-            origins = np.cumsum([MARGIN] + [len(one) + MARGIN for one in some[:-1]])
-            yield from _chains(index.matches(some), origins, genome)
+            yield from _chains(index.matches(some), np.array([*map(len, some)]), genome, outskirts)
         del index  # before the next is built
 
 
@@ -87,14 +90,18 @@ class _Index:
         marks = np.bitwise_count(self._table)
         self._table[1:] |= np.cumsum(marks[:-1], dtype=np.int64) << 32
         counts = np.zeros(2 * int(marks.sum()), np.uint8)
-        for _, numbers in self._numbers(genome):
+        met = deque[NDArray[np.uint32]]()
+        for ends, numbers in self._numbers(genome):
             kernels.count_words(numbers, counts)
+            is_rare = counts.take(numbers) <= _MOST_COPIES  # so far
+            met.append(np.stack([numbers[is_rare], ends[is_rare]]).astype(np.uint32))
         counts *= np.repeat(counts[::2] + counts[1::2] <= _MOST_COPIES, 2)
         self._starts = np.zeros(len(counts) + 1, np.uint32)
         self._starts[1:] = counts
         np.cumsum(self._starts, out=self._starts)
         self._places = np.empty(self._starts[-1], np.uint32)
-        for ends, numbers in self._numbers(genome):
+        while met:
+            numbers, ends = met.popleft().astype(np.int64)
             kernels.list_words(numbers, ends, counts, self._starts, self._places)
 
     def matches(self, sequences: Sequence[Bytes]) -> Ints:
@@ -156,7 +163,10 @@ def _scores() -> Ints:
     return scores.ravel()
 
 
-def _chains(matches: Ints, origins: Ints, genome: Assembly) -> list[list[Chain]]:
+def _chains(
+    matches: Ints, sizes: Ints, genome: Assembly, outskirts: tuple[int, int]
+) -> list[list[Chain]]:
+    origins = np.cumsum(sizes + MARGIN) - sizes
     owners = origins.searchsorted(matches[:, START], "right") - 1
     matches[:, START] -= origins[owners]
     contigs = genome.starts.searchsorted(np.abs(matches[:, PLACE]), "right")
@@ -168,7 +178,12 @@ def _chains(matches: Ints, origins: Ints, genome: Assembly) -> list[list[Chain]]
     kernels.link_matches(matches, groups, totals, previous)
     kernels.split_chains(np.argsort(-totals, kind="stable"), totals, previous, names, bits)
 
-    kept = np.flatnonzero(bits[names] >= math.log2(len(genome.codes)) + _CHAIN_BITS)
+    is_wanted = bits >= math.log2(len(genome.codes)) + _CHAIN_BITS  # by name: the last match
+    is_wanted &= matches[:, START] + matches[:, LENGTH] > outskirts[0]
+    is_wanted &= (
+        np.bincount(names, matches[:, START] < sizes[owners] - outskirts[1], len(names)) > 0
+    )
+    kept = np.flatnonzero(is_wanted[names])
     kept = kept[np.lexsort((names[kept], -bits[names[kept]]))]
     starts, places, lengths, _ = matches[kept].T
     rows = list(map(Match, starts.tolist(), (starts + lengths).tolist(), places.tolist()))

@@ -41,7 +41,8 @@ def place(queries: Sequence[Query], reference: Assembly, relative: Assembly) -> 
 def _search(queries: Sequence[Query], home: Assembly, other: Assembly) -> list[Query | None]:
     """What is found is a promoter if it was found by its gene."""
     sequences = (home.cut(query.locus, FLANK, query.circle) for query in queries)
-    chains = find_chains(sequences, other, FLANK - _SLACK)
+    of_genes = _GENE_START * any(query.is_promoter for query in queries)
+    chains = find_chains(sequences, other, FLANK - _SLACK, (FLANK, FLANK - of_genes))
     return [_choose(query, some, other) for query, some in zip(queries, chains, strict=True)]
 
 

@@ -57,3 +57,11 @@ def test_scan_and_history_take_a_taxon(command):
     pair = regions(5, species=["a", "b"])
     result = command("jaspar", pair, wanted=["CTCF", "REB1"], taxon="fungi", threads=1)
     assert {row.motif[:6] for row in result.motifs} == {YEAST_REB1}
+
+
+@pytest.mark.parametrize("command", ["scan", "history"])
+def test_scan_and_history_keep_to_the_inputs_taxon(command):
+    own = known_motifs("jaspar:fungi")[:2]
+    mixed = (*own, *known_motifs("jaspar:insects"))
+    found = getattr(pm, command)(mixed, regions(10, species=["Scer", "Spar"]), threads=1)
+    assert {row.motif for row in found.motifs} == {one.identifier for one in own}

@@ -20,7 +20,7 @@ from phylomotif.likelihood.presence import PresenceModel
 REACH = 500  # the reference's bases on either side of a site, beyond which nothing is read
 _SHIFT, _LONGEST_SHIFT = 30.0, 100  # a homolog's distance from where it is expected: mean, most
 _MISALIGNED = 0.02  # the odds that an aligned window which is no match is not the homolog
-_NEARBY = 10.0  # the odds that a homolog which is not aligned is a copy, against there being none
+_NEARBY = 10.0  # if it is not, the odds that a copy is, against there being none
 _DECAY = 0.25  # the share of a site's bases that are drawn anew as it is lost
 _REPLACED = 0.02  # the odds that a homolog has nothing left of those bases
 _NEW_MATCHES = 3e-4  # the share of windows that are sites of another origin
@@ -146,10 +146,10 @@ class _Search:
     def _odds(self, asked: Ints, window: Floats, flanks: Floats, aligned: Floats) -> Floats:
         """From the evidence for copies, and for their being what they are `aligned` with."""
         flanks = flanks - aligned[1]
-        bounded = np.minimum(window, _SAME_BASES)
+        bounded = np.minimum(window, _SAME_BASES) + np.log(_NEARBY)
         bounded += np.maximum(flanks, self._flanks[asked] - _FLANKS_AGAINST)
         odds: Floats = np.where(self._is_known[asked], bounded, window + flanks)
-        odds += np.log(_NEARBY) - np.logaddexp(aligned[0], 0)
+        odds -= np.logaddexp(aligned[0], 0)
         return odds
 
     def _surroundings(self, places: Places) -> Ints:
@@ -189,9 +189,10 @@ class _Search:
         is_open = firsts < ends
         of, found = self._matcher.within(firsts[is_open], ends[is_open])
         asked = np.nonzero(is_open)[1][of]
-        # A break may hide bases, so a window across one can show a site but never its loss.
+        # A break may hide bases, so a window across one must not turn "unknown" into a loss.
         is_clear = found.scores >= np.minimum(self._scores[asked], self._model.thresholds[-1])
-        kept = is_clear | own.is_whole(found.starts, found.starts + self._matcher.width)
+        is_whole = own.is_whole(found.starts, found.starts + self._matcher.width)
+        kept = is_whole | is_clear | self._is_known[asked]
         return asked[kept], found.at(kept)
 
     def _as_rivals(self, asked: Ints, starts: Ints) -> tuple[Ints, Floats]:

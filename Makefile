@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # These reach every kernel, and run a second time with bounds checking.
-KERNEL_TESTS = tests/enrichment/test_weighing.py tests/likelihood tests/fitting/test_em.py tests/discovery tests/scanning tests/formats/test_maf.py
+KERNEL_TESTS = tests/species_chain tests/likelihood tests/fitting/test_em.py tests/discovery tests/scanning tests/formats/test_maf.py
 
 .PHONY: demo test benchmark pictures
 
@@ -19,7 +19,7 @@ test: .venv/installed
 	cache=$$(mktemp -d) && NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache .venv/bin/pytest $(KERNEL_TESTS) && rm -r $$cache
 
 benchmark: .venv/installed
-	set -e; for name in iterations runs speed load maf genomes scanning accuracy significance enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
+	set -e; for name in iterations runs speed load maf genomes scanning accuracy significance large enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
 
 pictures: .venv/installed
 	.venv/bin/python docs/guide/pictures.py

@@ -1,4 +1,7 @@
-"""How often discovery is right: recovery with an ablation, false alarms, and classification."""
+"""How often discovery is right: recovery with an ablation, false alarms, and classification.
+
+It exits with an error if a count falls below its floor.
+"""
 
 import os
 
@@ -15,14 +18,12 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 import numpy as np
-from processes import SHARED
+from processes import SHARED, Floors
 from scipy.optimize import brentq
 from sklearn.metrics import roc_auc_score
 
 from phylomotif.arrays import normalised
 from phylomotif.discovery.discover import discover_motifs
-from phylomotif.discovery.local_background import composition_of, conservation
-from phylomotif.discovery.relatives import own_sequences
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.insertions import Insertions
 from phylomotif.likelihood.scoring import region_log_ratios
@@ -30,29 +31,33 @@ from phylomotif.model.matrices import KnownMotif, information
 from phylomotif.model.settings import Settings
 from phylomotif.simulation.recipe import Recipe, simulate
 from phylomotif.simulation.shuffling import shuffle_columns
+from phylomotif.species_chain.sequences import own_sequences
 
 
 def without_insertions(alignments, species):
     return own_sequences(replace(alignments, insertions=Insertions.none()), species)
 
 
-def unweighted(sequences, novel):
-    return conservation(sequences, novel)._replace(site_weights=np.ones(len(novel.indices)))
+def composition_alone(novel, composition, order):
+    return composition[novel.bases & 3]
 
 
-ABLATION = {  # settings, and what to replace in phylomotif.discovery
+ABLATION = {  # settings, and what to replace in phylomotif
     "default": ({}, {}),
     "--model reference": ({"model": "reference"}, {}),
-    "only the reference's columns": ({}, {"search_data.own_sequences": without_insertions}),
-    "sites anywhere, conserved or not": ({}, {"search_data.conservation": unweighted}),
-    "no stretched branches": ({}, {"search_data._STRETCH": 0.0}),
-    "no local background": (
+    "only the reference's columns": ({}, {"species_chain.chain.own_sequences": without_insertions}),
+    "no stretched branches": ({}, {"discovery.search._STRETCH": 0.0}),
+    "no local background": ({}, {"species_chain.chain.predicted": composition_alone}),
+    "no palindromes": ({}, {"discovery.motif_prior._PALINDROMES": 1e-200}),
+    "ranked by evidence": (
         {},
-        {"search_data.predicted": lambda novel, _: composition_of(novel)[novel.bases & 3]},
+        {"discovery.standing._COVERAGE": 0.0, "discovery.standing._oddness": lambda _: 0.0},
     ),
-    "no palindromes": ({}, {"motif_prior._PALINDROMES": 1e-200}),
-    "ranked by evidence": ({}, {"ranking._COVERAGE": 0.0, "ranking._oddness": lambda _: 0.0}),
 }
+# The known motif is first, with default settings, in at least so many cases.
+LEAST = {"yeast-20": 46, "yeast-all": 18, "chipseq-20": 37, "chipseq-all": 12}
+LEAST_OF_ORTHOLOGS, LEAST_CALLED = 76, 0.85
+FLOORS = Floors()
 WITHOUT_SUMMITS = ("enterobacteria", "fly", "yeast-promoters", "yeast-wide")
 CENTRED = ("yeast-20", "yeast-all", "chipseq-20", "chipseq-all")
 SUBSETS = {"enterobacteria": (9, 6), "fly": (7, 5), "yeast-promoters": (19, 12)}  # least, drawn
@@ -63,7 +68,7 @@ def first_motif(variant, alignments):
     settings, replaced = ABLATION[variant]
     with ExitStack() as stack:
         for name, value in replaced.items():
-            stack.enter_context(mock.patch(f"phylomotif.discovery.{name}", value))
+            stack.enter_context(mock.patch(f"phylomotif.{name}", value))
         found = discover_motifs(alignments, Settings(**settings))
     return found.model.motifs[0].matrix, found.motifs[0].p_value
 
@@ -87,8 +92,9 @@ def count(shared, pool, variants, cases):
     bench = runpy.run_path(str(shared / "bench/recovery.py"))
     titles = [f"{name}, {len(some)}" for name, some in cases.items()]
     print(f"{'known motif first (and significant)':<36}", *(f"{t:>20}" for t in titles), "   all")
+    found_by = {}
     for variant in variants:
-        counts = []
+        counts = found_by[variant] = []
         for some in cases.values():
             found = pool.map(partial(first_motif, variant), [regions for _, regions in some])
             right = [
@@ -99,14 +105,19 @@ def count(shared, pool, variants, cases):
             counts.append((len(right), sum(p_value < 0.05 for p_value in right)))
         cells = (f"{f'{first} ({called})':>20}" for first, called in counts)
         print(f"{variant:<36}", *cells, f"{sum(first for first, _ in counts):>6}", flush=True)
+    return dict(zip(cases, found_by.get("default", ()), strict=False))
 
 
 def recovery(shared, pool, variants):
-    count(shared, pool, variants, suites(shared, WITHOUT_SUMMITS))
+    if counts := count(shared, pool, variants, suites(shared, WITHOUT_SUMMITS)):
+        first, called = np.sum(list(counts.values()), axis=0)
+        FLOORS.check("promoters and orthologs", first, LEAST_OF_ORTHOLOGS)
+        FLOORS.check("of those, significant", called, LEAST_CALLED * first)
 
 
 def peaks(shared, pool, variants):
-    count(shared, pool, variants[:2], suites(shared, CENTRED))
+    for name, (first, _) in count(shared, pool, variants[:2], suites(shared, CENTRED)).items():
+        FLOORS.check(name, first, LEAST[name])
 
 
 def subsets(shared, pool, variants):
@@ -144,6 +155,7 @@ def shortfall(seed):
 def diffuse(shared, pool, variants):
     shortfalls = np.array(list(pool.map(shortfall, range(101, 111))))
     print(f"3 bits: within 2 nats in {(shortfalls < 2).sum()} of 10; short by", shortfalls.round(1))
+    FLOORS.check("diffuse motifs", (shortfalls < 2).sum(), 6)
 
 
 def yeast_sets(shared):
@@ -175,6 +187,8 @@ def false_alarms(shared, pool, variants):
     }.items():
         p_values = np.array(list(pool.map(first_p_value, cases)))
         print(f"{title:<30} p < 0.05 in {(p_values < 0.05).sum()} of {len(cases)}", flush=True)
+        right = p_values < 0.05 if "Cbf1" in title else p_values >= 0.05
+        FLOORS.check(title, right.sum(), 0.9 * len(cases))
 
 
 def held_out_auroc(settings, negatives, training, test):
@@ -237,6 +251,7 @@ def main() -> None:
         for part in options.parts:
             PARTS[part](options.shared, pool, options.variant or list(ABLATION))
             print()
+    FLOORS.exit()
 
 
 if __name__ == "__main__":

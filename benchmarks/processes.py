@@ -30,3 +30,18 @@ def measure(*words: object, program: str = sys.executable, **environment: str) -
         raise SystemExit(f"failed: {words}")
     wall = time.perf_counter() - started
     return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, wall)
+
+
+class Floors:
+    """Counts that must not fall below a stated least."""
+
+    def __init__(self) -> None:
+        self._missed: list[str] = []
+
+    def check(self, title: str, count: float, least: float) -> None:
+        if count < least:
+            self._missed.append(f"{title}: {count:g}, below the floor of {least:g}")
+
+    def exit(self) -> None:
+        """With an error, if any fell short."""
+        sys.exit("\n".join(self._missed) or None)

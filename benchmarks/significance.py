@@ -1,4 +1,7 @@
-"""Whether `discover`, with no option, calls what is there and nothing else, on real genomes."""
+"""Whether `discover`, with no option, calls what is there and nothing else, on real genomes.
+
+It exits with an error if a suite has fewer right cases than its floor.
+"""
 
 import os
 
@@ -12,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from processes import SHARED
+from processes import SHARED, Floors
 
 from phylomotif.alignment import Alignments
 from phylomotif.discovery.discover import discover_motifs
@@ -142,29 +145,36 @@ def partners():
 
 
 SUITES = {suite.__name__: suite for suite in (nulls, diluted, contrasts, alike, pools, partners)}
+LEAST_RIGHT = {"nulls": 9, "diluted": 4, "contrasts": 7, "alike": 5, "pools": 2, "partners": 5}
 
 
-def describe(name, dataset, expected):
-    """The rank of each expected motif, and whether it is significant."""
+def is_right(suite, name, dataset, expected):
+    """Prints the rank of each expected motif, and whether it is significant."""
     found = discover_motifs(dataset.alignments, Settings(), control=dataset.control)
     matrices = [motif.matrix for motif in found.model.motifs]
     called = sum(row.is_significant for row in found.motifs)
-    ranks = []
+    ranks = {}
     for factor in expected:
         is_it = [BENCH["similarity"](one, KNOWN[factor]) >= BENCH["MATCH"] for one in matrices]
-        rank = is_it.index(True) + 1 if any(is_it) else 0
-        ranks.append(f"{factor} {rank or 'missed'}{' (weak)' * (rank > called)}")
-    print(f"  {name}: {called} called", *ranks, sep="; ", flush=True)
-    return found
+        ranks[factor] = is_it.index(True) + 1 if any(is_it) else 0
+    cells = (
+        f"{one} {rank or 'missed'}{' (weak)' * (rank > called)}" for one, rank in ranks.items()
+    )
+    print(f"  {name}: {called} called", *cells, sep="; ", flush=True)
+    if suite in ("pools", "partners"):
+        return all(0 < rank <= called for rank in ranks.values())
+    return ranks[expected[0]] == 1 if expected else not called
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
+    floors = Floors()
     for suite in parser.parse_args().suites or SUITES:
         print(suite)
-        for case in SUITES[suite]():
-            describe(*case)
+        right = sum(is_right(suite, *case) for case in SUITES[suite]())
+        floors.check(suite, right, LEAST_RIGHT[suite])
+    floors.exit()
 
 
 if __name__ == "__main__":

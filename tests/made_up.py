@@ -69,4 +69,4 @@ def made_up_discovery(
         dropped_species=(Dropped("yak", "not among --species"),),
     )
     model = Model("turnover", background, tuple(fitted))
-    return discovery_of(model, tuple(rows), found, alignments, regions)
+    return discovery_of(model, tuple(rows), found, alignments)

@@ -223,6 +223,13 @@ class Alignments:
             counts += [np.count_nonzero(codes == base) for base in range(4)]
         return normalised(counts)
 
+    @cached_property
+    def reference_composition(self) -> Floats:
+        """The share of each base on both strands of the reference, with one pseudocount."""
+        codes = encode(self.letters[0])
+        counts = np.array([np.count_nonzero(codes == base) + 1.0 for base in range(4)])
+        return normalised(counts + counts[::-1])
+
     def take(self, indices: Sequence[int] | Ints) -> Self:
         """The given regions, in the given order."""
         chosen = np.asarray(indices, np.int64)

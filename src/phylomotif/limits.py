@@ -50,7 +50,10 @@ MOTIF_WIDTH = Limit(100, "positions in a motif", "Use a narrower motif.")
 WHOLE_FILE = Limit(
     200_000_000, "characters in a file of motifs, a tree or a model", "Check that it is one."
 )
-MOTIFS = Limit(50, "motifs to discover", "Lower --motifs.")
+MOTIFS = Limit(100, "motifs to discover", "Lower --motifs.")
+SEARCHED_BASES = Limit(
+    1_000_000_000, "bases (columns × up to 12 species) to search", "Use fewer regions or species."
+)
 SITES = Limit(50_000_000, "sites of one motif", "Lower --p-value.")
 TRACED_BASES = Limit(
     100_000_000_000,

@@ -182,7 +182,7 @@ def test_ctcf_is_first_in_the_mammals(run, shared, tmp_path):
 
 def test_a_tree_of_447_species(run, shared, tmp_path):
     tree = shared / "data/trees/447-mammalian-2022v1.nh"
-    sizes = ["--positives", 24, "--negatives", 1, "--length", 40, "--width", 10]
+    sizes = ["--positives", 40, "--negatives", 1, "--length", 40, "--width", 10]
     run("simulate", "--tree", tree, *sizes, "-o", tmp_path / "data")
     options = ["--tree", tree, "--motifs", 1, "--order", 0, "--no-report", "-o", tmp_path / "out"]
     run("discover", tmp_path / "data/positives.fa", *options)

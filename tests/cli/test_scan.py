@@ -22,7 +22,7 @@ from phylomotif.inputs import scan_input
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.inputs.source import Source
 from phylomotif.likelihood import tiles
-from phylomotif.likelihood.ages import site_ages
+from phylomotif.likelihood.ages import Dating
 from phylomotif.likelihood.scoring import window_scores
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.scanning import scanner
@@ -65,7 +65,9 @@ def test_planted_sites_are_found_with_the_scores_and_ages_of_discovery(example):
     is_reverse = np.array([hit.strand == "-" for hit in hits])
     scores = window_scores(model.background, model.motifs, alignments)[0, is_reverse * 1, starts]
     assert [hit.score for hit in hits] == pytest.approx(scores, abs=1e-6)
-    ages = site_ages(model.background, model.motifs[0], alignments, starts, is_reverse)
+    ages = Dating(model.background, alignments, True, False).ages(
+        model.motifs[0], starts, is_reverse
+    )
     assert [hit.age for hit in hits] == ages.ages.tolist()
     assert [hit.clade for hit in hits] == ages.clades(model.background.species)
 

@@ -7,16 +7,14 @@ import pytest
 
 from phylomotif.alignment import Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
-from phylomotif.discovery import diffuse, search
 from phylomotif.discovery.discover import discover_motifs
-from phylomotif.discovery.duplicates import copied_columns, overlapped_columns, repeated_columns
-from phylomotif.discovery.labels import flags
+from phylomotif.discovery.labels import is_periodic
+from phylomotif.duplicates import copied_columns, overlapped_columns, repeated_columns
 from phylomotif.errors import PhylomotifError
 from phylomotif.formats.newick import parse_tree
 from phylomotif.inputs.reading import read_alignments
 from phylomotif.model.matrices import KnownMotif, similarity
 from phylomotif.model.settings import Settings
-from phylomotif.results.sites import Sites
 from phylomotif.simulation.recipe import Recipe, simulate
 
 TREE = parse_tree("(((a:0.1,b:0.1):0.1,c:0.2):0.1,d:0.25);")
@@ -104,16 +102,6 @@ def test_a_motif_in_most_regions_outranks_a_stronger_one_in_few():
     assert result.motifs[2].p_value > 0.05
 
 
-def test_a_sample_that_shows_nothing_is_enlarged(monkeypatch):
-    monkeypatch.setattr(search, "_USUAL_COLUMNS", 1_200)
-    plain, rare = (
-        found(regions(100, WORD * 2)),
-        found(pasted(regions(100), OTHER, range(0, 100, 10))),
-    )
-    assert (plain.fitted_regions, rare.fitted_regions) == (20, 100)
-    assert likeness(rare, OTHER) > 0.95
-
-
 def test_a_control_demotes_what_it_shares():
     data = pasted(regions(60, OTHER), WORD, range(30))
     assert likeness(found(data), OTHER) > 0.95
@@ -162,7 +150,7 @@ def test_background_with_a_bias_to_transitions_has_no_significant_motif(model):
     assert min(row.p_value for row in rows) > 0.05
 
 
-def test_copies_of_a_region_are_no_motif_and_no_second_site():
+def test_copies_of_a_region_list_their_sites_and_count_once():
     once = regions(20, WORD)
     reverse = replace(once, letters=COMPLEMENT_LETTERS[once.letters[:, ::-1]])
     copies = {
@@ -173,7 +161,7 @@ def test_copies_of_a_region_are_no_motif_and_no_second_site():
     }
     plain, result = found(once), found(read_alignments(copies), motif_count=2)
     assert len(result.alignments.dropped) == 40
-    assert result.motifs[0].sites == plain.motifs[0].sites
+    assert result.motifs[0].sites == plain.motifs[0].sites + 9
     assert result.motifs[0].evidence == pytest.approx(plain.motifs[0].evidence, rel=0.2)
     assert result.motifs[1].p_value > 0.05
 
@@ -193,12 +181,9 @@ def test_overlaps_are_found_by_coordinates_on_either_strand():
 
 
 def test_flags():
-    none = Sites(*np.empty((5, 0)))
-    for word in ("AAAAAAAA", "CACACACA", "CAGCAGCAGCAG"):
-        assert flags(matrix_of(word), none, None) == "low-complexity"
-    assert flags(matrix_of(WORD), none, None, start=matrix_of(OTHER)) == "drifted"
-    for word in ("GGGGCGGGG", "CACGTG", "TTCTAGAA"):
-        assert flags(matrix_of(word), none, None) == ""
+    periodic = ("AAAAAAAA", "CACACACA", "CAGCAGCAGCAG")
+    for word in (*periodic, "GGGGCGGGG", "CACGTG", "TTCTAGAA"):
+        assert is_periodic(matrix_of(word)) == (word in periodic)
     assert found(pasted(regions(40), OTHER.lower(), range(40))).motifs[0].flags == "repeat"
     element = np.random.default_rng(0).choice(list("ACGT"), 70)
 
@@ -264,31 +249,6 @@ def test_a_diffuse_motif_is_found_in_enough_regions():
     result = found(simulate(recipe).positives)
     assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.9
     assert result.motifs[0].p_value < 1e-6
-
-
-def test_a_diffuse_motif_is_found_where_the_sample_alone_would_not_show_it(monkeypatch):
-    for name in ("_USUAL_COLUMNS", "_MOST_COLUMNS"):
-        monkeypatch.setattr(search, name, 40_000)
-    matrix = 0.14 + 0.44 * np.eye(4)[[0, 2, 2, 1, 3, 0, 1, 1, 2, 3, 3, 0, 2]]
-    recipe = Recipe(motif=matrix, positives=2_000, negatives=1, length=400, site_probability=1.0)
-    result = found(simulate(recipe).positives)
-    assert result.fitted_regions == 100
-    assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.97
-
-
-@pytest.mark.parametrize(("ample", "searched"), [(50.0, 200), (1e9, 400)])
-def test_a_diffuse_motif_that_the_first_sample_shows_amply_needs_no_second(
-    ample, searched, monkeypatch
-):
-    monkeypatch.setattr(search, "_USUAL_COLUMNS", 20_000)
-    monkeypatch.setattr(search, "_MOST_COLUMNS", 40_000)
-    monkeypatch.setattr(diffuse, "_AMPLE", ample)
-    matrix = 0.16 + 0.36 * np.eye(4)[[0, 2, 2, 1, 3, 0, 1, 1, 2, 3, 3, 0, 2, 1, 0, 3]]
-    recipe = Recipe(motif=matrix, positives=3_000, negatives=1, length=100, site_probability=1.0)
-    result = found(simulate(recipe).positives)
-    assert result.fitted_regions == searched
-    assert result.motifs[0].is_significant
-    assert similarity(result.model.motifs[0].matrix, matrix)[0] > 0.85
 
 
 def test_what_the_background_lacks_is_no_diffuse_motif():

@@ -16,7 +16,7 @@ from phylomotif.cli.messages import say, where
 @click.option("--known", metavar="FILE", help="Name motifs after those in a file, or in `jaspar`.")
 @shared.taxon_option
 @click.option(
-    "--motifs", type=int, help="How many to report.  [default: the significant, up to 20]"
+    "--motifs", type=int, help="How many to report.  [default: the significant, up to 100]"
 )
 @click.option("--width", type=int, help="Positions in a motif.  [default: 6 to 30, by the data]")
 @click.option("--order", type=int, help="Markov order of a motif, 0 to 3.  [default: by the data]")
@@ -43,12 +43,9 @@ def command(source: "pm.Source", **options: Any) -> None:
 
 
 def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:
-    from phylomotif.discovery.ranking import SMALLEST_P_VALUE
+    from phylomotif.significance.p_values import SMALLEST_P_VALUE
 
-    lines, regions = [], sum(row.status == "used" for row in result.regions)
-    if (result.fitted_regions or regions) < regions:
-        sample = f"{result.fitted_regions:,} random regions"
-        lines.append(f"Motifs were fitted to {sample}, and sites sought in all {regions:,}.")
+    lines = []
     if not any(row.is_significant for row in result.motifs):
         lines.append("No motif is significant. These are the best guesses, and may be chance:")
     else:

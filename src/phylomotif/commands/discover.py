@@ -20,6 +20,7 @@ from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import DiscoveryResult
 from phylomotif.results.discovery_hints import hints
+from phylomotif.results.wording import WITHOUT_CONTROL
 from phylomotif.storage.discovery_folder import DISCOVERY
 
 _FEWER_STARTS = "To refine fewer, save them to a file with `export --motif`."
@@ -85,7 +86,7 @@ def discover(
             start=origin(start), restarts=restarts, centring=centring, model=model, gamma=gamma,
             gamma_lengths=gamma_lengths, refit_tree=refit_tree, flank_order=background.order,
             both_strands=both_strands, seed=seed, shrinkage=settings.shrinkage,
-            fitted_regions=found.fitted_regions, control_regions=negatives and len(negatives),
+            control_regions=negatives and len(negatives),
         )  # fmt: skip
         at_sites = job.site_genes(map(add, found.sites, found.placements))
         at_regions = job.region_genes(found.alignments)
@@ -100,6 +101,8 @@ def discover(
     note(*taxon_notes)
     if negatives is None and control is None and options_of(alignments).has_genome:
         note("The genome offers too few regions for a control, so none was used.")
+    if negatives is None:
+        note(WITHOUT_CONTROL)
     if lost := [one.name for one in starts if one.name not in {row.motif for row in found.motifs}]:
         note(f"Not reported under their own names, as they drifted or rank low: {listing(lost)}.")
     note(*hints(found))

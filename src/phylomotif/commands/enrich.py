@@ -5,7 +5,7 @@ from dataclasses import replace
 from phylomotif import limits
 from phylomotif.commands.arguments import AnyTree, note, tree_from, with_named_tree
 from phylomotif.commands.job import Output, files_of, input_record, origin, started
-from phylomotif.discovery.duplicates import usable_regions
+from phylomotif.duplicates import usable_regions
 from phylomotif.enrichment.enrich import enriched_motifs
 from phylomotif.errors import keywords
 from phylomotif.formats.entries import distinct_names
@@ -18,6 +18,7 @@ from phylomotif.model.parameters import Model
 from phylomotif.model.settings import ModelName, Settings
 from phylomotif.parallel import Progress, no_progress
 from phylomotif.report.drawing import EnrichmentResult
+from phylomotif.results.wording import WITHOUT_CONTROL
 from phylomotif.storage.enrichment_folder import ENRICHMENT
 
 
@@ -77,7 +78,7 @@ def enrich(
         job.keep(result, run)
     note(*summary_lines(regions), *taxon_notes)
     if negatives is None:
-        note("There is no control, so the motifs were tested against the fitted background.")
+        note(WITHOUT_CONTROL)
     else:
         note(*summary_lines(negatives, "Control regions"))
     if tree is not None:

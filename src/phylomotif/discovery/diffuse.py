@@ -1,172 +1,145 @@
-"""Weak motifs, which no exact word gives away and no shortlist holds: EM on all windows."""
+"""Weak motifs, which no exact word gives away and no shortlist holds: EM on all windows.
+
+They are weighed on the tree, since over so many weak sites the chain's small errors would add up.
+"""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cached_property
 
 import numpy as np
 
-from phylomotif.alignment import Alignments
-from phylomotif.arrays import Floats
-from phylomotif.discovery.candidates import Candidate, of_matrix
-from phylomotif.discovery.duplicates import repeated_columns
-from phylomotif.discovery.motif_prior import NARROWEST
-from phylomotif.discovery.search_data import SearchData
-from phylomotif.discovery.word_excess import best_products, excess_counts, extended
+from phylomotif.arrays import Floats, Ints
+from phylomotif.discovery.candidates import Candidate, Fitter
+from phylomotif.discovery.judging import Judge, Judged
+from phylomotif.discovery.motif_prior import Shape
+from phylomotif.discovery.order import at_best_order
+from phylomotif.discovery.word_excess import best_products, excess_counts
+from phylomotif.duplicates import repeated_columns
+from phylomotif.fitting.centring import ANYWHERE
 from phylomotif.fitting.em import Fit, run_em, stepped
 from phylomotif.fitting.motifs import MotifFitter, resized
-from phylomotif.fitting.sampling import sample
+from phylomotif.fitting.sampling import FITTED_COLUMNS, sample
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.windows import AllWindows
-from phylomotif.model.parameters import Motif
-from phylomotif.model.settings import Settings
+from phylomotif.model.matrices import information, similarity
+from phylomotif.model.parameters import Background, Motif
+from phylomotif.model.settings import NARROWEST
 from phylomotif.parallel import Workers
 
-DIFFUSE_BITS = 6.0
-"""A motif with less information is diffuse."""
-_STARTS, _EXTENSION = 6, 5
-_FIRST_ITERATIONS, _ITERATIONS = 10, 80
-_MARGIN, _LEAST_GAIN = 3, 4.5  # positions tried on each side, and the nats that one has to add
-_PROMISING, _AMPLE = 40.0, 800.0  # log likelihood ratios; with the second a sample is enough
-_STEPS, _FLAT = 28, 0.015  # the second in nats a position
-_SHUFFLES = 6
+_DIFFUSE_BITS = 8.0
+_REGIONS, _SLIGHT = 200, 0.25  # the least that could show one; nats a region that may be its tip
+_FRAGMENT = 0.4  # similarity
+_TRIES, _ITERATIONS = 6, 10  # starts, or shuffles; steps of EM that tell a start's worth
 _POSITION_COST = 6.5  # nats, a little above what the fit gains where there is no motif
 
 
+def is_diffuse(matrix: Floats) -> bool:
+    return bool(information(matrix).sum() < _DIFFUSE_BITS)
+
+
 class DiffuseSearch:
-    """Each method takes a sample of everything, or all of it, as `data` and `fitter`."""
-
-    def __init__(self, everything: Alignments, settings: Settings, workers: Workers) -> None:
-        self._everything, self._settings, self._workers = everything, settings, workers
-        self._excess = cache(partial(excess_counts, everything, settings.both_strands))
-
-    def candidate(self, data: SearchData, fitter: MotifFitter, is_last: bool) -> Candidate | None:
-        """If a larger sample is still to come, only one that this sample shows amply."""
-        if _is_far_larger(self._everything, data):
-            return self._from_counts(data, _without_copies(fitter, data), is_last)
-        return self._from_sample(data, _without_copies(fitter, data)) if is_last else None
-
-    def _starts(self, composition: Floats) -> list[Floats]:
-        return best_products(self._excess(), composition, _STARTS, self._settings.seed)
-
-    def _from_counts(
-        self, data: SearchData, fitter: MotifFitter, is_last: bool
-    ) -> Candidate | None:
-        """The counts of everything know better than a sample which start is best."""
-        composition, log_ratio = data.composition, 0.0
-        start = extended(self._excess(), composition, self._starts(composition)[0], _EXTENSION)
-        fit = _after(_FIRST_ITERATIONS, fitter, motif := _of(fitter, start))
-        if _log_ratio(fit) > _AMPLE:
-            motif, log_ratio = fit.motif, _log_ratio(fit)
-        elif not is_last:
-            return None
-        elif _shuffled_ratio(fitter, fit.motif) < 0:
-            motif, log_ratio = _over_parts(self._everything, fitter, motif, self._settings.seed)
-        trimmed = _trimmed(motif, composition, self._settings.width)
-        cut = max(motif.width - trimmed.width, 0)  # these positions had their share in the ratio
-        return _judged(data, fitter, trimmed, log_ratio - _POSITION_COST * cut)
-
-    def _from_sample(self, data: SearchData, fitter: MotifFitter) -> Candidate:
-        motifs = (_of(fitter, start) for start in self._starts(data.composition))
-        fits = self._workers.map(partial(_after, _FIRST_ITERATIONS, fitter), motifs)
-        fit, width = max(fits, key=lambda one: one.objective), self._settings.width
-        is_promising = _shuffled_ratio(fitter, fit.motif) < 0
-        if is_promising:
-            fit = _after(_ITERATIONS, fitter, fit.motif)
-        if width or (is_promising and _log_ratio(fit) > _PROMISING):
-            fit = _at_best_width(fitter, fit, width)
-        return _judged(data, fitter, fit.motif, _log_ratio(fit))
-
-
-def refined_diffuse(
-    everything: Alignments, data: SearchData, fitter: MotifFitter, matrix: Floats, seed: int
-) -> Candidate:
-    fitter, motif = _without_copies(fitter, data), _of(fitter, matrix)
-    if _is_far_larger(everything, data):
-        return _judged(data, fitter, *_over_parts(everything, fitter, motif, seed))
-    fit = _after(_ITERATIONS, fitter, motif)
-    return _judged(data, fitter, fit.motif, _log_ratio(fit))
-
-
-def _without_copies(fitter: MotifFitter, data: SearchData) -> MotifFitter:
-    return MotifFitter(fitter.columns.without(~data.usable[: data.alignments.column_count]))
-
-
-def _is_far_larger(everything: Alignments, data: SearchData) -> bool:
-    return everything.column_count > 2 * data.alignments.column_count
-
-
-def _over_parts(
-    everything: Alignments, fitter: MotifFitter, motif: Motif, seed: int
-) -> tuple[Motif, float]:
-    """Each step of EM on another part of the regions. The steps are short, so their noise averages
-    out. Also gives the log likelihood ratio of the parts, each counted once."""
-    first = fitter.columns
-    size = first.alignments.column_count
-    order = np.random.default_rng(seed).permutation(len(everything))
-    parts = np.array_split(order, min(-(-everything.column_count // size), len(order)))
-    log_ratios = {}
-    for step in range(_STEPS):
-        regions = sample(everything.take(parts[step % len(parts)]), size, seed)[0]
-        columns = Columns(regions, first.background, first.strands == 2)
-        columns = columns.without(repeated_columns(regions))
-        motif, log_ratios[step % len(parts)] = stepped(
-            AllWindows(columns, motif.width, True), motif
+    def __init__(
+        self, fitter: Fitter, judge: Judge, background: Background, workers: Workers
+    ) -> None:
+        self._fitter, self._judge, self._background, self._workers = (
+            fitter,
+            judge,
+            background,
+            workers,
         )
-    return motif, sum(log_ratios.values())
+        self._regions, self._settings = fitter.chain.alignments, fitter.settings
+        order = np.random.default_rng(self._settings.seed).permutation(len(self._regions))
+        count = min(-(-self._regions.column_count // FITTED_COLUMNS), len(order))
+        self._parts = np.array_split(order, count)
 
+    def led_by_one(self, found: list[Judged]) -> list[Judged]:
+        """If one explains more than these do, it replaces those that are its commonest words."""
+        best, count = (
+            max((one.candidate for one in found), key=lambda one: one.evidence),
+            len(self._regions),
+        )
+        if count < _REGIONS or (best.evidence > _SLIGHT * count and not is_diffuse(best.matrix)):
+            return found
+        excess = excess_counts(self._regions, self._settings.both_strands)
+        starts = best_products(excess, self._background.composition, _TRIES, self._settings.seed)
+        fits = self._workers.map(
+            lambda one: self._after(_ITERATIONS, self._of(one)),
+            starts[: -(-_TRIES // len(self._parts))],
+        )
+        start = max(fits, key=_log_ratio).motif
+        if self._gains_shuffled(start):
+            return found
+        first = self._judged(self._at_best_width(self._after(_ITERATIONS**2, start).motif))
+        if first.candidate.evidence <= best.evidence:
+            return found
+        matrix = first.candidate.matrix
+        return [
+            first,
+            *(one for one in found if similarity(matrix, one.candidate.matrix)[0] < _FRAGMENT),
+        ]
 
-def _trimmed(motif: Motif, composition: Floats, width: int | None) -> Motif:
-    """The most informative run of this width, or the run without the flat ends."""
-    gains = (motif.matrix * np.log(motif.matrix / composition)).sum(axis=1)
-    if width is None:
-        kept = np.flatnonzero(gains >= min(_FLAT, gains.max()))
-        start, width = int(kept[0]), max(int(kept[-1] - kept[0]) + 1, NARROWEST)
-    else:
-        start = int(np.convolve(gains, np.ones(min(width, len(gains))), "valid").argmax())
-    return resized(motif, -start, start + width - motif.width, composition)
+    def refined(self, matrix: Floats) -> Judged:
+        return self._judged(self._after(_ITERATIONS**2, self._of(matrix)))
 
+    def _judged(self, fit: Fit[AllWindows]) -> Judged:
+        """Each further part of the regions adds its evidence, and then moves the motif a step."""
+        motif, log_ratio, fitter = fit.motif, _log_ratio(fit), self._fitter
+        if not is_diffuse(motif.matrix) or self._settings.width not in (None, motif.width):
+            return self._judge.judged(fitter, fitter.refined(motif.matrix))
+        if self._gains_shuffled(motif):
+            log_ratio = 0.0
+        for part in self._parts[1:] if log_ratio > 0 else ():
+            motif, gain = stepped(AllWindows(self._columns(part), motif.width, True), motif)
+            log_ratio += gain
+        if self._settings.order:
+            listed = run_em(self._first.shortlist(motif), motif, 0, self._first.tolerance)
+            motif = at_best_order([listed], self._settings, self._first.tolerance)
+        shape = Shape(np.empty(0), False, _POSITION_COST * motif.width)
+        candidate = Candidate(shape, ANYWHERE, motif.site_probability, motif.matrix, log_ratio)
+        return self._judge.on_tree(fitter, candidate, motif)
 
-def _judged(data: SearchData, fitter: MotifFitter, motif: Motif, log_ratio: float) -> Candidate:
-    """On the tree: over so many weak sites, the search's small errors would add up."""
-    evidence = log_ratio - _POSITION_COST * motif.width
-    if (by_chance := _shuffled_ratio(fitter, motif)) > 0:
-        evidence = min(evidence, 0.0) - by_chance - _PROMISING
-    return of_matrix(data, motif.matrix)._replace(evidence=evidence, on_tree=motif)
+    def _at_best_width(self, motif: Motif) -> Fit[AllWindows]:
+        """Widened, and then cut from whichever side costs least."""
+        composition, width = self._background.composition, self._settings.width
+        margin = max(motif.width // 2, ((width or 0) - motif.width + 1) // 2)
+        fits = [self._after(3 * _ITERATIONS, resized(motif, margin, margin, composition))]
+        while (last := fits[-1].motif).width > (width or NARROWEST):
+            cuts = (resized(last, *sides, composition) for sides in ((-1, 0), (0, -1)))
+            fits.append(max((self._after(1, cut) for cut in cuts), key=_log_ratio))
+        best = max(fits, key=lambda one: _log_ratio(one) - _POSITION_COST * one.motif.width)
+        return self._after(_ITERATIONS**2, last if width else best.motif)
 
+    def _gains_shuffled(self, motif: Motif) -> bool:
+        """A weak motif can gain by supplying what the background lacks, such as AT-rich stretches.
+        Then it gains with its positions in any order, and that is no motif."""
+        orders = np.random.default_rng(0).permuted([range(motif.width)] * _TRIES, axis=1)
+        shuffled = (
+            replace(motif, probabilities=motif.probabilities[at], rates=motif.rates[at])
+            for at in orders
+        )
+        return (
+            sum(self._first.all_windows(motif.width).posterior(one).log_ratio for one in shuffled)
+            > 0
+        )
 
-def _shuffled_ratio(fitter: MotifFitter, motif: Motif) -> float:
-    """A weak motif can gain by supplying what the background lacks, such as AT-rich stretches or a
-    bias to transitions. Then it gains with its positions in any order, and that is no motif."""
-    orders = np.random.default_rng(0).permuted([range(motif.width)] * _SHUFFLES, axis=1)
-    shuffled = (
-        replace(motif, probabilities=motif.probabilities[order], rates=motif.rates[order])
-        for order in orders
-    )
-    windows = fitter.all_windows(motif.width)
-    return float(np.mean([windows.posterior(one).log_ratio for one in shuffled]))
+    def _of(self, matrix: Floats) -> Motif:
+        return replace(
+            Motif.from_matrix(matrix, len(self._background.age_nodes)), site_probability=0.9
+        )
 
+    def _after(self, iterations: int, motif: Motif) -> Fit[AllWindows]:
+        return run_em(
+            self._first.all_windows(motif.width), motif, iterations - 1, self._first.tolerance / 4
+        )
 
-def _of(fitter: MotifFitter, matrix: Floats) -> Motif:
-    motif = Motif.from_matrix(matrix, len(fitter.columns.background.age_nodes))
-    return replace(motif, site_probability=0.9)
+    @cached_property
+    def _first(self) -> MotifFitter:
+        return MotifFitter(self._columns(self._parts[0]))
 
-
-def _after(iterations: int, fitter: MotifFitter, motif: Motif) -> Fit[AllWindows]:
-    return run_em(fitter.all_windows(motif.width), motif, iterations - 1, fitter.tolerance / 4)
-
-
-def _at_best_width(fitter: MotifFitter, fit: Fit[AllWindows], width: int | None) -> Fit[AllWindows]:
-    """Widened, and then cut from whichever side costs least."""
-    composition = fitter.columns.background.composition
-    margin = max(_MARGIN, ((width or 0) - fit.motif.width + 1) // 2)
-    fit = _after(_ITERATIONS, fitter, resized(fit.motif, margin, margin, composition))
-    while fit.motif.width > (width or NARROWEST):
-        cuts = (resized(fit.motif, *sides, composition) for sides in ((-1, 0), (0, -1)))
-        trial = max((_after(1, fitter, cut) for cut in cuts), key=_log_ratio)
-        if width is None and _log_ratio(fit) - _log_ratio(trial) > _LEAST_GAIN:
-            break
-        fit = trial
-    return _after(_ITERATIONS, fitter, fit.motif)
+    def _columns(self, part: Ints) -> Columns:
+        regions = sample(self._regions.take(part), 2 * FITTED_COLUMNS, self._settings.seed)[0]
+        columns = Columns(regions, self._background, self._settings.both_strands)
+        return columns.without(repeated_columns(regions))
 
 
 def _log_ratio(fit: Fit[AllWindows]) -> float:

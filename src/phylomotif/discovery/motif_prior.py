@@ -12,8 +12,8 @@ import numpy as np
 
 from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.levels import level_posteriors, run_evidences
+from phylomotif.model.settings import NARROWEST, WIDEST
 
-NARROWEST, WIDEST = 6, 30
 _FLAT, _WEAK, _STRONG = range(3)
 # From each level to each, and last from the motif's start. No motif starts or ends flat.
 _TRANSITIONS = np.array([[0.55, 0.25, 0.2], [0.15, 0.35, 0.5], [0.05, 0.2, 0.75], [0, 0.45, 0.55]])
@@ -48,6 +48,8 @@ def _types() -> tuple[Floats, Floats]:
 
 TYPES, _BY_LEVEL = _types()
 """The first type is flat: it stands for the background, whatever that is."""
+CONSENSUS_TYPES = TYPES[np.abs(TYPES - 0.88).argmin(axis=0)]
+"""[letter, base] what a seed's letter stands for."""
 _COMPLEMENTS = np.abs(TYPES[:, None, ::-1] - TYPES).sum(axis=2).argmin(axis=1)
 _IS_OWN_COMPLEMENT = np.arange(len(TYPES)) == _COMPLEMENTS
 

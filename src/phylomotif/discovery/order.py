@@ -4,12 +4,22 @@ This is the lower bound of Cheeseman and Stutz on the marginal likelihood: the l
 at the fit, less what it costs to integrate the motif's probabilities out of the expected counts.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from phylomotif.arrays import normalised
-from phylomotif.fitting.motifs import ShortlistFit
+from phylomotif.fitting.em import run_em
+from phylomotif.fitting.motifs import ShortlistFit, shrunk_fit
 from phylomotif.fitting.shrinkage import log_marginal, lowered, shrinking_pseudocounts
+from phylomotif.model.chain import raised
+from phylomotif.model.matrices import similarity
+from phylomotif.model.parameters import Motif
+from phylomotif.model.settings import HIGHEST_ORDER, Settings
 
+_MARGIN, _SLACK = 3.0, 1.0  # of evidence: for each order, and to try one
+_UNCHANGED = 0.9  # similarity; a fit may use its freedom to become another motif
+_ITERATIONS = 30
 _DEPENDENT = 0.3  # the prior share of positions that depend on one more base before them
 
 
@@ -36,3 +46,39 @@ def _redundancy(fit: ShortlistFit) -> float:
         return 1.0
     sites = fit.expectation.posterior.ages.sum() * fit.motif.width
     return max(float(fit.expectation.events.draws.sum() / max(sites, 1e-9)), 1.0)
+
+
+def at_best_order(fits: list[ShortlistFit], settings: Settings, tolerance: float) -> Motif:
+    """From a fit at order 0, one way round or both: at the given order, or else at the best."""
+
+    def at_order(order: int) -> ShortlistFit:
+        trials = []
+        for fit in fits:
+            if settings.order and not settings.shrinkage:
+                trials.append(run_em(fit.windows, _raised(fit, order), _ITERATIONS, tolerance))
+            else:
+                trials.append(shrunk_fit(fit.windows, _raised(fit, order), tolerance))
+        return max(trials, key=order_evidence)
+
+    if settings.order:
+        return at_order(settings.order).motif
+    plain = chosen = fits[0].motif
+    best = run_em(fits[0].windows, plain, _ITERATIONS, tolerance)
+    for order in range(1, HIGHEST_ORDER + 1):
+        reached = order_evidence(best)
+        # Most motifs show no dependency at their sites as they are, and a fit would find none.
+        if (
+            order_evidence(run_em(best.windows, _raised(best, order), 0, tolerance))
+            < reached - _SLACK
+        ):
+            break
+        best = at_order(order)
+        is_unchanged = similarity(best.motif.matrix, plain.matrix)[0] > _UNCHANGED
+        if order_evidence(best) < reached + _MARGIN or not is_unchanged:
+            break
+        chosen, fits = best.motif, [best]
+    return chosen
+
+
+def _raised(fit: ShortlistFit, order: int) -> Motif:
+    return replace(fit.motif, probabilities=raised(fit.motif.probabilities, order))

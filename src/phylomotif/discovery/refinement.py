@@ -5,61 +5,90 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.alphabet import consensus
-from phylomotif.arrays import Floats
-from phylomotif.discovery.candidates import Candidate, observed_matrix, site_rates
-from phylomotif.discovery.order import order_evidence
-from phylomotif.discovery.ranking import SIGNIFICANT
+from phylomotif.arrays import Floats, Ints, normalised
+from phylomotif.discovery.candidates import Fit, Fitter
+from phylomotif.discovery.judging import Judged
+from phylomotif.discovery.order import at_best_order
 from phylomotif.fitting.em import run_em
-from phylomotif.fitting.motifs import MotifFitter, ShortlistFit, shrunk_fit
+from phylomotif.fitting.motifs import MotifFitter, ShortlistFit
+from phylomotif.fitting.sampling import FITTED_COLUMNS
+from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.windows import Shortlist
-from phylomotif.model.chain import raised
-from phylomotif.model.matrices import similarity
-from phylomotif.model.parameters import Motif
-from phylomotif.model.settings import HIGHEST_ORDER, Settings
+from phylomotif.model.matrices import information
+from phylomotif.model.parameters import Background, Motif
+from phylomotif.model.settings import WIDEST
+from phylomotif.significance.p_values import SIGNIFICANT
+from phylomotif.species_chain.base_classes import UNKNOWN
+from phylomotif.species_chain.weighing import SitePriors, SiteRates, Weighing
 
-# The search has seen sites that the reference's columns do not show, and a stricter background.
-_SEARCH_PSEUDOCOUNTS, _UNMOVED = 50.0, 1e6
-_LEAST_POSTERIOR = 2e-4
-_UNCHANGED = 0.9  # similarity
-_ORDER_MARGIN, _SLACK = 3.0, 1.0  # of evidence: for each order, and to try one
-_ITERATIONS = 15
+_EDGE, _EDGE_BITS = 5, 0.12
 _FEWEST_LETTERS = 4
+_SEARCH_SITES, _UNMOVED = 50.0, 1e6  # pseudocounts
+_LEAST_POSTERIOR = 2e-4
+_ITERATIONS = 15
+_RATES = np.append(0.001, 2.0 ** np.arange(-4, 3.5, 0.5)[::2]).tolist()
+_RATE_MARGIN = 2.0  # nats by which a rate has to beat none
 
 
-def on_the_tree(
-    fitter: MotifFitter, settings: Settings, candidate: Candidate, is_given: bool
-) -> Motif:
-    """Fitted against the model's own background, which is what it will be scored against.
+def on_the_tree(background: Background, is_given: bool, found: Judged) -> Motif:
+    """It keeps the search's matrix, which has seen all regions and a stricter background, unless
+    the search left species out. A given motif keeps its positions and its strand."""
+    fitter, settings, regions = found.fitter, found.fitter.settings, found.fitter.chain.alignments
+    candidate, weighing = fit = fitter.fitted(found.candidate)
+    chosen, bound = _fitted_regions(weighing, settings.seed)
+    tree_fitter = MotifFitter(Columns(regions.take(chosen), background, settings.both_strands))
+    is_free, tolerance = not (is_given or settings.width), tree_fitter.tolerance
 
-    It keeps the search's matrix if it would use the chance to become something else. A given motif
-    keeps its positions and its strand.
-    """
-    if candidate.on_tree is not None:
-        fit = run_em(fitter.shortlist(candidate.on_tree), candidate.on_tree, 0, fitter.tolerance)
-        return _at_best_order([fit], settings, fitter.tolerance) if settings.order else fit.motif
-    motif = _fitted(fitter, settings, candidate, is_given)
+    def fitted(matrix: Floats, left: int, pseudocounts: float) -> ShortlistFit:
+        placing = candidate.placing.moved((len(matrix) - len(candidate.matrix)) / 2 - left)
+        motif = replace(
+            Motif.from_matrix(matrix, len(background.age_nodes)),
+            site_probability=float(np.clip(candidate.share / bound, 0.01, 0.99)),
+            positional_weights=placing.weights,
+            summit_offset=placing.offset,
+        )
+        windows = _shortlist(tree_fitter, weighing, chosen, len(matrix), left)
+        return run_em(windows, motif, _ITERATIONS, tolerance, pseudocounts * motif.probabilities)
+
+    matrix, left = _observed_matrix(fitter, fit, is_free)
+    if len(regions.species) > fitter.chain.species:
+        matrix = fitted(matrix, left, _SEARCH_SITES).motif.matrix
+    first, last = _padding(matrix, candidate.shape.is_palindrome) if is_free else (0, 0)
+    matrix, left = matrix[first : len(matrix) - last], left - first
+    fits = [fitted(matrix, left, _UNMOVED)]
+    motif = fits[0].motif
+    if settings.order or (settings.order is None and candidate.evidence > SIGNIFICANT):
+        if not is_given and tree_fitter.prefers_a_strand:
+            turned = _shortlist(tree_fitter, weighing, chosen, len(matrix), left, is_turned=True)
+            fits.append(run_em(turned, motif.turned(), 0, tolerance))
+        motif = at_best_order(fits, settings, tolerance)
+    motif = replace(motif, site_probability=motif.site_probability * bound)
     if not settings.has_several_sites:
         return motif
-    further, moved = site_rates(candidate)
-    length = float(fitter.columns.alignments.lengths.mean())
-    return replace(motif, further_sites=further, moved_sites=moved / length)
+    further, moved = _site_rates(fitter, fit)
+    return replace(motif, further_sites=further, moved_sites=moved / float(regions.lengths.mean()))
 
 
-def _fitted(fitter: MotifFitter, settings: Settings, candidate: Candidate, is_given: bool) -> Motif:
-    room = int(np.median(fitter.columns.alignments.lengths)) >= 2 * candidate.width + 10
-    is_free = not (is_given or settings.width)
-    matrix, left = candidate.matrix, 0
-    if not candidate.is_held:
-        matrix, left = observed_matrix(candidate, room and is_free)
-    first, last = _padding(matrix, candidate.shape.is_palindrome) if is_free else (0, 0)
-    while True:
-        matrix, left = matrix[first : len(matrix) - last], left - first
-        motif = _from_matrix(fitter, settings, candidate, matrix, left, is_given)
-        first, last = _padding(motif.matrix, candidate.shape.is_palindrome)
-        if not (is_free and (first or last)):
-            return motif
-        if similarity(motif.matrix, matrix)[2]:  # the fit has turned it round
-            first, last = last, first
+def _observed_matrix(fitter: Fitter, fit: Fit, is_free: bool) -> tuple[Floats, int]:
+    """[position, base] the shares of the fresh draws at its sites, and the positions added left.
+
+    Edges are added where the sites show them, though they are too few to prove them.
+    """
+    shape = fit.candidate.shape
+    width = len(shape.types)
+    has_room = np.median(fitter.chain.alignments.lengths) >= 2 * (width + _EDGE)
+    margin = min(_EDGE, max(WIDEST - width, 0) // 2) if is_free and has_room else 0
+    types = np.pad(shape.types, ((margin, margin), (0, 0)))
+    types[types.sum(axis=1) == 0, 0] = 1
+    draws = (fit.weighing.counts(margin) * (types @ fitter.ratios.draws.T))[:, :UNKNOWN]
+    expected = types @ fitter.types  # one pseudocount, which is all that a guess may have
+    matrix = normalised(draws.reshape(len(draws), -1, 4).sum(axis=1) + expected)
+    spare = information(matrix) - _EDGE_BITS
+    outwards = spare[:margin][::-1], spare[len(spare) - margin :]
+    left, right = (int(np.cumsum(np.append(0, side)).argmax()) for side in outwards)
+    if shape.is_palindrome:  # or the two strands would each have half of a site
+        left = right = max(left, right)
+    return matrix[margin - left : len(matrix) - margin + right], left
 
 
 def _padding(matrix: Floats, is_palindrome: bool) -> tuple[int, int]:
@@ -67,97 +96,53 @@ def _padding(matrix: Floats, is_palindrome: bool) -> tuple[int, int]:
     letters = consensus(matrix)
     first, last = (len(letters) - len(rest) for rest in (letters.lstrip("N"), letters.rstrip("N")))
     if is_palindrome:
-        first = last = max(first, last)
+        first = last = min(first, last)
     return (first, last) if len(letters) - first - last >= _FEWEST_LETTERS else (0, 0)
 
 
-def _from_matrix(
-    fitter: MotifFitter,
-    settings: Settings,
-    candidate: Candidate,
-    matrix: Floats,
-    left: int,
-    is_given: bool,
-) -> Motif:
-    placing = candidate.placing.moved((len(matrix) - candidate.width) / 2 - left)
-    motif = replace(
-        Motif.from_matrix(matrix, len(fitter.columns.background.age_nodes)),
-        site_probability=float(np.clip(candidate.coverage, 0.01, 0.99)),
-        positional_weights=placing.weights,
-        summit_offset=placing.offset,
-    )
-    shortlist = _shortlist(fitter, candidate, len(matrix), left)
-    fit = _order_0(shortlist, motif, fitter.tolerance, candidate.is_held)
-    is_plain = candidate.is_held or candidate.evidence <= SIGNIFICANT
-    is_padded = any(_padding(fit.motif.matrix, candidate.shape.is_palindrome))
-    is_plain |= is_padded and not (is_given or settings.width)  # it will be cut and fitted again
-    if settings.order == 0 or (settings.order is None and is_plain):
-        return fit.motif
-    fits = [fit]
-    if not is_given and fitter.prefers_a_strand:
-        turned = _shortlist(fitter, candidate, len(matrix), left, is_turned=True)
-        fits.append(run_em(turned, fit.motif.turned(), 0, fitter.tolerance))
-    return _at_best_order(fits, settings, fitter.tolerance)
+def _fitted_regions(weighing: Weighing, seed: int) -> tuple[Ints, float]:
+    """All regions, or of very many a draw of the bound ones; and the share that they stand for."""
+    regions = weighing.shortlist.chain.alignments
+    if regions.column_count <= FITTED_COLUMNS:
+        return np.arange(len(regions)), 1.0
+    chances = weighing.shortlist.by_region(weighing.reference_sites).clip(1e-9, 1)
+    luck = np.random.default_rng(seed).random(len(regions)) / chances
+    drawn = np.argsort(luck)[: max((luck < 1).sum(), 1)]
+    fits = np.cumsum(regions.lengths[drawn]) - regions.lengths[drawn] < FITTED_COLUMNS
+    return np.sort(drawn[fits]), len(drawn) / len(regions)
 
 
 def _shortlist(
-    fitter: MotifFitter, candidate: Candidate, width: int, left: int, is_turned: bool = False
+    fitter: MotifFitter,
+    weighing: Weighing,
+    regions: Ints,
+    width: int,
+    left: int,
+    is_turned: bool = False,
 ) -> Shortlist:
-    """The candidate's likely windows in the reference, with so many positions added on the left."""
-    families, columns = candidate.shortlist.families, fitter.columns
-    chosen = np.flatnonzero(candidate.reference_sites > _LEAST_POSTERIOR)
-    is_reverse = families.strands[chosen] == 1
-    starts = families.middles[families.firsts[chosen]] - candidate.width // 2
-    starts -= np.where(is_reverse, width - candidate.width - left, left)
-    fits = (starts >= 0) & columns.fits(width)[np.maximum(starts, 0)]
+    """The likely windows in these regions' reference, with so many positions added on the left."""
+    (chain, families, *_), columns = weighing.shortlist, fitter.columns
+    chosen = (weighing.reference_sites > _LEAST_POSTERIOR) & np.isin(families.regions, regions)
+    homes, is_reverse = families.regions[chosen], families.strands[chosen] == 1
+    starts = families.middles[families.firsts[:-1][chosen]] - chain.origins[homes]
+    starts -= families.width // 2 + np.where(is_reverse, width - families.width - left, left)
+    fits = (starts >= 0) & (starts + width <= chain.alignments.lengths[homes])
+    starts += columns.offsets[regions.searchsorted(homes)]
     steps = columns.steps(starts[fits], is_reverse[fits] != is_turned, width)
     return Shortlist(fitter.all_windows(width), np.sort(steps))
 
 
-def _order_0(shortlist: Shortlist, motif: Motif, tolerance: float, is_held: bool) -> ShortlistFit:
-    for strength in [_UNMOVED] if is_held else [_SEARCH_PSEUDOCOUNTS, _UNMOVED]:
-        fit = run_em(shortlist, motif, _ITERATIONS, tolerance, strength * motif.probabilities)
-        if _is_unchanged(fit.motif, motif):
-            break
-    return fit
+def _site_rates(fitter: Fitter, fit: Fit) -> SiteRates:
+    """Each is 0 unless the data ask for more."""
+    listed, table = fit.weighing.shortlist, fitter.table(fit.candidate.shape)
 
+    def best(trials: list[SiteRates]) -> int:
+        priors = (SitePriors(listed, fit.candidate.placing, rates) for rates in trials)
+        logs = [one.weigh(table).log_ratio for one in priors]
+        return int(np.argmax([logs[0] + _RATE_MARGIN, *logs[1:]]))
 
-def _at_best_order(fits: list[ShortlistFit], settings: Settings, tolerance: float) -> Motif:
-    """That which is given, or else the one that the evidence supports."""
-
-    def at_order(order: int) -> ShortlistFit:
-        trials = []
-        for fit in fits:
-            motif = _raised(fit, order)
-            if settings.order and not settings.shrinkage:
-                trials.append(run_em(fit.windows, motif, 2 * _ITERATIONS, tolerance))
-            else:
-                trials.append(shrunk_fit(fit.windows, motif, tolerance))
-        return max(trials, key=order_evidence)
-
-    if settings.order:
-        return at_order(settings.order).motif
-    plain = fits[0]
-    chosen, best = plain.motif, run_em(plain.windows, plain.motif, 5, tolerance)
-    for order in range(1, HIGHEST_ORDER + 1):
-        reached = order_evidence(best)
-        # Most motifs show no dependency at their sites as they are, and a fit would find none.
-        if (
-            order_evidence(run_em(best.windows, _raised(best, order), 0, tolerance))
-            < reached - _SLACK
-        ):
-            break
-        best = at_order(order)
-        is_better = order_evidence(best) >= reached + _ORDER_MARGIN
-        if not (is_better and _is_unchanged(best.motif, plain.motif)):
-            break
-        chosen, fits = best.motif, [best]
-    return chosen
-
-
-def _raised(fit: ShortlistFit, order: int) -> Motif:
-    return replace(fit.motif, probabilities=raised(fit.motif.probabilities, order))
-
-
-def _is_unchanged(motif: Motif, start: Motif) -> bool:
-    return similarity(motif.matrix, start.matrix)[0] > _UNCHANGED
+    further = best([SiteRates(further=rate) for rate in _RATES])
+    moved = (
+        0 if listed.is_own.all() else best([SiteRates(_RATES[further], rate) for rate in _RATES])
+    )
+    return SiteRates(*(_RATES[index] if index else 0.0 for index in (further, moved)))

@@ -1,70 +1,65 @@
-"""The sites of fitted motifs in all the regions, by the exact likelihood."""
+"""What the other species and the summits say about the sites: the exact likelihood on the tree."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from phylomotif.alignment import Alignments
-from phylomotif.discovery.duplicates import copied_columns, first_at_each_place, has_coordinates
-from phylomotif.likelihood.ages import site_ages
+from phylomotif.likelihood.ages import Dating
 from phylomotif.likelihood.scoring import batches, weigh_windows, window_scores
 from phylomotif.model.parameters import Model
 from phylomotif.parallel import Progress, Workers
 from phylomotif.results.sites import Sites
 
-LEAST_POSTERIOR = 0.5
+_AT_ONCE = 16  # motifs, whose scores of every window are in memory
 
 
-def find_sites(
-    model: Model, alignments: Alignments, workers: Workers, progress: Progress
+def weighed_sites(
+    model: Model,
+    sites: Sequence[Sites],
+    alignments: Alignments,
+    workers: Workers,
+    progress: Progress,
 ) -> list[tuple[float, Sites]]:
-    """For each motif its log ratio, summed over the regions, and its sites, best first.
-
-    A site that several regions hold is listed once. A motif that has no likely site gets its
-    likeliest window.
-    """
+    """For each motif its log ratio, summed over the regions, and its sites, surest first."""
     found, parts = [], list(batches(alignments))
-    for result in workers.map(partial(_in_batch, model, alignments.insertions.size > 0), parts):
+    task = partial(_in_batch, model, sites, alignments.insertions.size > 0)
+    for result in workers.map(task, parts):
         found.append(result)
-        progress("Finding the sites", len(found), len(parts))
-    copied = None if has_coordinates(alignments) else copied_columns(alignments)
+        progress("Weighing the sites", len(found), len(parts))
     results = []
-    for motif, *of_motif in zip(model.motifs, *found, strict=True):
+    for of_motif in zip(*found, strict=True):
         log_ratios, in_batches = zip(*of_motif, strict=True)
-        sites = Sites.joined(in_batches)
-        if copied is not None:
-            columns = sites.columns(alignments, np.arange(motif.width))
-            sites = sites.take(np.flatnonzero(~copied[columns].all(axis=1)))
-        sites = sites.take(np.argsort(-sites.scores, kind="stable"))
-        sites = sites.take(first_at_each_place(locus for _, locus in sites.places(alignments)))
-        likely = np.flatnonzero(sites.posteriors >= LEAST_POSTERIOR)
-        listed = likely if len(likely) else np.argsort(-sites.posteriors, kind="stable")[:1]
-        results.append((sum(log_ratios), sites.take(listed)))
+        whole = Sites.joined(in_batches)
+        results.append((sum(log_ratios), whole.take(np.argsort(-whole.scores, kind="stable"))))
     return results
 
 
 def _in_batch(
-    model: Model, has_indels: bool, numbered: tuple[int, Alignments]
+    model: Model, all_sites: Sequence[Sites], has_indels: bool, numbered: tuple[int, Alignments]
 ) -> list[tuple[float, Sites]]:
-    first, batch = numbered
-    all_scores = window_scores(model.background, model.motifs, batch, model.both_strands)
-    results = []
-    for motif, scores in zip(model.motifs, all_scores, strict=True):
-        log_ratios, posteriors = weigh_windows(model.background, motif, batch, scores)
-        # A palindrome's site is shared between the strands, and is no less sure for that.
-        either = posteriors.sum(axis=0)
-        columns = np.flatnonzero(either >= min(LEAST_POSTERIOR, either.max() or 1))
-        strands = posteriors[:, columns].argmax(axis=0)
-        ages = site_ages(
-            model.background, motif, batch, columns, strands == 1, model.both_strands, has_indels
+    (first, batch), background, results = numbered, model.background, []
+    dating = Dating(background, batch, model.both_strands, has_indels)
+    all_scores = (
+        scores
+        for at in range(0, len(model.motifs), _AT_ONCE)
+        for scores in window_scores(
+            background, model.motifs[at : at + _AT_ONCE], batch, model.both_strands
         )
-        regions = np.searchsorted(batch.offsets, columns, side="right") - 1
-        starts = columns - batch.offsets[regions]
-        sites = Sites(
-            first + regions, starts, starts + motif.width, strands == 1, scores[strands, columns],
-            either[columns].clip(max=1), ages.ages,
-            np.array(ages.clades(model.background.species), object),
-            np.array(ages.unknown(model.background.species), object),
+    )
+    for motif, sites, scores in zip(model.motifs, all_sites, all_scores, strict=True):
+        sites = sites.take(np.arange(*sites.regions.searchsorted([first, first + len(batch)])))
+        columns = batch.offsets[sites.regions - first] + sites.starts
+        log_ratios, posteriors = weigh_windows(background, motif, batch, scores)
+        # A palindrome's site is shared between windows that overlap, and is no less sure for that.
+        near = columns[:, None] + np.arange(-(motif.width // 2), (motif.width + 1) // 2)
+        sure = (posteriors[:, near.clip(0, batch.column_count - 1)] * (near >= 0)).sum(axis=(0, 2))
+        ages = dating.ages(motif, columns, sites.is_reverse)
+        sites = sites._replace(
+            scores=scores[sites.is_reverse.astype(int), columns], posteriors=sure.clip(max=1),
+            ages=ages.ages, clades=np.array(ages.clades(background.species), object),
+            unknown=np.array(ages.unknown(background.species), object),
         )  # fmt: skip
         results.append((float(log_ratios.sum()), sites))
     return results

@@ -8,7 +8,6 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.arrays import Bytes
-from phylomotif.discovery.spacing import region_motifs, spacings
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.parameters import Model
 from phylomotif.results.discovery import (
@@ -17,11 +16,12 @@ from phylomotif.results.discovery import (
     Discovery,
     MotifRow,
     Placement,
-    RegionRow,
     Site,
     SpeciesRow,
 )
 from phylomotif.results.sites import MotifSites, Sites
+from phylomotif.significance.holders import region_motifs, region_rows
+from phylomotif.significance.spacing import spacings
 
 SAMPLED_SITES = 2_000
 
@@ -31,7 +31,6 @@ def discovery_of(
     motifs: tuple[MotifRow, ...],
     sites: Sequence[Sites],
     alignments: Alignments,
-    fitted_regions: int,
 ) -> Discovery:
     """`motifs` and `sites` have an entry for each of the model's motifs."""
     located = [
@@ -48,31 +47,9 @@ def discovery_of(
         region_rows(alignments, located),
         _species_rows(alignments, model),
         alignments=alignments,
-        fitted_regions=fitted_regions,
         region_motifs=region_motifs(significant, alignments),
         spacing=spacings(significant, alignments),
     )
-
-
-def shares_and_fold(
-    held: int, regions: int, others: int, controls: int
-) -> tuple[float, float, float]:
-    """From how many regions and controls hold a site. In the fold, no control counts as one."""
-    return held / regions, others / controls, held / regions * controls / max(others, 1)
-
-
-def region_rows(alignments: Alignments, motifs: Sequence[MotifSites]) -> tuple[RegionRow, ...]:
-    sites = np.zeros(len(alignments), int)
-    for motif in motifs:
-        sites += np.bincount(motif.sites.regions, minlength=len(alignments))
-    counts = np.column_stack([alignments.lengths, (alignments.known_bases > 0).sum(axis=1), sites])
-    used = [
-        RegionRow(name, "used", "", length, species, found, summit, *(locus or ()))
-        for (name, locus, summit, _), (length, species, found) in zip(
-            alignments.regions, counts.tolist(), strict=True
-        )
-    ]
-    return (*used, *(RegionRow(name, "dropped", reason) for name, reason in alignments.dropped))
 
 
 def _species_rows(alignments: Alignments, model: Model) -> tuple[SpeciesRow, ...]:

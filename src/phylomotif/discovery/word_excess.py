@@ -1,8 +1,7 @@
 """Starts for weak motifs, from the counts of all words of ten letters.
 
 A motif adds a product of its positions' preferences to those counts. So starts are rank-one
-approximations of the excess counts, by the power method. Its cost does not grow with the input,
-and so it reads all regions where the search reads a sample.
+approximations of the excess counts, by the power method. Its cost does not grow with the input.
 """
 
 from functools import reduce
@@ -77,20 +76,6 @@ def best_products(excess: Floats, composition: Floats, count: int, seed: int) ->
         if len(starts) == count:
             break
     return starts
-
-
-def extended(excess: Floats, composition: Floats, matrix: Floats, margin: int) -> Floats:
-    """With so many positions on each side, each from the words that reach one past the rest."""
-    by_word, bound = excess.ravel(), _CONTRASTS[-1:]
-    for _ in range(margin):
-        first, last = (
-            _product(part[:, None] / composition)[0]
-            for part in (matrix[: _LETTERS - 1], matrix[1 - _LETTERS :])
-        )
-        gains = np.array([by_word.reshape(4, -1) @ first, last @ by_word.reshape(-1, 4)])
-        left, right = normalised(_tempered(gains / composition, composition, bound) * composition)
-        matrix = np.vstack([left, matrix, right])
-    return matrix
 
 
 def _product(preferences: Floats) -> Floats:

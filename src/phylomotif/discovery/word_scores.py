@@ -4,20 +4,31 @@ A word's score is the likelihood ratio of a motif that has the word as its conse
 exact matches among the novel bases of every species. So it weighs conservation as the fit will.
 """
 
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.alphabet import BASES
+from phylomotif.alphabet import BASES, MISSING
 from phylomotif.arrays import Bools, Floats, Ints
-from phylomotif.discovery.search_data import KEPT, SearchData
-from phylomotif.fitting.centring import PositionalPrior
-from phylomotif.kernels.words import LANES, Block, Layout, Work, score_words
+from phylomotif.discovery.motif_prior import CONSENSUS_TYPES
+from phylomotif.fitting.centring import ANYWHERE, CENTRED
+from phylomotif.kernels.families import WORD
+from phylomotif.kernels.words import LANES, Block, Layout, Places, Work, score_words, sum_consensus
+from phylomotif.likelihood.placement import REACH, heights
+from phylomotif.species_chain.base_classes import NOVEL, class_ratios
+from phylomotif.species_chain.chain import CLAIM_STEPS, SpeciesChain
 
 WIDEST_WORD = 20
-_UNUSABLE = -(1 << 20)  # any word that holds it stays negative
+BLOCKS = (3, 4)
+"""The letters in half a word."""
+_ANYWHERE = 5
+GUESSES = [(ANYWHERE, share) for share in np.geomspace(0.35, 0.001, _ANYWHERE)]
+GUESSES += [(CENTRED, share) for share in np.geomspace(0.35, 0.003, LANES - _ANYWHERE)]
+"""At a word's placing, and at the share of regions that hold it."""
+_SHARES = np.array([share for _, share in GUESSES])
+_KEPT = 0.75  # about the share of sites that the other species keep
 
 
 class Vocabulary(NamedTuple):
@@ -39,32 +50,43 @@ class Vocabulary(NamedTuple):
 
 
 class WordScorer:
-    def __init__(self, data: SearchData, placings: list[PositionalPrior], shares: Floats) -> None:
-        """For one or two placings, and these shares of regions that hold the word."""
-        self._data, novel = data, data.novel
-        bases = np.where(data.usable[novel.indices], novel.bases.astype(np.int32), _UNUSABLE)
-        self._block = cache(partial(_block, bases, data.consensus_gains))
-        self._priors = np.zeros((len(bases) + WIDEST_WORD, 2))
-        for index, placing in enumerate(placings):
-            self._priors[: len(bases), index] = data.word_priors(placing.weights)
-        odds = np.kron(np.eye(2, len(placings)), shares / (1 - shares))
-        self._odds = np.pad(odds, ((0, 0), (0, -odds.shape[1] % LANES)))
-        # [placing, share] the log ratio of a word that is nowhere
-        self.unseen_logs = np.tile(len(data.alignments) * np.log1p(-shares), (len(placings), 1))
+    def __init__(self, chain: SpeciesChain, centring: bool) -> None:
+        self._chain = chain
+        gains = np.empty((2, len(chain.firsts) - 1), np.float32)
+        sum_consensus(chain.bases, chain.firsts, _consensus_logs(chain.composition), gains)
+        gains = gains[: min(chain.species, 2)]  # with one species the two are the same
+        gains -= chain.claimed / np.float32(
+            CLAIM_STEPS * max(BLOCKS)
+        )  # in full from half a word on
+        self._blocks = {size: _block(gains, size) for size in BLOCKS}
 
-    def logs(self, vocabulary: Vocabulary) -> Floats:
-        """[placing, share, word] log ratios."""
-        (left, gap, right, strands), bounds = vocabulary, self._data.region_bounds
+        flat = np.array([placing.weights[0] for placing, _ in GUESSES])
+        self._odds = np.array([flat, (flat < 1) * centring]) * _SHARES / (1 - _SHARES)
+        bells = heights(0.0)[1:, ::2]
+        self._centred = np.append(
+            CENTRED.weights[1:] / bells.sum(axis=1) @ bells / chain.strands, 0
+        )
+
+    def logs(self, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
+        """[word, guess] log ratios, and [guess] what is to be taken off them all."""
+        (left, gap, right, strands), runs = vocabulary, self._chain.runs
+        chain = self._chain
         (words, numbers), width = _words(vocabulary.letters, strands), left + gap + right
-        second = Block._make(part[left + gap :] for part in self._block(right))
-        priors, room = self._priors[width // 2 :], self._data.novel.after
-        layout = Layout(self._block(left), second, priors, room, width, 4**right, numbers)
-        logs: Floats = np.repeat(self.unseen_logs[..., None], len(words), axis=2)
-        by_lane = logs.reshape(-1, len(words))
-        for first in range(0, len(by_lane), LANES):
-            lanes, work = slice(first, first + LANES), Work.blank(len(words), np.diff(bounds).max())
-            score_words(layout, bounds, self._odds[:, lanes].copy(), work, by_lane[lanes])
-        return logs
+        layout = Layout(
+            self._blocks[left], self._blocks[right], left + gap, 4**right, numbers, _KEPT
+        )
+        peaks = chain.summits[runs.regions].astype(int) - width // 2 - REACH
+        places = Places(
+            chain.words, runs.regions.searchsorted(np.arange(len(chain.origins) + 1)), runs.starts,
+            np.maximum(runs.stops - width + 1, runs.starts), runs.novel,
+            chain.room(width).flat, np.where(runs.species, runs.stops, peaks), self._centred,
+        )  # fmt: skip
+        logs, count = np.zeros((len(words), LANES)), len(chain.origins)
+        score_words(layout, places, self._odds, Work.blank(len(words)), logs)
+        # Real sequence is conserved in runs, and so flatters every word. A word must beat the rest.
+        rarest = _ANYWHERE - 1
+        usual = logs[:, rarest].mean() / (count * self._odds[0, rarest])
+        return logs, count * np.log1p(usual * _SHARES / (1 - _SHARES))
 
 
 def are_palindromes(letters: int, strands: int) -> Bools:
@@ -73,11 +95,24 @@ def are_palindromes(letters: int, strands: int) -> Bools:
     return same
 
 
-def _block(bases: Ints, gains: Floats, size: int) -> Block:
-    words = sum(np.roll(bases, -place) << 2 * (size - 1 - place) for place in range(size))
-    logs = sum(np.roll(gains, -place, axis=1) for place in range(size))
-    lost, kept = np.exp(np.minimum(logs, 20.0)) * np.sqrt([[1 - KEPT], [KEPT]])
-    return Block(np.where(np.less(words, 0), _UNUSABLE, words).astype(np.int32), lost, kept)
+def _consensus_logs(composition: Floats) -> Floats:
+    """[class, base] the log ratio of a position that wants the base."""
+    logs, exact = (
+        class_ratios(np.vstack([composition, types])).logs[:, 1:].copy()
+        for types in (CONSENSUS_TYPES, np.eye(4) + 1e-9)
+    )
+    logs[NOVEL] = exact[NOVEL]  # only exact matches are counted
+    return logs
+
+
+def _block(gains: Floats, size: int) -> Block:
+    digits = np.array(list(product(range(MISSING + 1), repeat=WORD)))[:, :size]
+    letters = np.where((digits == MISSING).any(axis=1), -1, digits @ 4 ** np.arange(size)[::-1])
+    logs = gains.copy()
+    for place in range(1, size):
+        logs[:, :-place] += gains[:, place:]
+    ratios = np.exp(logs.clip(max=20.0, out=logs), out=logs)
+    return Block(letters.astype(np.int32), ratios[0], ratios[-1])
 
 
 @cache

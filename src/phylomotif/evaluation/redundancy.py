@@ -7,7 +7,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Bytes, Ints
-from phylomotif.discovery.duplicates import genome_overlaps
+from phylomotif.duplicates import genome_overlaps
 
 _SHARED = 64  # bases; a power of 2, and more than copies of a repeat family usually have in common
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from phylomotif.alignment import Alignments
+from phylomotif.alphabet import MISSING, encode
 from phylomotif.arrays import Floats
 from phylomotif.errors import PhylomotifError
 from phylomotif.fitting.em import iterate
@@ -35,7 +36,7 @@ def fit_motif(
     if start is None:
         fit = best_restart(fitter, settings, workers)
     else:
-        require_windows(fitter.columns, len(start))
+        require_windows(fitter.columns.alignments, len(start))
         fit = fitter.converged(Motif.from_matrix(start, len(background.age_nodes)))
     order = settings.order or 0
     may_turn = start is None and fit.motif.order < order
@@ -44,11 +45,14 @@ def fit_motif(
     return max(raised_fits, key=lambda one: one.objective).motif
 
 
-def require_windows(columns: Columns, width: int) -> None:
-    if not columns.fits(width).any():
+def require_windows(alignments: Alignments, width: int) -> None:
+    unknown = np.flatnonzero(encode(alignments.letters[0]) == MISSING)
+    breaks = np.sort(np.concatenate([alignments.offsets, unknown, unknown + 1]))
+    is_known = ~np.isin(breaks[:-1], unknown)
+    if np.diff(breaks)[is_known].max(initial=0) < width:
         raise PhylomotifError(
             f"no region has {width} known reference bases in a row, so none can hold a site "
-            f"(the longest region has {columns.alignments.lengths.max(initial=0)} bases)",
+            f"(the longest region has {alignments.lengths.max(initial=0)} bases)",
             "Give longer regions, or a smaller --width.",
         )
 
@@ -61,7 +65,7 @@ def best_restart(
 ) -> ShortlistFit:
     """Restarts run at order 0 where a higher one is shrunk towards that, or is slow."""
     width, count = settings.width or DEFAULT_WIDTH, settings.restarts or DEFAULT_RESTARTS
-    require_windows(fitter.columns, width)
+    require_windows(fitter.columns.alignments, width)
     order = settings.order or 0
     order = order if fitter.is_cheap(order) and not settings.shrinkage else 0
     generators = np.random.default_rng(settings.seed).spawn(count)

@@ -8,6 +8,8 @@ from phylomotif.alignment import Alignments, Region
 from phylomotif.arrays import Ints, ranges
 from phylomotif.likelihood.placement import summits
 
+FITTED_COLUMNS = 240_000
+"""In which a motif's rates, ages and dependencies are fitted on the tree."""
 _LEAST_REGIONS = 20  # no region may take more than this share of a sample that is too small for all
 
 

@@ -1,4 +1,4 @@
-"""Families of windows in the search: a novel window, and the windows that descend from it.
+"""Families of windows in the chain over species: a novel window, and those that descend from it.
 
 Each base is of a class, and a site multiplies its probability by a ratio that depends only on that
 class and on the position in the motif. So a window is a row of classes.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Floats, Ints
+from phylomotif.arrays import Bytes, Floats, Ints
 from phylomotif.kernels.compiler import kernel, part
 from phylomotif.kernels.vectors import load, not_negative, store
 
@@ -18,9 +18,12 @@ MARGIN = 128  # before and after all classes, so that a copy may overrun them
 
 
 class Bases(NamedTuple):
+    """A sequence's number is its region's times the number of species, plus its species'."""
+
     classes: Ints  # all bases in order, and then backwards along the other strand, between margins
-    members: Ints  # [base, 3] family by family: the base, its relative's rank there, its sequence
-    bounds: Ints  # [sequence + 1]
+    members: Ints  # [base] family by family
+    kin: Bytes  # [member, 2] its relative's rank in the family, and its species
+    bounds: Ints  # [sequence, (start, stop)]
 
 
 class Families(NamedTuple):
@@ -34,36 +37,35 @@ class Families(NamedTuple):
     sequences: Ints  # [member]
     classes: Ints  # [member, position] along its strand, up to a multiple of COPIED
     width: int
+    species: int
 
 
 @kernel
-def list_novel(
-    words: Ints,
-    starts: Ints,
-    tables: Floats,
-    priors: Floats,
-    least: np.float32,
-    found: Ints,
-    scores: Floats,
-) -> int:
-    """List the windows that score above `least`, as 2 × novel + strand, and count them.
+def list_windows(
+    words: Ints, starts: Ints, stops: Ints, tables: Floats, least: np.float32, found: Ints
+) -> tuple[int, int]:
+    """List the windows that begin in these runs of bases and score `least` or more.
 
-    A score is `priors[novel, strand]` and the look-ups of the `words` in [word, code, strand].
+    A score sums the look-ups of the `words` in [word, code, strand]. A row of `found` has the run,
+    and twice the first base plus the strand. Returns how many runs it had room for, and its rows.
     """
     count, size = 0, np.uint64(2 * tables.shape[1])
-    for novel in range(len(starts)):
-        both = load(priors, 2 * novel, 2)
-        at, table = np.uint64(starts[np.uint64(novel)]), np.uint64(0)
-        while table < np.uint64(tables.size):
-            both = both + load(tables, table + np.uint64(2) * words[at], 2)
-            at, table = at + np.uint64(WORD), table + size
-        strands = not_negative(both - least)
-        if strands:
-            store(scores, count, both)
-            scores[count], found[count] = scores[count + (strands == 2)], 2 * novel + (strands == 2)
-            found[count + 1] = 2 * novel + 1
-            count += 1 + (strands == 3)
-    return count
+    for run in range(len(starts)):
+        if count + 2 * (stops[run] - starts[run]) >= len(found):
+            return run, count
+        for start in range(starts[run], stops[run]):
+            at, table = np.uint64(start), size
+            both = load(tables, np.uint64(2) * words[at], 2)
+            while table < np.uint64(tables.size):
+                at += np.uint64(WORD)
+                both = both + load(tables, table + np.uint64(2) * words[at], 2)
+                table += size
+            strands = not_negative(both - least)
+            if strands:
+                found[count, 0], found[count, 1] = run, 2 * start + (strands == 2)
+                found[count + 1, 0], found[count + 1, 1] = run, 2 * start + 1
+                count += 1 + (strands == 3)
+    return len(starts), count
 
 
 @part
@@ -71,7 +73,7 @@ def _window(
     bases: Bases, sequence: int, strand: int, start: int, span: int
 ) -> tuple[int, int, int]:
     """Where its classes start, and the first and last of its positions within its sequence."""
-    before, beyond = bases.bounds[sequence] - start, start + span - bases.bounds[sequence + 1]
+    before, beyond = bases.bounds[sequence, 0] - start, start + span - bases.bounds[sequence, 1]
     start += MARGIN
     if strand:
         start, before, beyond = len(bases.classes) - start - span, beyond, before
@@ -81,14 +83,14 @@ def _window(
 @kernel
 def fill_families(bases: Bases, rows: Ints, unknown: int, families: Families) -> None:
     """From each one's first row in `members`. Past a sequence's end, the class is `unknown`."""
-    firsts, strands, _, middles, parents, sequences, classes, width = families
-    members, size = bases.members, classes.shape[1]
+    firsts, strands, regions, middles, parents, sequences, classes, width, species = families
+    size = classes.shape[1]
     for family in range(len(strands)):
         first, row = firsts[family], np.uint64(rows[family])
         for member in range(np.uint64(first), np.uint64(firsts[family + 1])):
-            middle, sequence = members[row, 0], members[row, 2]
+            middle, sequence = bases.members[row], regions[family] * species + bases.kin[row, 1]
             middles[member], sequences[member] = middle, sequence
-            parents[member], row = first + members[row, 1], row + np.uint64(1)
+            parents[member], row = first + bases.kin[row, 0], row + np.uint64(1)
             start, low, high = _window(bases, sequence, strands[family], middle - width // 2, width)
             for step in range(0, size, COPIED):
                 copied = load(bases.classes, start + step, COPIED)
@@ -102,7 +104,7 @@ def fill_families(bases: Bases, rows: Ints, unknown: int, families: Families) ->
 @kernel
 def count_classes(bases: Bases, families: Families, sites: Floats, counts: Floats) -> None:
     """Add up [position, class] of the likely sites, with an equal margin on both sides."""
-    firsts, strands, _, middles, _, sequences, copies, width = families
+    firsts, strands, _, middles, _, sequences, copies, width, _ = families
     span, classes = len(counts), bases.classes
     reach = width // 2 + (span - width) // 2
     for family in range(len(strands)):
@@ -118,3 +120,13 @@ def count_classes(bases: Bases, families: Families, sites: Floats, counts: Float
                 )
                 for step in range(np.uint64(low), np.uint64(high)):
                     counts[step, classes[np.uint64(start) + step]] += site
+
+
+@kernel
+def greatest_about(values: Bytes, middles: Ints, width: int, greatest: Bytes) -> None:
+    """Fill the greatest of the values in each window."""
+    for window in range(len(middles)):
+        start, most = middles[window] - width // 2, np.uint8(0)
+        for at in range(np.uint64(max(start, 0)), np.uint64(min(start + width, len(values)))):
+            most = max(most, values[at])
+        greatest[window] = most

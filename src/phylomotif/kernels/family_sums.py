@@ -1,4 +1,4 @@
-"""The E-step of the search, on families.
+"""The E-step of the chain over species, on families.
 
 A novel window holds a site with a small prior, and sites of one sequence do not overlap. A window
 whose relative's holds a site keeps it or not.
@@ -23,10 +23,9 @@ class Counting(NamedTuple):
 
     shares: Floats  # [value] that the share of bound regions can take
     share_logs: Floats  # [value] their prior
-    empty_logs: Floats  # [region] the log probability of no site but the reference's, if bound
     unseen: Floats  # [region] the odds that it is bound with no site in the reference
-    siteless_logs: Floats  # [region] the log probability of no site at all, if bound
     kept: Floats  # [sequence] the probability that a window keeps its relative's site
+    least_unbound: float = 0.0  # the inverse of the most that one region's ratio may be
 
 
 class Work(NamedTuple):
@@ -60,13 +59,13 @@ def weigh_families(
 ) -> tuple[float, float]:
     """Fill each member's posterior, and each region's log ratio if it is bound.
 
-    `table[position, class]` has log ratios, and `region_logs` starts as `siteless_logs`. Returns
-    the log ratio of all regions, and the share of them that is bound.
+    `table[position, class]` has log ratios, and `region_logs` starts as that of no site at all.
+    Returns the log ratio of all regions, and the share of them that is bound.
     """
     firsts, regions, parents = families.firsts, families.regions, families.parents
     _sum_families(families, table, counting.kept, work)
     _sum_sequences(families, priors, counting.unseen, work, sites, region_logs)
-    evidence, share = sum_regions(region_logs, counting, work.unbound)
+    evidence, share = _sum_regions(region_logs, counting, work.unbound)
     for family in range(np.uint64(len(regions))):
         sites[firsts[family]] *= share / (share + (1 - share) * work.unbound[regions[family]])
     for member in range(np.uint64(len(sites))):  # a novel window is its own parent
@@ -77,7 +76,7 @@ def weigh_families(
 @inlined
 def _sum_families(families: Families, table: Floats, keeping: Floats, work: Work) -> None:
     """Each member's ratio with all below it, and its posterior given its relative's site."""
-    _, _, _, _, parents, sequences, classes, width = families
+    _, _, _, _, parents, sequences, classes, width, _ = families
     ratios, inherited, count = work.ratios, work.inherited, np.uint64(len(parents))
     for member in range(count):
         total, position = np.float32(0), np.uint64(0)
@@ -118,7 +117,7 @@ def _sum_sequences(
             product *= work.forward[stop]
             if stop == last or product > _LARGEST:
                 product, logs = 1.0, logs + np.log(product)
-        if sequence == region:  # the reference of a bound region nearly always has a site
+        if sequence == region * families.species:  # a bound reference nearly always has a site
             some = 1 - (1 - unseen[region]) * np.exp(-logs)
             logs += np.log(some / unseen[region])
             for family in range(np.uint64(first), np.uint64(last)):
@@ -156,14 +155,17 @@ def _sum_cluster(
 
 
 @inlined
-def sum_regions(region_logs: Floats, counting: Counting, unbound: Floats) -> tuple[float, float]:
+def _sum_regions(region_logs: Floats, counting: Counting, unbound: Floats) -> tuple[float, float]:
     shares, total = counting.shares, 0.0
     logs, products = scratch(len(shares), np.float64), scratch(len(shares), np.float64)
     for value in range(len(shares)):
         logs[value], products[value] = counting.share_logs[value], 1.0
     for region in range(len(unbound)):
-        unbound[region] = np.exp(min(-region_logs[region], 30.0))
-        total += max(region_logs[region], -30.0)
+        unbound[region] = np.exp(min(-region_logs[region], 30.0)) + counting.least_unbound
+        if counting.least_unbound:
+            total -= np.log(unbound[region])
+        else:  # which may underflow
+            total += max(region_logs[region], -30.0)
         for value in range(len(shares)):
             products[value] *= shares[value] + (1 - shares[value]) * unbound[region]
         if region % 16 == 15 or region == len(unbound) - 1:

@@ -1,6 +1,6 @@
 """Forward and backward passes of a hidden Markov model whose states last for stretches.
 
-The chain stays in its state, or starts a new stretch in one that is drawn anew. A step therefore
+It stays in its state, or starts a new stretch in one that is drawn anew. A step therefore
 costs one operation a state. States fill whole vectors; the spare ones are never entered.
 """
 
@@ -15,7 +15,7 @@ from phylomotif.kernels.vectors import add_to, load, scratch, store, total
 LANES = 8
 
 
-class Chain(NamedTuple):
+class States(NamedTuple):
     """Probabilities by state, in single precision."""
 
     entries: Floats
@@ -33,9 +33,9 @@ class Passes(NamedTuple):
 
 
 @kernel
-def follow_stretches(emissions: Floats, runs: Ints, chain: Chain, passes: Passes) -> None:
+def follow_stretches(emissions: Floats, runs: Ints, model: States, passes: Passes) -> None:
     """Along each [run, (start, stop)] of [column, state] emissions."""
-    (entries, stays, usual), (predicted, in_first, entered, stayed, left, before) = chain, passes
+    (entries, stays, usual), (predicted, in_first, entered, stayed, left, before) = model, passes
     states, zero = len(stays), load(stays, 0, LANES) * 0.0
     ahead = scratch(states, np.float32)  # in proportion to the likelihood from the next column on
     for run in range(len(runs)):

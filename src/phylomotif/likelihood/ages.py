@@ -63,19 +63,6 @@ class Dating:
         return OwnSequences(self._alignments, self._has_indels)
 
 
-def site_ages(
-    background: Background,
-    motif: Motif,
-    alignments: Alignments,
-    starts: Ints,
-    is_reverse: Bools,
-    both_strands: bool = True,
-    has_indels: bool = False,
-) -> SiteAges:
-    """For one motif. Several share the work of one `Dating`."""
-    return Dating(background, alignments, both_strands, has_indels).ages(motif, starts, is_reverse)
-
-
 def reach(width: int) -> int:
     """The columns on either side of a site that its age may depend on."""
     return REACH + width + LONGEST_DELETION + 1

@@ -6,7 +6,7 @@ A state stays, or gives way to one that is drawn anew. Columns are read without 
 import numpy as np
 
 from phylomotif.arrays import Bytes, Floats, Ints
-from phylomotif.kernels.stretches import LANES, Chain, Passes, follow_stretches
+from phylomotif.kernels.stretches import LANES, Passes, States, follow_stretches
 from phylomotif.likelihood.patterns import merged
 from phylomotif.likelihood.pruning import Pruner, every_cell, log_likelihoods
 from phylomotif.model.parameters import Background
@@ -46,5 +46,5 @@ def followed(emissions: Floats, offsets: Ints, entries: Floats, stays: Floats) -
     before = np.empty((np.diff(offsets).max(), LANES), np.float32)
     passes = Passes._make([*by_column, *counts, before])
     runs = np.column_stack([offsets[:-1], offsets[1:]])
-    follow_stretches(emissions, runs, Chain._make(chain), passes)
+    follow_stretches(emissions, runs, States._make(chain), passes)
     return passes

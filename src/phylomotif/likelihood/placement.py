@@ -62,8 +62,31 @@ class WindowPriors:
         return Gaussians(table, self.bins, self._bounds, whole._masses[offset])
 
 
+def whole_regions(spans: Floats, strands: int, offset: float) -> Floats:
+    """[region, component] the heights summed over all windows, by [region, 2] their least and
+    greatest distance from the summit."""
+    ends = _below(offset)[distance_bins(np.stack([spans, -spans[:, ::-1]][:strands]))]
+    masses: Floats = (ends[:, :, 1] - ends[:, :, 0]).sum(axis=0) + _TAIL * strands * np.diff(spans)
+    return masses
+
+
+def gathered_priors(
+    bins: Ints, bounds: Ints, masses: Floats, positional_weights: Floats, offset: float
+) -> Floats:
+    """[window] the part of its prior that the Gaussians give, without the flat component."""
+    weights, priors = np.append(0.0, positional_weights[1:]), np.empty(len(bins))
+    gaussians = Gaussians(_table(offset), bins, bounds.astype(np.uint32), masses)
+    mix_gaussians(gaussians, weights, np.ones(len(bins)), priors)
+    return priors
+
+
 @lru_cache(maxsize=128)
 def _table(offset: float) -> Floats:
     table = aligned_zeros((len(DISTANCES), LANES), np.float64)
     table[:, : len(POSITIONAL_SDS)] = heights(offset).T
     return table
+
+
+@lru_cache(maxsize=128)
+def _below(offset: float) -> Floats:
+    return np.cumsum(_table(offset), axis=0) / 2  # every other distance is a window's

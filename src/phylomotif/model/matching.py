@@ -28,7 +28,9 @@ class KnownMatch(NamedTuple):
     family: str = ""  # the collection's other factors with nearly the same motif, joined by "; "
 
 
-def similarities(queries: Sequence[Floats], targets: Sequence[Floats]) -> Floats:
+def similarities(
+    queries: Sequence[Floats], targets: Sequence[Floats], both_strands: bool = True
+) -> Floats:
     """[query, target] the correlation of `similarity`, for all pairs at once."""
     scores, widths = np.empty((len(queries), len(targets)), np.float32), list(map(len, queries))
     units, lengths = list(map(_unit, targets)), np.array(list(map(len, targets)))
@@ -40,20 +42,24 @@ def similarities(queries: Sequence[Floats], targets: Sequence[Floats]) -> Floats
         windows = sliding_window_view(row.ravel(), 4 * width)[::4].copy().T
         chosen = np.flatnonzero(np.equal(widths, width))
         own = np.array([_unit(queries[index]).ravel() for index in chosen.tolist()])
-        products = np.maximum(own @ windows, own[:, ::-1].copy() @ windows)
+        products = own @ windows
+        if both_strands:
+            np.maximum(products, own[:, ::-1].copy() @ windows, out=products)
         firsts = np.append(0, np.cumsum(lengths[:-1] + width - 1))
         scores[chosen] = np.maximum.reduceat(products, firsts, axis=1)
     return scores
 
 
-def groups(matrices: Sequence[Floats]) -> list[int]:
+def groups(matrices: Sequence[Floats], both_strands: bool = True) -> list[int]:
     """Of matrices with the best first: for each, the best leader of a group that it is like."""
     leaders: list[int] = []
     chosen = []
     for start in range(0, len(matrices), _BLOCK):
         block = range(start, min(start + _BLOCK, len(matrices)))
         indices = np.array([*leaders, *block])
-        scores = similarities(matrices[start : block.stop], [matrices[at] for at in indices])
+        scores = similarities(
+            matrices[start : block.stop], [matrices[at] for at in indices], both_strands
+        )
         leads = indices < start
         for index, row in zip(block, scores, strict=True):
             alike = indices[leads & (row >= _NEARLY_IDENTICAL)]

@@ -23,7 +23,7 @@ class KnownMotif:
         return normalised(self.matrix * min(self.sites or 100, 1000) + 0.25)
 
 
-def similarity(first: Floats, second: Floats) -> tuple[float, int, bool]:
+def similarity(first: Floats, second: Floats, both_strands: bool = True) -> tuple[float, int, bool]:
     """The best correlation of two matrices over all their columns, at any shift and strand.
 
     Also gives where `second` starts within `first`, and whether it is reverse complemented there.
@@ -31,7 +31,8 @@ def similarity(first: Floats, second: Floats) -> tuple[float, int, bool]:
     centred = first - 0.25
     norm = np.linalg.norm(centred) * np.linalg.norm(second - 0.25)
     best = (0.0, 0, False)
-    for is_reversed, other in ((False, second - 0.25), (True, second[::-1, ::-1] - 0.25)):
+    for is_reversed in (False, True)[: 1 + both_strands]:
+        other = (second[::-1, ::-1] if is_reversed else second) - 0.25
         products = np.correlate(centred.ravel(), other.ravel(), "full")[3::4]
         shift = int(products.argmax())
         if norm and products[shift] / norm > best[0]:

@@ -14,7 +14,8 @@ ModelName = Literal["turnover", "tree", "independent", "reference"]
 MODEL_NAMES: tuple[ModelName, ...] = get_args(ModelName)
 DEFAULT_MODEL: ModelName = "turnover"
 HIGHEST_ORDER = 3
-MOST_SIGNIFICANT = 20
+NARROWEST, WIDEST = 6, 30
+"""The widths among which the search chooses."""
 
 
 def flag(field: str) -> str:
@@ -73,7 +74,7 @@ class Settings(Options):
     refit_tree: bool = False  # keep the tree's shape, and fit all its lengths
     gamma: float | None = None  # a star with this γ on every branch
     order: int | None = None
-    motif_count: int | None = None  # the significant ones, up to MOST_SIGNIFICANT, and at least one
+    motif_count: int | None = None  # all that are significant, up to the limit, and at least one
     restarts: int | None = None  # so many random starts, in place of seed words
     both_strands: bool = True
     centring: bool = True  # learn whether sites gather about the summit

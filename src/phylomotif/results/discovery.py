@@ -119,9 +119,7 @@ class Discovery:
     # One for each row of `regions` and of `sites`, if there was an annotation.
     region_genes: tuple[NearestGene, ...] | None = None
     site_genes: tuple[NearestGene, ...] | None = None
-    # These two are None in a result that was loaded from its folder.
-    alignments: Alignments | None = None  # the regions used
-    fitted_regions: int | None = None  # how many of them the motifs were fitted to
+    alignments: Alignments | None = None  # the regions used; None in a result from its folder
     # Folders of release 0.1.0 lack these four.
     region_motifs: tuple[RegionMotif, ...] = ()  # of the significant motifs
     spacing: tuple[Spacing, ...] = ()

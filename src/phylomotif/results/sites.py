@@ -29,7 +29,7 @@ class Sites(NamedTuple):
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, chosen: Ints) -> "Sites":
-        return Sites._make(array[chosen] for array in self)
+        return Sites._make(array[chosen] if len(array) else array for array in self)
 
     def columns(self, alignments: Alignments, positions: Ints) -> Ints:
         """[site, position] the column at each position of the motif, along the site's strand."""

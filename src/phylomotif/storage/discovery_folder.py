@@ -1,6 +1,8 @@
 """The files of `discover`; docs/files.md describes them."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from phylomotif.arrays import grouped
 from phylomotif.formats.bed import write_bed
@@ -41,7 +43,12 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
             for site, place in placed
             if place.chrom is not None and site.motif in significant
         )
-        write_bed(folder / "sites.bed", sorted(intervals))
+        write_bed(folder / "sites.bed", _once_each(intervals))
+
+
+def _once_each(intervals: Iterable[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """Sorted. Of a site that overlapping regions hold, the surest."""
+    return list({interval[:4]: interval for interval in sorted(intervals)}.values())
 
 
 def read_discovery(folder: Path) -> Discovery:

@@ -1,22 +1,22 @@
-"""What else could explain a window: a stretch that is merely repetitive, conserved or coding.
+"""What else could explain a window: a stretch that is merely repetitive or conserved.
 
 The model's background treats columns alike wherever they stand, so any stretch that is unlike the
-average would pass for a site. While searching, a site has to beat a background that adapts to its
+average would pass for a site. In the chain, a site has to beat a background that adapts to its
 surroundings. All of it is computed along the novel bases, which stand for their columns.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, normalised
-from phylomotif.discovery.relatives import Sequences
-from phylomotif.kernels.stretches import LANES, Chain, Passes, follow_stretches
+from phylomotif.kernels.stretches import LANES, Passes, States, follow_stretches
+from phylomotif.species_chain.sequences import Sequences
 
 _BASES_FOR_ORDER_2 = 5_000  # with fewer, a chain of order 2 would learn the motif itself
-_CONTEXT_PSEUDOCOUNTS = 40.0
+_CONTEXT_PSEUDOCOUNTS, _KIND_PSEUDOCOUNTS = 40.0, 200.0
+_KINDS = 24
 # Tandem repeats: a period, and the share of bases that copy those one period before.
 _PERIODS, _COPIED = range(1, 7), np.array([0.8, 0.99], np.float32)
 # How stretches scale the odds of each base: rich in one, in two, and very rich in GC or AT.
@@ -28,13 +28,9 @@ _STATES = 1 + len(_TILTS) + len(_PERIODS) * len(_COPIED)  # the first is the Mar
 _ITERATIONS, _FITTED_BASES = 6, 10_000
 
 _VISIBLE = 0.72  # the share of fresh draws that change the base
-_RATE_REACH, _SITE_REACH = 45, 4  # bases on each side
-_RATE_SHAPE = 2.0  # of the gamma distribution of a column's rate about that of its surroundings
+_REACH, _SITE_REACH, _RATE_REACH = 45, 6, 150  # bases on each side
+_RATE_SHAPE = 5.0  # of the gamma distribution of a column's rate about that of its surroundings
 _PRIOR_CHANGES = 2.0  # at rate 1, in every estimate of a rate
-_RATE_AVERSION, _INDEL_AVERSION, _CODING_WEIGHT = 1.0, 0.4, 0.05
-# Mean and shape of the rate: in the first two positions of codons, in the third, and elsewhere.
-_SLOW, _WOBBLE, _NEUTRAL, _CONSERVED = (0.4, 0.5), (1.7, 4.0), (1.1, 1.5), (0.2, 1.0)
-_STOPS, _REVERSE_STOPS = (75, 77, 85), (90, 40, 80)  # TAA, TAG and TGA, as numbers in base 5
 
 
 class NovelBases(NamedTuple):
@@ -77,16 +73,9 @@ class Conservation(NamedTuple):
     gammas: Floats  # [base] the chance of a fresh draw since its relative; 1 if it is novel
     fresh_returns: Floats  # [base] the chance that its return was a fresh draw; 0 if it is none
     distances: Floats  # [species] the share of its tied bases that differ from their relatives
-    site_weights: Floats  # [novel] how likely a site is about it, whatever the motif
 
 
-def composition_of(novel: NovelBases) -> Floats:
-    """[base] alike on both strands."""
-    counts = np.bincount(novel.bases, minlength=5)[:4] + 1.0
-    return normalised(counts + counts[::-1])
-
-
-def predicted(novel: NovelBases, order: int | None = None) -> Floats:
+def predicted(novel: NovelBases, composition: Floats, order: int | None = None) -> Floats:
     """[novel] the probability of its base, by a Markov chain, local composition and repeats."""
     bases, is_known = novel.bases & 3, novel.bases != MISSING
     if order is None:
@@ -96,10 +85,13 @@ def predicted(novel: NovelBases, order: int | None = None) -> Floats:
         earlier = novel.earlier(distance)
         contexts = 4 * contexts + (earlier & 3)
         is_whole &= earlier != MISSING
-    counts = np.bincount((4 * contexts + bases)[is_whole], minlength=4 ** (order + 1))
-    reverse = counts.reshape((4,) * (order + 1)).T.ravel()[::-1]
-    composition = composition_of(novel)
-    table = normalised((counts + reverse).reshape(-1, 4) / 2 + _CONTEXT_PSEUDOCOUNTS * composition)
+    # Each kind of surroundings has a chain of its own, which is shrunk towards that of all.
+    contexts += 4**order * _surroundings(novel, composition)
+    counts = np.bincount((4 * contexts + bases)[is_whole], minlength=_KINDS * 4 ** (order + 1))
+    reverse = counts.reshape((_KINDS,) + (4,) * (order + 1)).T.reshape(-1, _KINDS)[::-1].T
+    counts = (counts + reverse.ravel()).reshape(_KINDS, -1, 4) / 2
+    common = normalised(counts.sum(axis=0) + _CONTEXT_PSEUDOCOUNTS * composition)
+    table = normalised(counts + _KIND_PSEUDOCOUNTS * common).reshape(-1, 4)
     table = np.vstack([table, composition]).astype(np.float32)
     words = 4 * np.where(is_whole, contexts, len(table) - 1) + bases
     by_chain = table.ravel()[words]
@@ -114,22 +106,32 @@ def predicted(novel: NovelBases, order: int | None = None) -> Floats:
     )
     emissions[~is_known] = 1.0
     local: Floats = (
-        by_chain * _passes(emissions, novel.stretches, _fitted_chain(emissions, novel)).predicted
+        by_chain * _passes(emissions, novel.stretches, _fitted_states(emissions, novel)).predicted
     )
     return local
 
 
-def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
-    """How fast each base evolves, and where that leads one to expect sites.
+def _surroundings(novel: NovelBases, composition: Floats) -> Ints:
+    """[novel] their kind, by GC content and by CpG, leaving out what a site here would cover."""
+    is_cpg = (novel.bases == 2) & (novel.earlier(1) == 1)
+    strong, cpg, known = (
+        novel.around(marks, _REACH) - novel.around(marks, _SITE_REACH)
+        for marks in ((novel.bases == 1) | (novel.bases == 2), is_cpg, novel.bases != MISSING)
+    )
+    gc = (strong + 2 * composition[1]) / (known + 1)
+    is_island = cpg > known * gc**2 / 8
+    kinds: Ints = 2 * (gc * _KINDS / 2).astype(np.int32) + is_island
+    return kinds
 
-    Sites lie in short runs that change less than the rest, without indels, and outside genes.
-    """
+
+def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
+    """How fast each base evolves, by its surroundings and by the species before it."""
     bases, relatives, origins = sequences.bases, sequences.relatives, sequences.origins
     numbers = np.empty(len(bases), np.int32)
     numbers[novel.indices] = np.arange(len(novel.indices))
     species = sequences.sequences // sequences.region_count
     # [novel] of all changes in its column, and of those to a base that is new there
-    changes, expected, new, expected_new, indels = np.zeros((5, len(novel.indices)))
+    changes, expected, new, expected_new = np.zeros((4, len(novel.indices)))
     steps, distances = [], [0.0]
     fresh_returns, gammas = np.zeros(len(bases), np.float32), np.ones(len(bases), np.float32)
     for tied in sequences.tied():
@@ -144,21 +146,13 @@ def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
         expected[columns] += _rates_by_relative(kin, differs, np.ones(len(tied)))
         new[columns] += differs & ~returns
         expected_new[columns] += new_rates * room
-        indels[columns] += origins[tied] != origins[tied - 1] + 1
 
-    def rates(reach: int) -> Floats:
-        seen, due = (novel.around(values, reach) + _PRIOR_CHANGES for values in (changes, expected))
-        return seen / due
-
-    surrounding = rates(_RATE_REACH)
+    seen, due = (novel.around(some, _RATE_REACH) + _PRIOR_CHANGES for some in (changes, expected))
+    surrounding = seen / due
     for tied, columns, new_rates, seen, due in steps:  # each given the species before it
         rate = (_RATE_SHAPE + seen) / (_RATE_SHAPE / surrounding[columns] + due)
         gammas[tied] = new_rates * rate / _VISIBLE
-    aversion = _RATE_AVERSION * np.minimum(rates(_SITE_REACH), 2)
-    aversion += _INDEL_AVERSION * np.minimum(novel.around(indels, 3), 3)
-    coding = _coding(novel, changes, expected, indels > 0)
-    weights = np.exp(-aversion) * (1 - (1 - _CODING_WEIGHT) * coding)
-    return Conservation(gammas, gammas * fresh_returns, np.array(distances), weights)
+    return Conservation(gammas, gammas * fresh_returns, np.array(distances))
 
 
 def _rates_by_relative(species: Ints, events: Bools, chances: Floats) -> Floats:
@@ -167,55 +161,25 @@ def _rates_by_relative(species: Ints, events: Bools, chances: Floats) -> Floats:
     return rates[species]
 
 
-def _coding(novel: NovelBases, changes: Floats, expected: Floats, has_indel: Bools) -> Floats:
-    """[novel] the probability of a gene: no stop codons, few indels, and fast third positions."""
-
-    def likelihoods(mean: float, shape: float) -> Floats:
-        counts = np.arange(int(changes.max(initial=0)) + 1)
-        ways = counts * np.log(mean / shape) + gammaln(shape + counts) - gammaln(shape)
-        logs = ways[changes.astype(int)] - (shape + changes) * np.log1p(expected * mean / shape)
-        values: Floats = np.exp(logs)
-        return values
-
-    other = 0.85 * likelihoods(*_NEUTRAL) + 0.15 * likelihoods(*_CONSERVED)
-    indel_rate = np.minimum(0.05 * expected, 0.3)
-    other /= np.where(has_indel, 0.3, (1 - 0.3 * indel_rate) / (1 - indel_rate))
-    slow, wobble = likelihoods(*_SLOW) / other, likelihoods(*_WOBBLE) / other
-    codons = 25 * novel.earlier(2) + 5 * novel.earlier(1) + novel.bases
-    is_stop, is_reverse_stop = (
-        np.isin(range(125), stops).take(codons) for stops in (_STOPS, _REVERSE_STOPS)
-    )
-    sense = 1 / max(1 - is_stop.mean(), 0.5)
-    forward = [slow, slow, wobble * np.where(is_stop, 0.01, sense)]
-    reverse = [wobble, slow, slow * np.where(is_reverse_stop, 0.01, sense)]
-    by_place = np.array([forward, reverse], np.float32).clip(1e-4, 1e4)  # [strand, in codon, novel]
-    emissions = np.ones((len(slow), LANES), np.float32)  # outside genes, and then six frames
-    for first in range(3):
-        frames = np.roll(by_place[:, :, first::3], -first, axis=1)
-        emissions[first::3, 1:7] = frames.reshape(6, -1).T
-    chain = Chain(np.array([0.7] + [0.05] * 6), np.full(7, 0.996), np.ones(7))
-    return 1 - _passes(emissions, novel.stretches, chain).in_first
-
-
-def _fitted_chain(emissions: Floats, novel: NovelBases) -> Chain:
+def _fitted_states(emissions: Floats, novel: NovelBases) -> States:
     """How often each state starts and how long it lasts in a sample, and its share of all bases."""
     entries = normalised(np.append(_STATES - 1.0, np.ones(_STATES - 1)))
-    chain = Chain(entries, np.full(_STATES, 0.9), entries)
+    states = States(entries, np.full(_STATES, 0.9), entries)
     some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
     for runs in [some] * _ITERATIONS + [novel.stretches]:
-        fitted, passes = chain, _passes(emissions, runs, chain)
+        fitted, passes = states, _passes(emissions, runs, states)
         entered, stayed, left = (c[:_STATES] for c in (passes.entered, passes.stayed, passes.left))
-        chain = Chain(
+        states = States(
             normalised(entered + 0.5), (stayed + 9) / (stayed + left + 10), stayed + left + 1e-9
         )
-    return fitted._replace(usual=chain.usual)
+    return fitted._replace(usual=states.usual)
 
 
-def _passes(emissions: Floats, runs: Ints, chain: Chain) -> Passes:
+def _passes(emissions: Floats, runs: Ints, fitted: States) -> Passes:
     columns, states = emissions.shape
     by_column, counts = np.empty((2, columns), np.float32), np.zeros((3, states), np.float32)
     before = np.empty((np.diff(runs).max(), states), np.float32)
-    padded = np.pad(np.array(chain, np.float32), ((0, 0), (0, states - len(chain.stays))))
+    padded = np.pad(np.array(fitted, np.float32), ((0, 0), (0, states - len(fitted.stays))))
     passes = Passes._make([*by_column, *counts, before])
-    follow_stretches(emissions, runs, Chain._make(padded), passes)
+    follow_stretches(emissions, runs, States._make(padded), passes)
     return passes

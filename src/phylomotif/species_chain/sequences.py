@@ -1,6 +1,6 @@
 """Each species' own sequence, with every base tied to that of its nearest relative.
 
-The search reads alignments in this form. A base that no earlier species is aligned with is *novel*:
+The chain reads alignments in this form. A base that no earlier species is aligned with is *novel*:
 the whole reference is, and so are the insertions and unaligned stretches of the others. Every other
 base is predicted from its relative's, so that what species share is counted once.
 """

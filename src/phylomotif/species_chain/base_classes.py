@@ -5,6 +5,7 @@ a match on a branch of some length, one of three substitutions, or a return. A s
 look-ups, however the background adapts.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,17 @@ from phylomotif.arrays import Bytes, Floats, Ints, normalised
 from phylomotif.kernels.families import MARGIN
 
 _GAMMAS = np.array([0.001, 0.004, 0.01, 0.025, 0.05, 0.1, 0.17, 0.27, 0.4, 0.58])
-_EXCESSES = np.array([0.6, 0.78, 1, 1.25, 1.6, 2.2, 3])  # of a base over its share of all bases
+_EXCESSES = np.array(
+    [0.2, 0.4, 0.6, 0.78, 1, 1.25, 1.6, 2.2, 3.5]
+)  # of a base over its share of all bases
 # A return is to a base that the column has shown. Mostly it is the relative that has changed.
 _FRESH_RETURNS = np.array([0.02, 0.06, 0.15, 0.35, 0.7])
 _RETURNS = 1 + len(_GAMMAS) + 3  # the first such tie
 _TIES = _RETURNS + len(_FRESH_RETURNS)
 UNKNOWN = _TIES * len(_EXCESSES) * 4
 """The class of a missing base, and the number of the others."""
+NOVEL = slice(4 * len(_EXCESSES))
+"""The classes of bases without a relative."""
 _TRANSITION_BIAS = 2.5  # without it, a motif of purines and pyrimidines wins by supplying it
 _SITE_RATE = 0.5  # of a position with a clear preference
 _CLEAR = 0.9  # nats of information
@@ -40,7 +45,7 @@ def classes_of(
     ties[relatives < 0] = 0
     returns = np.flatnonzero(fresh_returns)
     ties[returns] = _RETURNS + _nearest(_FRESH_RETURNS, fresh_returns[returns])
-    classes = 4 * (len(_EXCESSES) * ties + _nearest(_EXCESSES, excesses)) + bases
+    classes = 4 * (len(_EXCESSES) * ties + _dithered(_EXCESSES, excesses)) + bases
     return np.where(bases == MISSING, UNKNOWN, classes).astype(np.uint16)
 
 
@@ -57,28 +62,54 @@ def _nearest(levels: Floats, values: Floats) -> Ints:
     return nearest
 
 
+def _dithered(levels: Floats, values: Floats) -> Ints:
+    """The level below or above, such that the inverse is right on average.
+
+    The nearest would err alike at every copy of a word, and many regions would show that.
+    """
+    luck = np.random.default_rng(0).random(len(values), np.float32)
+    numbers: Ints = (np.interp(-1 / values, -1 / levels, range(len(levels))) + luck).astype(
+        np.int16
+    )
+    return numbers.clip(max=len(levels) - 1)
+
+
 def class_ratios(types: Floats) -> ClassRatios:
     """As in F81, a site changes only what fresh draws give, and how often they happen.
 
     The first of the [type, base] probabilities is the background's composition.
     """
     composition = types[0]
+    bases, drawn, gammas, is_tied, is_return, is_same = _classes(tuple(composition))
+    preferences = (types / composition).astype(np.float32)
+    at_site = (
+        drawn[np.arange(UNKNOWN), bases, None] * preferences.T[bases] / (drawn @ preferences.T)
+    )
+    clarity = (
+        np.minimum((types * np.log(preferences)).sum(axis=1) / _CLEAR, 1).astype(np.float32) ** 2
+    )
+    changing = gammas * (1 - is_tied * (1 - _SITE_RATE) * clarity)
+    fresh = changing * at_site
+    likelihoods = is_same * (1 - np.where(is_return, gammas, changing)) + fresh
+    logs, draws = np.zeros((2, UNKNOWN + 1, len(types)), np.float32)
+    logs[:-1], draws[:-1] = np.log(likelihoods / likelihoods[:, :1]), fresh / likelihoods
+    return ClassRatios(logs, draws)
+
+
+@lru_cache(maxsize=8)
+def _classes(shares: tuple[float, ...]) -> tuple[Ints, Floats, Floats, Floats, Floats, Floats]:
+    """For a background of this composition, each class's base and what a fresh draw would give;
+    and as columns the chance of a draw, and whether it is tied, a return, or unchanged."""
     ties, levels, bases = np.unravel_index(np.arange(UNKNOWN), (_TIES, len(_EXCESSES), 4))
-    one, classes, is_tied = np.eye(4), np.arange(UNKNOWN), ties > 0
-    shares = np.minimum(composition[bases] * _EXCESSES[levels], 0.93)[:, None]
-    drawn = shares * one[bases] + (1 - shares) * normalised(composition * (1 - one[bases]))
+    composition, one, is_tied = np.array(shares), np.eye(4), ties > 0
+    own = np.minimum(composition[bases] * _EXCESSES[levels], 0.93)[:, None]
+    drawn = own * one[bases] + (1 - own) * normalised(composition * (1 - one[bases]))
     inherited = bases ^ np.where(ties < _RETURNS, np.maximum(ties - len(_GAMMAS), 0), 0)
     bias = (_TRANSITION_BIAS - 1) * (one[inherited ^ 2] + one[inherited] / 2)
-    drawn = normalised(drawn * (1 + bias * is_tied[:, None]))
-
-    preferences = types / composition
-    at_site = drawn[classes, bases, None] * preferences.T[bases] / (drawn @ preferences.T)
-    clarity = np.minimum((types * np.log(preferences)).sum(axis=1) / _CLEAR, 1) ** 2
-    rates = np.where(is_tied[:, None], 1 - (1 - _SITE_RATE) * clarity, 1)
+    drawn = normalised(drawn * (1 + bias * is_tied[:, None])).astype(np.float32)
     odds = _FRESH_RETURNS / (1 - _FRESH_RETURNS) * 4  # of a draw, such that it has that posterior
-    gammas = np.concatenate([[1], _GAMMAS, np.ones(3), odds / (1 + odds)])[ties, None]
-    staying = np.where(ties[:, None] < _RETURNS, 1 - gammas * rates, 1 - gammas)
-    fresh = gammas * rates * at_site
-    likelihoods = staying * (inherited == bases)[:, None] + fresh
-    tables = np.log(likelihoods / likelihoods[:, :1]), fresh / likelihoods
-    return ClassRatios(*(np.pad(table, ((0, 1), (0, 0))).astype(np.float32) for table in tables))
+    gammas = np.concatenate([[1], _GAMMAS, np.ones(3), odds / (1 + odds)])[ties]
+    columns = np.array([gammas, is_tied, ties >= _RETURNS, inherited == bases], np.float32)[
+        ..., None
+    ]
+    return bases, drawn, columns[0], columns[1], columns[2], columns[3]

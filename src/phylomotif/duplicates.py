@@ -1,12 +1,12 @@
 """Columns that the input holds more than once, which must count only once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from phylomotif.alignment import Alignments, Locus
 from phylomotif.alphabet import encode
-from phylomotif.arrays import Bools, Ints
+from phylomotif.arrays import Bools
 from phylomotif.errors import PhylomotifError
 from phylomotif.kernels.duplicates import Likeness, mark_copies, word_table
 from phylomotif.model.settings import Settings
@@ -35,14 +35,6 @@ def genome_overlaps(loci: Sequence[Locus | None]) -> Iterator[tuple[int, int, in
             reach, farthest = (locus.chrom, locus.end), index
 
 
-def first_at_each_place(loci: Iterable[Locus | tuple[()] | None]) -> Ints:
-    """Indices, on whichever strand. What has no coordinates is at a place of its own."""
-    firsts: dict[object, int] = {}
-    for index, locus in enumerate(loci):
-        firsts.setdefault(locus[:3] if locus else index, index)
-    return np.fromiter(firsts.values(), int)
-
-
 def overlapped_columns(alignments: Alignments) -> Bools:
     """[column] whether a region that starts earlier in the genome covers it too."""
     overlapped = np.zeros(alignments.column_count, bool)
@@ -67,8 +59,9 @@ def has_coordinates(alignments: Alignments) -> bool:
 def without_duplicates(alignments: Alignments) -> Alignments:
     """Drop each region that repeats an earlier one: by coordinates, or else by its sequence."""
     if has_coordinates(alignments):
-        firsts = first_at_each_place(region.locus for region in alignments.regions)
-        is_duplicate = ~np.isin(np.arange(len(alignments)), firsts)
+        # With its strand: two genes that face away from one promoter each keep their row.
+        firsts = {region.locus: at for at, region in reversed(list(enumerate(alignments.regions)))}
+        is_duplicate = ~np.isin(np.arange(len(alignments)), list(firsts.values()))
         return alignments.drop(is_duplicate, "same coordinates as an earlier region")
     is_duplicate = alignments.sum_by_region(copied_columns(alignments)) == alignments.lengths
     return alignments.drop(is_duplicate, "its sequence is in an earlier region")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from planted import FIRST, SECOND, motif, regions
 
-from phylomotif.discovery.spacing import spacings
 from phylomotif.results.sites import MotifSites, Sites
+from phylomotif.significance.spacing import spacings
 
 COUNT, PALINDROME = 200, "TTGACGTCAA"
 

@@ -1,4 +1,4 @@
-"""Which regions hold which motifs, and the distances at which two motifs' sites like to stand.
+"""The distances at which two motifs' sites like to stand.
 
 Sites gather at summits and in conserved stretches, so short gaps are common even between motifs
 that have nothing to do with each other. A gap is therefore compared only with the gaps next to it.
@@ -13,12 +13,12 @@ from scipy.special import betainc
 
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bools, Floats, Ints, ranges
-from phylomotif.discovery.duplicates import repeated_columns
-from phylomotif.discovery.ranking import SMALLEST_P_VALUE
+from phylomotif.duplicates import repeated_columns
 from phylomotif.likelihood.placement import summits
-from phylomotif.results.arrangement import RegionMotif, Spacing
+from phylomotif.results.arrangement import Spacing
 from phylomotif.results.discovery import SIGNIFICANCE_LEVEL
 from phylomotif.results.sites import MotifSites
+from phylomotif.significance.p_values import SMALLEST_P_VALUE
 
 LONGEST_GAP, MOST_PAIRED = 100, 30
 _NEIGHBOURS = 15  # gaps on each side
@@ -40,21 +40,6 @@ class _Anchors(NamedTuple):
     starts: Ints
     is_reverse: Bools
     profile: Floats  # [distance] sites that start so far from the summit
-
-
-def region_motifs(motifs: Sequence[MotifSites], alignments: Alignments) -> tuple[RegionMotif, ...]:
-    """By motif, and then in the order of the regions."""
-    rows: list[RegionMotif] = []
-    names = [region.name for region in alignments.regions]
-    for name, _, sites in motifs:
-        order = np.lexsort((-sites.scores, sites.regions))
-        _, firsts, counts = np.unique(sites.regions[order], return_index=True, return_counts=True)
-        best = zip(*(a[order[firsts]].tolist() for a in sites[:5]), counts.tolist(), strict=True)
-        rows += (
-            RegionMotif(names[r], name, count, score, start, end, "+-"[reverse], r + 1)
-            for r, start, end, reverse, score, count in best
-        )
-    return tuple(rows)
 
 
 def spacings(motifs: Sequence[MotifSites], alignments: Alignments) -> tuple[Spacing, ...]:

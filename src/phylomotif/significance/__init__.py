@@ -1,0 +1,1 @@
+"""What is claimed about a motif: its sites, its p-value, and whether it adds anything."""

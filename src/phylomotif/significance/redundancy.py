@@ -1,0 +1,9 @@
+"""The one rule for whether a motif adds anything to those before it."""
+
+
+def is_new(support: float, left: float) -> bool:
+    """Whether most of its `support`, in nats, is `left` when the earlier motifs' sites are hidden.
+
+    If not, it is a copy, a part or a blend of those, or a variant that they nearly cover.
+    """
+    return support - left <= abs(support) / 2

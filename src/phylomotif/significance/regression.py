@@ -18,11 +18,7 @@ class Regression:
         """`covariates` is [region, covariate]. Regions count by their sizes."""
         self._is_in, self.sizes = is_in, sizes
         weights = sizes / max(sizes.mean(), 1e-300)
-        centred = covariates - weights @ covariates / len(weights)
-        spreads = np.sqrt(weights @ centred**2 / len(weights))
-        design = np.column_stack(
-            [np.ones(len(sizes)), centred[:, spreads > 1e-9] / spreads[spreads > 1e-9]]
-        )
+        design = design_of(covariates, weights)
         # A standard normal prior keeps the fit finite where a covariate alone tells the sets apart.
         prior, effects = np.diag([1e-6] + [1.0] * (design.shape[1] - 1)), np.zeros(design.shape[1])
         for _ in range(_STEPS):
@@ -33,24 +29,37 @@ class Regression:
             if abs(step).max() < 1e-8:
                 break
             effects += step / max(abs(step).max(), 1)
-        self._design, self._logits = design, design @ effects
+        self._design, self.logits = design, design @ effects
         self._projection = np.linalg.pinv(weighted @ design) @ weighted
 
     def evidence(self, contents: Floats) -> float:
         """Minus the log of the p-value, from what each region holds. It is 0 for a deficit."""
         rates = np.divide(contents, self.sizes, where=self.sizes > 0, out=np.zeros(len(contents)))
         residuals = contents - self.sizes * (self._design @ (self._projection @ rates))
-        return tail_bound(residuals, self._logits, float(residuals[self._is_in].sum()))
+        return tail_bound(residuals, self.logits, float(residuals[self._is_in].sum()))
 
 
-def tail_bound(values: Floats, logits: Floats, total: float) -> float:
-    """Minus the log chance, at least, that values taken with these log odds sum to the total."""
-    untilted, tilt, low, high, best = np.logaddexp(0, logits).sum(), 0.0, 0.0, np.inf, 0.0
+def design_of(covariates: Floats, weights: Floats) -> Floats:
+    """Ones, and the covariates that vary, standardised. The weights average 1."""
+    centred = covariates - weights @ covariates / len(weights)
+    spreads = np.sqrt(weights @ centred**2 / len(weights))
+    varying = centred[:, spreads > 1e-9] / spreads[spreads > 1e-9]
+    return np.column_stack([np.ones(len(weights)), varying])
+
+
+def tail_bound(values: Floats, logits: Floats, total: float, counts: Floats | int = 1) -> float:
+    """Minus the log chance, at least, that values taken with these log odds sum to the total.
+
+    Each value is there `counts` times.
+    """
+    untilted = (counts * np.logaddexp(0, logits)).sum()
+    tilt, low, high, best = 0.0, 0.0, np.inf, 0.0
+    sums, squares = counts * values, counts * values**2
     for _ in range(_STEPS):
         chances = _logistic(tilted := logits + tilt * values)
-        excess, variance = total - chances @ values, (chances * (1 - chances)) @ values**2
+        excess, variance = total - chances @ sums, (chances * (1 - chances)) @ squares
         if tilt:
-            best = max(best, tilt * total - np.logaddexp(0, tilted).sum() + untilted)
+            best = max(best, tilt * total - (counts * np.logaddexp(0, tilted)).sum() + untilted)
         if excess**2 <= 1e-4 * variance or variance < 1e-200 or (excess < 0 and not tilt):
             break
         low, high = (tilt, high) if excess > 0 else (low, tilt)

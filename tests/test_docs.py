@@ -13,6 +13,7 @@ from phylomotif import limits, load
 from phylomotif.cli.main import COMMANDS, phylomotif
 from phylomotif.model.matching import KnownMatch
 from phylomotif.results.arrangement import RegionMotif, Spacing
+from phylomotif.results.conditions import ConditionMotif
 from phylomotif.results.discovery import (
     AlignedSite,
     MotifRow,
@@ -141,6 +142,12 @@ def test_every_column_of_enrichment_is_described():
         table = page("enrichment.md").split(f"### {name}.tsv")[1].split("\n#")[0]
         first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
         assert tuple(re.findall(r"`(\w+)`", first_cells)) == row._fields
+
+
+def test_every_column_of_conditions_is_described():
+    table = page("conditions.md").split("### conditions.tsv")[1].split("\n#")[0]
+    first_cells = " ".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))
+    assert tuple(re.findall(r"`(\w+)`", first_cells)) == ConditionMotif._fields
 
 
 def test_every_column_of_a_gene_is_described():

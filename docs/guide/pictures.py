@@ -20,6 +20,7 @@ PICTURES = {
     "discover": ("discover", "main", "#motif-1 .panels"),
     "genes": ("discover", "#holders-1", "#holders-1 tbody tr:nth-child(5)"),
     "enrich": ("enrich", "main", ".holders tbody tr:nth-child(3)"),
+    "clusters": ("clusters", "main", "#heat"),
     "footprint": ("footprint", "#region-1 figure", "#region-1 figure"),
     "history": ("history", "figure:has([alt^=Gains])", ".holders tbody tr:nth-child(5)"),
     "evaluate": ("evaluate", "main", "table"),
@@ -37,6 +38,7 @@ def run_the_example(folder: Path) -> None:
     )
     found = pm.discover(genes, known=known, output=folder / "discover")
     pm.enrich(known, genes, output=folder / "enrich")
+    enrich_clusters(folder / "clusters", known[3:])
     pm.footprint(replace(genes, upstream=150), known=known, output=folder / "footprint")
     pm.history(found, data.positives, tree=folder / "data/tree.nh", output=folder / "history")
     pm.evaluate(
@@ -45,6 +47,19 @@ def run_the_example(folder: Path) -> None:
     )  # fmt: skip
     alone = pm.Source(genome=folder / "data/genome.fa", reference="speciesA")
     draw_tracks(data, pm.scan(found, alone))
+
+
+def enrich_clusters(output: Path, known: list[pm.KnownMotif]) -> None:
+    """Eight clusters of random regions, each with the sites of three of ten motifs."""
+    random, clusters = np.random.default_rng(1), {}
+    for number in range(1, 9):
+        bases = random.integers(4, size=(300, 120))
+        for place, chosen in enumerate(random.choice(10, 3, replace=False)):
+            bound = random.random(300) < 0.6 / (place + 1)
+            bases[bound, 40 * place : 40 * place + 10] = known[chosen].matrix.argmax(axis=1)
+        texts = map("".join, np.array(list("ACGT"))[bases])
+        clusters[f"cluster {number}"] = {f"peak{n}": text for n, text in enumerate(texts)}
+    pm.enrich(known, clusters, by="file", output=output)
 
 
 def draw_tracks(data: pm.Simulation, scan: pm.Scan) -> None:

@@ -28,6 +28,7 @@ from .report.drawing import DiscoveryResult as DiscoveryResult
 from .report.drawing import EnrichmentResult as EnrichmentResult
 from .report.drawing import FootprintResult as FootprintResult
 from .report.drawing import HistoryResult as HistoryResult
+from .results.conditions import ByCondition as ByCondition
 from .results.enrichment import Enrichment as Enrichment
 from .results.evaluation import EvaluationResult as EvaluationResult
 from .results.history import History as History

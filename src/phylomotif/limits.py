@@ -66,6 +66,8 @@ TESTED_LENGTH = Limit(200_000, "bases in one region to test", "Cut it down with 
 TESTED_BASES = Limit(
     100_000_000, "bases of the reference to test", "Use fewer with --top, or a smaller --window."
 )
+CONDITIONS = Limit(1_000, "conditions", "Give --by fewer columns, or one with fewer labels.")
+CONDITION_CELLS = Limit(50_000_000, "rows × conditions", "Use fewer rows, or fewer conditions.")
 RESTARTS = Limit(10_000, "restarts", "Lower --restarts.")
 THREADS = Limit(1_024, "threads", "Lower --threads.")
 SIMULATED_LENGTH = Limit(100_000, "bases in one simulated region", "Lower --length.")

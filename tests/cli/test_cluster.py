@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from threading import Timer
 
 import pytest
+from clustered import MOTIFS, write_genome
 from planted import decoys
 
 from phylomotif import cluster
@@ -123,6 +124,16 @@ def test_enrichment_survives_a_worker_that_dies(example, tmp_path):
         assert workers[0].poll() is not None
     for table in (tmp_path / "local").glob("*.tsv"):
         assert (tmp_path / "remote" / table.name).read_bytes() == table.read_bytes()
+
+
+def test_conditions_give_the_same_tables_on_a_cluster(tmp_path):
+    peaks = write_genome(tmp_path).assign(score=lambda table: table.start % 7 / 2)
+    job = ([*MOTIFS, *decoys(40, seed=1)[10:]], Source(peaks=peaks, genome=tmp_path / "genome.fa"))
+    local = enrich(*job, by="cluster,score", threads=1)
+    with running(tmp_path, 1) as (address, _, _):
+        remote = enrich(*job, by="cluster,score", scheduler=address)
+    assert local.leaders["a"]
+    assert (remote.conditions, remote.shared) == (local.conditions, local.shared)
 
 
 def test_a_late_worker_another_version_and_a_scheduler_that_dies(tmp_path, monkeypatch):

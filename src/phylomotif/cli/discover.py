@@ -6,12 +6,14 @@ import click
 
 import phylomotif as pm
 from phylomotif.cli import options as shared
-from phylomotif.cli.input_options import control_option, input_options
+from phylomotif.cli.conditions import condition_lines
+from phylomotif.cli.input_options import by_option, control_option, input_options
 from phylomotif.cli.messages import say, where
 
 
 @shared.subcommand("discover", "Find motifs. This is the main job.", shared.TO_FOLDER)
 @input_options()
+@by_option
 @control_option
 @click.option("--known", metavar="FILE", help="Name motifs after those in a file, or in `jaspar`.")
 @shared.taxon_option
@@ -38,8 +40,10 @@ def command(source: "pm.Source", **options: Any) -> None:
     No option is needed: with no --tree one is fitted, and with one species this is an ordinary
     motif finder.
     """
-    wanted = 0 if "start" in options else options.get("motifs", 0)
-    say(*_motif_lines(pm.discover(source, **options), wanted), where(options))
+    wanted = 0 if options.keys() & {"start", "by"} else options.get("motifs", 0)
+    result = pm.discover(source, **options)
+    conditions = condition_lines(result.by_condition) if result.by_condition else []
+    say(*_motif_lines(result, wanted), *conditions, where(options))
 
 
 def _motif_lines(result: "pm.DiscoveryResult", wanted: int) -> list[str]:

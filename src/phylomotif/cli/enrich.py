@@ -6,7 +6,8 @@ import click
 
 import phylomotif as pm
 from phylomotif.cli import options as shared
-from phylomotif.cli.input_options import control_option, input_options
+from phylomotif.cli.conditions import condition_lines
+from phylomotif.cli.input_options import by_option, control_option, input_options
 from phylomotif.cli.messages import say, where
 
 _LISTED_MOTIFS = 10
@@ -15,6 +16,7 @@ _LISTED_MOTIFS = 10
 @shared.subcommand("enrich", "Say which known motifs the regions hold.", shared.TO_FOLDER)
 @click.argument("motifs", type=click.Path())
 @input_options()
+@by_option
 @control_option
 @shared.motif_option
 @shared.taxon_option
@@ -30,6 +32,9 @@ def command(motifs: str, source: "pm.Source", **options: Any) -> None:
     such as `jaspar:vertebrates`.
     """
     result = pm.enrich(motifs, source, **options)
+    if isinstance(result, pm.ByCondition):
+        say(*condition_lines(result), where(options))
+        return
     leaders, count = result.leaders, sum(row.is_significant for row in result.motifs)
     say(f"Enriched: {count:,} of {len(result.motifs):,} motifs. Groups: {len(leaders):,}.")
     for row in leaders[:_LISTED_MOTIFS]:

@@ -189,6 +189,14 @@ control_option = click.option(
 )
 
 
+by_option = list_option(
+    "--by", item=click.STRING, metavar="COLUMN,...|all|file",
+    help="Ask which motifs set conditions apart. A column of numbers in --peaks or --genes is one "
+    "condition, and one of labels is one for each label. 'all' takes every column of numbers; "
+    "'file' sets each of several inputs against the others.",
+)  # fmt: skip
+
+
 def input_options(*, several: bool = False, whole_genome: bool = False) -> Decorator:
     """Add INPUT and the options above to a command, which gets them as one `source`.
 
@@ -199,11 +207,16 @@ def input_options(*, several: bool = False, whole_genome: bool = False) -> Decor
     def decorate(command: Callable[..., None]) -> Any:
         @wraps(command)
         def with_source(**options: Any) -> Any:
-            sources = _take_sources(options, whole_genome, several)
+            by_file = options.get("by") == ("file",)
+            if by_file:
+                _take_globbed(options)
+            sources = _take_sources(options, whole_genome, several or by_file)
             if not sources:
                 raise click.UsageError("Give INPUT, or --peaks or --genes with --genome or --maf.")
             if several:
                 return command(sources=sources, **options)
+            if by_file:
+                return command(source=sources, **options)
             if len(sources) > 1:
                 given = ", ".join(str(s.path or s.regions_file or s.name) for s in sources[:3])
                 raise click.UsageError(
@@ -214,6 +227,16 @@ def input_options(*, several: bool = False, whole_genome: bool = False) -> Decor
         return _OPTIONS(with_source)
 
     return decorate
+
+
+def _take_globbed(options: dict[str, Any]) -> None:
+    """The shell turns `--peaks *.bed` into one option and many arguments."""
+    from phylomotif.inputs.source import MAF_SUFFIX
+
+    if kind := next((name for name in ("peaks", "genes") if options.get(name)), None):
+        tables = [path for path in options["inputs"] if not MAF_SUFFIX.search(path.name)]
+        options[kind] = (*options[kind], *tables)
+        options["inputs"] = tuple(path for path in options["inputs"] if path not in tables)
 
 
 def _take_sources(

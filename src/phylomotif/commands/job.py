@@ -1,9 +1,10 @@
 """One call of a command's function: what it reads, who does the work, and where the result goes."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from phylomotif.cluster import open_workers
 from phylomotif.commands.arguments import AnyTree, tree_file
 from phylomotif.formats.newick import format_tree
 from phylomotif.formats.text import AnyPath
+from phylomotif.inputs.conditions import Conditioned, read_conditions
 from phylomotif.inputs.motifs import Motifs, for_model, motif_file
 from phylomotif.inputs.nearest import GeneFinder, gene_finder
 from phylomotif.inputs.reading import (
@@ -21,10 +23,12 @@ from phylomotif.inputs.reading import (
     Input,
     control_files,
     options_of,
+    read_datasets,
     read_with_control,
 )
 from phylomotif.inputs.relatives.account import relative_rows
 from phylomotif.model.parameters import Model
+from phylomotif.model.settings import Settings
 from phylomotif.parallel import Progress, Workers, no_progress
 from phylomotif.report.pages import draw_report
 from phylomotif.results.genes import NearestGene
@@ -74,6 +78,23 @@ class Job:
             self.finder = gene_finder(options_of(alignments), dataset.alignments.regions)
         self.relatives = relative_rows(dataset.alignments)
         return dataset
+
+    def read_conditions(
+        self,
+        inputs: Mapping[str, Input],
+        by: Sequence[str],
+        control: Control | None,
+        settings: Settings,
+    ) -> Conditioned:
+        """As `read`, for `--by`."""
+        known = settings.tree.species if settings.tree else ()
+        read = partial(
+            read_datasets, known_species=known, seed=settings.seed, progress=self.progress
+        )
+        found = read_conditions(inputs, by, control, read)
+        self.finder = gene_finder(options_of(next(iter(inputs.values()))), found.rows.regions)
+        self.relatives = relative_rows(found.rows)
+        return found
 
     def region_genes(self, used: Alignments) -> tuple[NearestGene, ...] | None:
         """For the rows of regions.tsv, which end with the regions that were dropped."""

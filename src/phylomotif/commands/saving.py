@@ -17,6 +17,7 @@ from phylomotif.report.drawing import (
     FootprintResult,
     HistoryResult,
 )
+from phylomotif.results.conditions import ByCondition
 from phylomotif.results.discovery import Discovery
 from phylomotif.results.enrichment import Enrichment
 from phylomotif.results.evaluation import EvaluationResult
@@ -24,6 +25,7 @@ from phylomotif.results.footprints import Footprinting
 from phylomotif.results.history import History
 from phylomotif.results.hits import Scan
 from phylomotif.simulation.recipe import Simulation
+from phylomotif.storage.condition_folder import ENRICHMENT_BY_CONDITION, read_by_condition
 from phylomotif.storage.discovery_folder import DISCOVERY
 from phylomotif.storage.enrichment_folder import ENRICHMENT
 from phylomotif.storage.evaluation_folder import EVALUATION
@@ -42,8 +44,11 @@ def _write_scan(path: Path, scan: Scan) -> None:
 
 
 _FILES: dict[type, Callable[..., None]] = {Scan: _write_scan, Model: write_model, Tree: write_tree}
-_InFolder = Discovery | Enrichment | EvaluationResult | Footprinting | History | Simulation
+_InFolder = (
+    ByCondition | Discovery | Enrichment | EvaluationResult | Footprinting | History | Simulation
+)
 _FOLDERS = {
+    ByCondition: ENRICHMENT_BY_CONDITION,
     Discovery: DISCOVERY,
     Enrichment: ENRICHMENT,
     EvaluationResult: EVALUATION,
@@ -77,7 +82,14 @@ def save(
 
 def load(
     folder: AnyPath,
-) -> DiscoveryResult | EnrichmentResult | EvaluationResult | FootprintResult | HistoryResult:
+) -> (
+    ByCondition
+    | DiscoveryResult
+    | EnrichmentResult
+    | EvaluationResult
+    | FootprintResult
+    | HistoryResult
+):
     """Read a folder of `discover`, `enrich`, `footprint`, `history`, `evaluate` or `save`."""
     path = Path(folder)
     remedy = "Give the folder that discover, enrich, footprint, history or evaluate wrote."
@@ -86,6 +98,8 @@ def load(
     run = read_run(path / RECORD)
     if not (read := {kind.command: kind.read for kind in _FOLDERS.values()}.get(run.command)):
         raise PhylomotifError(f"this is the result of {run.command}", remedy, folder)
+    if run.command == ENRICHMENT.command and (path / "condition_sizes.tsv").is_file():
+        read = read_by_condition
     result = replace(read(path), run=run)
     if isinstance(result, Discovery):
         return DiscoveryResult(**vars(result))

@@ -7,7 +7,7 @@ from itertools import count
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Floats
 from phylomotif.discovery.labels import flags, has_drifted
-from phylomotif.discovery.search import search
+from phylomotif.discovery.search import Finding, search
 from phylomotif.discovery.sites import weighed_sites
 from phylomotif.discovery.tables import discovery_of
 from phylomotif.duplicates import usable_regions
@@ -34,6 +34,19 @@ def discover_motifs(
     alignments = usable_regions(alignments, settings)
     matrices = {start.name: start.smoothed() for start in starts}
     model, findings = search(alignments, settings, control, matrices, workers, progress)
+    return discovery_from(model, findings, alignments, matrices, known, workers, progress)
+
+
+def discovery_from(
+    model: Model,
+    findings: Sequence[Finding],
+    alignments: Alignments,
+    matrices: Mapping[str, Floats],
+    known: Sequence[KnownMotif],
+    workers: Workers,
+    progress: Progress,
+) -> Discovery:
+    """The tables of what a search found, from these starting `matrices`."""
     given = [matrices.get(motif.name) for motif in model.motifs]
     model = _renamed_if_drifted(model, matrices)
     weighed = weighed_sites(

@@ -50,14 +50,18 @@ class Judge:
 
 
 def _believed(candidate: Candidate, contrast: Contrast | None) -> float:
-    """Its evidence. The regions that it took to find it say nothing about the control.
+    return (
+        candidate.evidence if contrast is None else beyond_the_search(candidate, contrast.evidence)
+    )
+
+
+def beyond_the_search(candidate: Candidate, evidence: float) -> float:
+    """What is left of it. The regions that it took to find the motif say nothing about the control.
 
     Their share is the motif's cost over all that its sites show. If they show no more than the
     contrast itself, that comes to the union bound over all motifs.
     """
-    if contrast is None:
-        return candidate.evidence
-    shown = max(candidate.log_ratio, contrast.evidence)
+    shown = max(candidate.log_ratio, evidence)
     if shown <= candidate.cost:
         return shown - candidate.cost
-    return contrast.evidence * (1 - candidate.cost / shown)
+    return evidence * (1 - candidate.cost / shown)

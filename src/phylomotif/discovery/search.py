@@ -19,7 +19,7 @@ from phylomotif.discovery.rounds import Rounds
 from phylomotif.discovery.standing import Standings
 from phylomotif.fitting.background import fit_background, species_read
 from phylomotif.fitting.restarts import require_windows
-from phylomotif.model.parameters import Model, Motif
+from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.model.settings import NARROWEST, Settings
 from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
 from phylomotif.significance.control import Comparison
@@ -59,12 +59,13 @@ def search(
     starts: Mapping[str, Floats] | None = None,
     workers: Workers = SERIAL,
     progress: Progress = no_progress,
+    background: Background | None = None,
 ) -> Search:
     """With `starts`, named [position, base] matrices without zeros, refine those alone."""
     widest = settings.width or max(map(len, (starts or {}).values()), default=NARROWEST)
     require_windows(alignments, widest)
     progress("Fitting the background and tree", 0, 0)
-    background = fit_background(alignments, settings)
+    background = background or fit_background(alignments, settings)
     regions = alignments.arranged(species_read(alignments, settings))
     fitter = Fitter(SpeciesChain(regions, settings, workers, _stretch(regions)), settings)
     comparison = None if control is None else Comparison(regions, control, settings, workers)

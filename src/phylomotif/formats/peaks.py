@@ -74,13 +74,7 @@ def read_peaks(
     scores: list[list[str]] = []
     number = None
     try:
-        above, lines = _split_table((at, text.strip()) for at, text in table_lines(table))
-        sample = list(islice(lines, _SAMPLE))
-        if not sample:
-            raise PhylomotifError("the file holds no peaks", _REMEDY)
-        header, separator = _header(above, sample[0][1])
-        rows = [_cells(text, separator) for _, text in sample]
-        header = aligned_header(header, rows)
+        header, rows, every_row = _opened(table)
         width = max(map(len, rows))
         if is_control and summit_column not in (None, NO_SUMMIT):
             has_it = find_column(header, width, str(summit_column)) is not None
@@ -89,8 +83,7 @@ def read_peaks(
         if rank_by is not None:
             ranking = column_named(header, width, rank_by, "--rank-by")
             columns = replace(columns, strengths=(ranking,))
-        for number, text in chain(sample, lines):  # noqa: B007 (it places the error)
-            row = _cells(text, separator)
+        for number, row in every_row:  # noqa: B007 (it places the error)
             regions.append(_peak(row, columns))
             scores.append([cell(row, column) for column in columns.strengths])
             limits.REGIONS.check(len(regions))
@@ -116,6 +109,36 @@ def read_peaks(
             path,
         )
     return Peaks(kept, dropped, ranked_by)
+
+
+def read_peak_cells(
+    table: AnyTable, summit_column: str | None = None
+) -> tuple[list[str], Row, list[Row], set[int]]:
+    """Each row's name as `read_peaks` gives it, the header, the rows, and the places' columns."""
+    header, sample, every_row = _opened(table)
+    columns = _with_summits(find_columns(header, sample), summit_column, header, sample, str(table))
+    names, rows = [], []
+    for number, row in every_row:
+        try:
+            names.append(_peak(row, columns).name)
+        except PhylomotifError as error:
+            raise error.at(file_of(table), number) from None
+        rows.append(row)
+        limits.REGIONS.check(len(rows))
+    places = {columns.chrom, columns.start, columns.end, columns.summit or columns.start}
+    return distinct_names(names), header, rows, places
+
+
+def _opened(table: AnyTable) -> tuple[Row, list[Row], Iterator[tuple[int, Row]]]:
+    """The header, the first rows, and all rows with their lines' numbers."""
+    above, lines = _split_table((at, text.strip()) for at, text in table_lines(table))
+    sample = list(islice(lines, _SAMPLE))
+    if not sample:
+        raise PhylomotifError("the file holds no peaks", _REMEDY)
+    header, separator = _header(above, sample[0][1])
+    rows = [_cells(text, separator) for _, text in sample]
+    every_row = ((number, _cells(text, separator)) for number, text in chain(sample, lines))
+    return aligned_header(header, rows), rows, every_row
 
 
 def _with_summits(

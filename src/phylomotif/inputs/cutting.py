@@ -141,6 +141,7 @@ def _requests(
         return request, _apart(negatives, [*chosen, *request.regions], circles)
     if control is None and promoters and request.regions:
         most = promoter_quota(request.regions, bool(source.maf_urls))
+        most = min(most, source.most_controls or most)
         negatives = _windows(promoters.of_others(listed, most, seed), (), None, None)
         return request, _apart(negatives, occupied, circles)
     if control == AROUND:
@@ -150,7 +151,8 @@ def _requests(
     if control == "none" or not request.regions:
         return request, _Request(())
     regions = request.regions
-    kept, drawn = one_each(regions) if control else default_quota(regions, bool(source.maf_urls))
+    usual = default_quota(regions[: source.most_controls], bool(source.maf_urls))
+    kept, drawn = one_each(regions) if control else usual
     pool = candidates(regions, occupied, drawn, seed)
     return request, _Request(pool, matches=kept)
 

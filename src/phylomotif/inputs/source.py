@@ -56,6 +56,7 @@ class Source:
     padj_column: str | None = None
     direction: str | None = None  # "up" or "down"
     relatives: Sequence[Path] = ()  # genomes, or folders of them, to search for orthologs
+    most_controls: int | None = None  # regions of the default control
 
     def __post_init__(self) -> None:
         maf = [self.maf] if isinstance(self.maf, str | os.PathLike) else self.maf

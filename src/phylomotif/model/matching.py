@@ -10,7 +10,7 @@ from phylomotif.arrays import Floats
 from phylomotif.model.matrices import KnownMotif, similarity
 
 LEAST_SIMILARITY, _MOST_MATCHES = 0.7, 3
-_NEARLY_IDENTICAL, _BLOCK = 0.8, 256
+NEARLY_IDENTICAL, _BLOCK = 0.8, 256
 _STEPS = 100  # of a column's score, to the unit of distance
 # Columns as motifs have them at large, so that a small collection has a null too.
 _USUAL_COLUMNS = np.random.default_rng(1).dirichlet(np.full(4, 0.3), 200)
@@ -62,7 +62,7 @@ def groups(matrices: Sequence[Floats], both_strands: bool = True) -> list[int]:
         )
         leads = indices < start
         for index, row in zip(block, scores, strict=True):
-            alike = indices[leads & (row >= _NEARLY_IDENTICAL)]
+            alike = indices[leads & (row >= NEARLY_IDENTICAL)]
             chosen.append(int(alike[0]) if len(alike) else index)
             leads[index - block.stop] = not len(alike)
         leaders = indices[leads].tolist()
@@ -91,7 +91,7 @@ def known_matches(
 
 def _family(motif: KnownMotif, known: Sequence[KnownMotif], likeness: Floats) -> str:
     """The likest first. A factor with several motifs is named once."""
-    order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness >= _NEARLY_IDENTICAL)]
+    order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness >= NEARLY_IDENTICAL)]
     names = dict.fromkeys(known[index].name or known[index].identifier for index in order)
     return "; ".join(name for name in names if name != (motif.name or motif.identifier))
 

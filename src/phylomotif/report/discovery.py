@@ -1,5 +1,7 @@
 """The page of `discover`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from phylomotif.parallel import Progress
@@ -7,6 +9,7 @@ from phylomotif.plots.ages import MOST_LEAVES
 from phylomotif.plots.logos import logo_figure
 from phylomotif.plots.style import report_style
 from phylomotif.report.account import account_of
+from phylomotif.report.conditions import ConditionView
 from phylomotif.report.holders import Holders
 from phylomotif.report.motif import motif_figures
 from phylomotif.report.page import Page, fill
@@ -29,9 +32,12 @@ def discovery_report(discovery: Discovery, progress: Progress, figures: int) -> 
         }
         motifs.append(section)
     lengths = [region.length or 0 for region in discovery.regions if region.status == "used"]
+    by = discovery.by_condition
     return page.finish(
         "discover.html",
         discovery.run,
+        by=by
+        and ConditionView(replace(by, run=discovery.run, region_genes=discovery.region_genes)),
         most_leaves=MOST_LEAVES,
         motifs=motifs,
         figures=figures,

@@ -1,25 +1,15 @@
-"""The page of `enrich`.
+"""The page of `enrich`."""
 
-Its first table may hold thousands of motifs, whose figures would take minutes. So there the browser
-places a logo's letters when its row is shown, with the outlines and heights of plots/logos.py.
-"""
-
-import numpy as np
-from matplotlib.path import Path
-
-from phylomotif.alphabet import BASES
 from phylomotif.arrays import Floats, grouped
 from phylomotif.parallel import Progress
 from phylomotif.plots import logos
 from phylomotif.plots.positions import positions_figure
-from phylomotif.plots.style import BASE_COLOURS
 from phylomotif.report.account import account_of
+from phylomotif.report.browser_logos import letters, stacks
 from phylomotif.report.holders import Holders
 from phylomotif.report.page import Page, Picture
 from phylomotif.report.tables import most_rows
 from phylomotif.results.enrichment import Enrichment
-
-_STEPS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 
 
 def enrichment_report(result: Enrichment, progress: Progress, figures: int) -> Page:
@@ -44,10 +34,8 @@ def enrichment_report(result: Enrichment, progress: Progress, figures: int) -> P
             row.motif: holders.table(row.motif, most_rows(row.motif in drawn, len(significant)))
             for row in significant
         },
-        letters=[
-            (_outline(base), colour) for base, colour in zip(BASES, BASE_COLOURS, strict=True)
-        ],
-        stacks=list(map(_stacks, matrices.values())),
+        letters=letters(),
+        stacks=list(map(stacks, matrices.values())),
     )
 
 
@@ -56,20 +44,3 @@ def _figures(page: Page, name: str, matrix: Floats, holders: Holders) -> dict[st
     if histogram := holders.histogram(name):
         figures["positions"] = page.add(name, "positions", positions_figure(histogram))
     return figures
-
-
-def _stacks(matrix: Floats) -> list[int]:
-    """The width, then each letter's position, base, floor and height, in hundredths of a bit."""
-    heights = logos.letter_heights(matrix)
-    shown = np.nonzero(heights > logos.HAIRLINE)
-    sizes = np.rint(100 * np.array([logos.letter_floors(heights)[shown], heights[shown]]))
-    return [len(matrix), *np.vstack([shown, sizes]).T.astype(int).ravel().tolist()]
-
-
-def _outline(base: str) -> str:
-    """As an SVG path."""
-    steps = logos.unit_letter(base).iter_segments(simplify=False)
-    return "".join(
-        _STEPS[code] + " ".join(f"{value:.3f}" for value in points) if code in _STEPS else "Z"
-        for points, code in steps
-    )

@@ -69,6 +69,7 @@ def _templates() -> Environment:
     )
     templates.filters.update(p_value=_p_value, counted=_counted, number=_number, share=_share)
     templates.filters["label"] = lambda row: row.name or row.motif
+    templates.filters["item_of"] = lambda key, items: items[key]
     templates.globals.update(level=SIGNIFICANCE_LEVEL, without_control=WITHOUT_CONTROL)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates

@@ -13,10 +13,12 @@ from phylomotif.model.matching import KnownMatch
 from phylomotif.model.matrices import KnownMotif
 from phylomotif.model.parameters import Model
 from phylomotif.results.arrangement import RegionMotif, Spacing
+from phylomotif.results.conditions import ByCondition
 from phylomotif.results.genes import NearestGene
+from phylomotif.results.level import SIGNIFICANCE_LEVEL as SIGNIFICANCE_LEVEL
+from phylomotif.results.regions import RegionRow as RegionRow
 from phylomotif.results.run import NOT_RECORDED, Run
 
-SIGNIFICANCE_LEVEL = 0.05
 BEST_SITES = 6
 _MOST_E_VALUE = 10.0
 
@@ -78,20 +80,6 @@ class Placement(NamedTuple):
     chrom_strand: str | None = None
 
 
-class RegionRow(NamedTuple):
-    region: str
-    status: str  # "used" or "dropped"
-    reason: str = ""
-    length: int | None = None
-    species: int | None = None  # how many have a base here
-    sites: int | None = None  # of all motifs together
-    summit: int | None = None
-    chrom: str | None = None
-    start: int | None = None
-    end: int | None = None
-    chrom_strand: str | None = None  # "-" if it is read along the reverse strand
-
-
 class SpeciesRow(NamedTuple):
     species: str
     status: str  # "used" or "dropped"
@@ -125,6 +113,7 @@ class Discovery:
     spacing: tuple[Spacing, ...] = ()
     matches: tuple[KnownMatch, ...] = ()
     matched: tuple[KnownMotif, ...] = ()  # one for each match
+    by_condition: ByCondition | None = None  # with --by
 
     def sites_of(self, motif: str) -> list[tuple[Site, Placement]]:
         """One motif's sites, best first."""

@@ -22,7 +22,7 @@ def _about_assembly(discovery: Discovery) -> str:
     placed = sum(region.chrom is not None for region in discovery.regions)
     is_of_peaks = discovery.has_summits or discovery.run.options.get("peaks")
     has_motif = any(row.is_significant for row in discovery.motifs)
-    if is_of_peaks and placed >= _MANY_PEAKS and not has_motif:
+    if is_of_peaks and placed >= _MANY_PEAKS and not has_motif and not discovery.by_condition:
         return f"So many peaks seldom lack a motif, unless they are in the wrong places. {remedy}"
     return ""
 

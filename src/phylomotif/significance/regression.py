@@ -14,7 +14,7 @@ _STEPS = 30  # of Newton's method, at most
 
 
 class Regression:
-    def __init__(self, is_in: Bools, sizes: Floats, covariates: Floats) -> None:
+    def __init__(self, is_in: Bools | Floats, sizes: Floats, covariates: Floats) -> None:
         """`covariates` is [region, covariate]. Regions count by their sizes."""
         self._is_in, self.sizes = is_in, sizes
         weights = sizes / max(sizes.mean(), 1e-300)
@@ -36,7 +36,7 @@ class Regression:
         """Minus the log of the p-value, from what each region holds. It is 0 for a deficit."""
         rates = np.divide(contents, self.sizes, where=self.sizes > 0, out=np.zeros(len(contents)))
         residuals = contents - self.sizes * (self._design @ (self._projection @ rates))
-        return tail_bound(residuals, self.logits, float(residuals[self._is_in].sum()))
+        return tail_bound(residuals, self.logits, float(residuals @ self._is_in))
 
 
 def design_of(covariates: Floats, weights: Floats) -> Floats:

@@ -11,6 +11,7 @@ from phylomotif.formats.model_file import read_model, write_model
 from phylomotif.formats.motifs import read_motifs
 from phylomotif.formats.table import read_table, write_table
 from phylomotif.results.discovery import AlignedSite, Discovery, MotifRow, Placement, Site
+from phylomotif.storage.condition_folder import CONDITION_TABLES, read_by_condition
 from phylomotif.storage.result_folder import RECORD, FolderLayout
 from phylomotif.storage.run_file import read_run
 from phylomotif.storage.tables import Tables, mismatch
@@ -33,6 +34,8 @@ def write_discovery(folder: Path, discovery: Discovery) -> None:
     placed = list(zip(discovery.sites, discovery.placements, strict=True))
     columns, rows = Site._fields + Placement._fields, (site + place for site, place in placed)
     write_table(folder / "sites.tsv", columns, rows, discovery.site_genes)
+    if discovery.by_condition:
+        CONDITION_TABLES.write(folder, discovery.by_condition)
     if discovery.matches:
         _MATCHES.write(folder, discovery)
         write_meme(folder / "known.meme", discovery.matched, model.background.composition)
@@ -60,6 +63,8 @@ def read_discovery(folder: Path) -> Discovery:
     if (folder / "known.tsv").is_file():
         fields |= _MATCHES.read(folder, optional=["family"])
         fields["matched"] = read_motifs(folder / "known.meme")
+    if (folder / "condition_sizes.tsv").is_file():
+        fields["by_condition"] = read_by_condition(folder, [m.as_known() for m in model.motifs])
     discovery = Discovery(model, **fields)
     if not _belong_together(discovery):
         raise mismatch(folder, "the tables do not match each other or model.json")

@@ -1,5 +1,5 @@
 // Sorts and filters the table of motifs. What the reader has chosen is kept in the browser's history.
-const PAGE_ROWS = 100, LETTER = 9, HEIGHT = 36, WIDEST = 170;
+const PAGE_ROWS = 100;
 const body = document.querySelector("#motifs tbody"), rows = [...body.rows];
 const headers = [...document.querySelectorAll("#motifs th")];
 const [shown, find, count, more, widen] = ["shown", "find", "count", "more", "widen"].map(id => document.getElementById(id));
@@ -8,19 +8,8 @@ const leaderOf = new Map(rows.filter(row => row.matches(".leader")).map(row => [
 const view = history.state ?? {shown: shown.value, find: "", opened: [], column: 2, isReversed: false, limit: PAGE_ROWS};
 
 function draw(row) {
-  const [width, ...numbers] = stacksOf.get(row) ?? [];
-  if (!stacksOf.delete(row)) return;
-  const step = Math.min(LETTER, WIDEST / width), end = step * width, bit = HEIGHT / 200, parts = [];
-  for (let at = 0; at < numbers.length; at += 4) {
-    const [position, base, floor, height] = numbers.slice(at, at + 4), [outline, colour] = letters[base];
-    parts.push(`<path d="${outline}" fill="${colour}"
-      transform="matrix(${0.92 * step} 0 0 ${-bit * height} ${step * position + 1} ${HEIGHT - bit * floor})"/>`);
-  }
-  row.querySelector(".logo").innerHTML = `<svg role="img" aria-label="Logo" width="${Math.max(end, 60) + 26}" height="${HEIGHT + 16}">
-    <g transform="translate(22 4)">${parts.join("")}<path d="M0 0V${HEIGHT}H${end}" fill="none" stroke="#999"/>
-    <text x="-3" y="4" text-anchor="end">2</text><text x="-3" y="${HEIGHT + 2}" text-anchor="end">0</text>
-    <text transform="rotate(-90)" x="${-HEIGHT / 2}" y="-13" text-anchor="middle">Bits</text>
-    <text y="${HEIGHT + 10}">Position 1–${width}</text></g></svg>`;
+  if (stacksOf.has(row)) row.querySelector(".logo").innerHTML = logo(stacksOf.get(row), letters);
+  stacksOf.delete(row);
 }
 
 function sorted() {

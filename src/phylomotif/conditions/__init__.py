@@ -1,0 +1,1 @@
+"""Which motifs set clusters, time points or other conditions apart."""

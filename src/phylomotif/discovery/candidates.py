@@ -28,6 +28,7 @@ _TOLERANCE = 0.05, 0.002  # nats, and more for each site
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _LEAST_BITS = 5.0
+_UNSURE = 0.2  # the posterior of a usual site
 _START_SITES = 30.0  # what a given matrix is worth
 _REPEAT_REACH, _ALIKE = 150, 0.15
 
@@ -115,7 +116,7 @@ class Fitter:
         """Fitted on the run of positions, in and about the start, that its sites support."""
         (shape, placing, share, *_), width = fit.candidate, len(fit.candidate.matrix)
         margin = max(_MARGIN, ((self._width or 0) - width + 1) // 2)
-        logs = fit.weighing.counts(margin) @ self.ratios.logs
+        logs = self._with_flanks(fit, margin)
         # With many sites the evidence alone would take in any slight bias.
         least_worth = max(_FLAT * _site_count(fit) - _DOUBT, 0.0)
         run, _ = best_run(logs - least_worth, is_palindrome, self._width)
@@ -173,6 +174,22 @@ class Fitter:
     def table(self, shape: Shape) -> Floats:
         """[position, class] log ratios."""
         return shape.types @ self.ratios.logs.T
+
+    def _with_flanks(self, fit: Fit, margin: int) -> Floats:
+        """[position, type] log ratios at its sites, and so many positions on each side.
+
+        A new position also tells true sites from false ones. If most are unsure, as those of a rare
+        motif's seed are, it therefore gains far more than their expected counts would say.
+        """
+        counts, sites = (
+            fit.weighing.counts(margin),
+            fit.weighing.shortlist.novel(fit.weighing.sites),
+        )
+        logs: Floats = counts @ self.ratios.logs
+        if (usual := (sites @ sites + 1e-9) / (sites.sum() + 1e-9)) < _UNSURE:
+            flanks = np.r_[:margin, -margin:0]
+            logs[flanks] = counts[flanks] @ np.log1p(usual * np.expm1(self.ratios.logs)) / usual
+        return logs
 
     def _may_stay(self, fit: Fit) -> bool:
         width = len(fit.candidate.matrix)

@@ -70,7 +70,9 @@ class DiffuseSearch:
         if self._gains_shuffled(start):
             return found
         first = self._judged(self._at_best_width(self._after(_ITERATIONS**2, start).motif))
-        if first.candidate.evidence <= best.evidence:
+        if first.candidate.evidence <= best.evidence or (
+            first.fitted is None and best.evidence > 0
+        ):
             return found
         matrix = first.candidate.matrix
         return [

@@ -62,12 +62,13 @@ def window_scores(
     margin = max(motif.width for motif in motifs) + HIGHEST_ORDER
     for tile, inner, place in tiles(alignments, margin):
         columns = Columns(tile, background, both_strands)
+        starts = np.arange(inner.start, inner.stop)
+        firsts = [columns.steps(starts, is_reverse, 1) for is_reverse in (False, True)]
         for motif, by_strand in zip(motifs, scores, strict=True):
             ratios = AllWindows(columns, motif.width).log_ratios(motif)
-            starts = inner.start + np.flatnonzero(columns.fits(motif.width)[inner])
-            for strand, row in enumerate(by_strand):
-                steps = columns.steps(starts, strand == 1, motif.width)
-                row[starts + (place.start - inner.start)] = ratios[steps]
+            fits, lasts = columns.fits(motif.width)[inner], (firsts[0] + motif.width - 1, firsts[1])
+            for row, steps in zip(by_strand, lasts, strict=False):
+                np.copyto(row[place], ratios.take(steps, mode="clip"), where=fits)
     return scores
 
 
@@ -77,11 +78,15 @@ def weigh_windows(
     """Each region is bound or not, given its [strand, column] window scores."""
     strands, logs = len(scores), scores.T.ravel()  # in the order of the regions
     bounds, is_valid = (strands * alignments.offsets).astype(np.uint32), np.isfinite(logs)
-    centres = np.arange(scores.shape[1]) + motif.width / 2
-    distances = centres - np.repeat(summits(alignments), alignments.lengths)
-    bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
-    placement = WindowPriors(bins, is_valid.astype(float), bounds)
-    priors = placement.priors(motif.positional_weights, motif.summit_offset)
+    if motif.is_centred:
+        centres = np.arange(scores.shape[1]) + motif.width / 2
+        distances = centres - np.repeat(summits(alignments), alignments.lengths)
+        bins = distance_bins(np.outer(distances, [1, -1][:strands]).ravel())
+        placement = WindowPriors(bins, is_valid.astype(float), bounds)
+        priors = placement.priors(motif.positional_weights, motif.summit_offset)
+    else:
+        counts = np.add.reduceat(is_valid, bounds[:-1], dtype=np.int32)
+        priors = is_valid * np.repeat(1 / counts.clip(1), np.diff(bounds))
     if motif.further_sites:
         odds = motif.further_sites * priors.reshape(-1, strands).T
         spacing = motif.width + background.order  # the background restarts after each site

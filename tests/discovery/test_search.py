@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from phylomotif.alignment import Locus, Region
+from phylomotif.alignment import Alignments, Locus, Region
 from phylomotif.alphabet import COMPLEMENT_LETTERS
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.discovery.labels import is_periodic
@@ -330,3 +330,61 @@ def test_a_weak_motif_in_many_species_is_reported_once_and_whole():
     result = found(data.positives, motif_count=None)
     assert len(result.motifs) == 1
     assert similarity(result.model.motifs[0].matrix, data.model.motifs[0].matrix)[0] > 0.95
+
+
+def one_species(count, matrices, each, seed=1):
+    """Random regions of 100 bases. Each matrix has a site in `each` of them."""
+    random = np.random.default_rng(seed)
+    bases = random.integers(4, size=(count, 100))
+    for number, matrix in enumerate(matrices):
+        for region in range(number * each, (number + 1) * each):
+            site = (random.random((len(matrix), 1)) > matrix.cumsum(axis=1)).sum(axis=1)
+            start = random.integers(100 - len(site))
+            bases[region, start : start + len(site)] = site if region % 2 else 3 - site[::-1]
+    texts = ("".join(row) for row in np.array(list("ACGT"))[bases])
+    return read_alignments({f"r{number}": text for number, text in enumerate(texts)})
+
+
+def test_each_of_several_rare_motifs_is_reported_once_though_they_are_somewhat_alike():
+    words = ["TGCCAGTCAGGA", "GATTCAGTCAAT", "CCTATGCCAGCA", "CGGNNNNNNACCGTT"]
+    result = found(one_species(12_000, map(matrix_of, words), 120), motif_count=None)
+    assert len(result.motifs) == 4
+    assert all(max(likeness(result, word, rank) for rank in range(4)) > 0.95 for word in words)
+
+
+def test_a_motif_with_a_symmetric_core_keeps_its_direction():
+    word = "CCACCAGGTGGCAC"
+    matrix = 0.8 * matrix_of(word) + 0.05
+    matrix[[0, 1, 2, 3, 4, 6, 7, 8, 9, 10]] = matrix_of("CCACCGGTGG")
+    assert (
+        similarity(found(one_species(700, [matrix], 40)).model.motifs[0].matrix, matrix)[0] > 0.93
+    )
+
+
+def test_a_repeat_family_is_one_motif():
+    element = np.random.default_rng(0).choice(list("ACGT"), 100)
+
+    def copy(random):
+        return "".join(np.where(random.random(100) < 0.25, random.permutation(element), element))
+
+    result = found(pasted(regions(200), copy, range(60)), motif_count=None)
+    assert [row.flags for row in result.motifs] == ["repeat"]
+
+
+def test_on_one_strand_a_word_and_its_reverse_complement_are_two_motifs():
+    data = pasted(pasted(regions(80), "TGCCAGTCAG", range(40)), "CTGACTGGCA", range(40, 80))
+    assert len(found(data, motif_count=None).motifs) == 1
+    rows = found(data, motif_count=None, both_strands=False).motifs
+    assert sorted(row.consensus for row in rows) == ["CTGACTGGCA", "TGCCAGTCAG"]
+
+
+def test_two_genes_that_face_away_from_one_promoter_both_hold_its_site():
+    once = regions(30, WORD)
+    loci = [Locus("c", 200 * (n % 30), 200 * (n % 30) + 120, "+-"[n // 30]) for n in range(60)]
+    turned = replace(once, letters=COMPLEMENT_LETTERS[once.letters[:, ::-1]]).take(
+        np.arange(30)[::-1]
+    )
+    both = Alignments.joined([once, turned], "a")
+    result = found(replace(both, regions=tuple(Region(f"g{n}", at) for n, at in enumerate(loci))))
+    assert result.motifs[0].sites == 2 * found(once).motifs[0].sites
+    assert result.motifs[0].evidence == pytest.approx(found(once).motifs[0].evidence, rel=0.2)

@@ -34,15 +34,10 @@ class Rounds:
         workers: Workers,
         progress: Progress,
     ) -> None:
-        self._fitter, self._judge, self._at_random, settings = (
-            fitter,
-            judge,
-            at_random,
-            fitter.settings,
-        )
-        self._settings, self._workers, self._progress = settings, workers, progress
+        self._fitter, self._judge, self._at_random = fitter, judge, at_random
+        self._settings, self._workers, self._progress = fitter.settings, workers, progress
         self._failed: dict[str, Run] = {}  # by seed; these are not tried again
-        self._wanted = settings.motif_count or limits.MOTIFS.most
+        self._wanted = self._settings.motif_count or limits.MOTIFS.most
         self._found: list[Judged] = []
         self._given_found = fitter  # the search also passes over the sites of their variants
 
@@ -53,19 +48,16 @@ class Rounds:
             runs = [] if self._settings.restarts else self._short_runs(stage)
             runs = runs or [self._run(self._fitter.near(self._at_random(self._fitter.chain)))]
             contenders = self._contenders(stage, runs)
-            real = [one for one in contenders if one.is_real]
-            # What is weak now may gain once the real ones' sites are gone.
-            chosen = [
-                one
-                for one in contenders
-                if one.is_real or (one is contenders[0] and not self._found) or not real
-            ]
+            has_real = any(one.is_real for one in contenders)
+            if has_real:  # what is weak now may gain once the real ones' sites are gone
+                first = None if self._found else contenders[0]
+                contenders = [one for one in contenders if one.is_real or one is first]
             before = self._fitter, len(self._found)
-            for one in chosen:
-                if self._is_complete(bool(real)):
+            for one in contenders:
+                if self._is_complete(has_real):
                     return self._found
                 self._take(one.candidate)
-            if (self._fitter, len(self._found)) == before or self._is_complete(bool(real)):
+            if (self._fitter, len(self._found)) == before or self._is_complete(has_real):
                 break
         return self._found
 
@@ -76,9 +68,8 @@ class Rounds:
 
     def _take(self, candidate: Candidate) -> None:
         """Hide its sites from the search, and keep it if it adds anything to those found."""
-        if self._found and not is_new(
-            candidate.log_ratio, self._fitter.fitted(candidate).candidate.log_ratio
-        ):
+        left = self._fitter.fitted(candidate).candidate.log_ratio
+        if self._found and not is_new(candidate.log_ratio, left):
             return  # it was fitted to sites that are gone, and the next round will see what is left
         kept = self._given_found
         fit, whole = (one.fitted(candidate) for one in (kept, kept.on(kept.chain.unclaimed())))
@@ -87,21 +78,15 @@ class Rounds:
         is_copy = resembles(candidate, [one.candidate for one in self._found], kept.chain)
         if not is_copy and is_new(whole.candidate.log_ratio, fit.candidate.log_ratio):
             self._found.append(self._judge.judged(kept, fit)._replace(is_repeat=is_repeat))
-            self._given_found, self._judge = (
-                kept.given([claims]),
-                self._judge.given(candidate.matrix),
-            )
+            self._given_found = kept.given([claims])
+            self._judge = self._judge.given(candidate.matrix)
         if len(claims.novel):
             self._fitter = self._fitter.given([claims])
 
     def _contenders(self, stage: str, runs: list[Run]) -> list[Judged]:
         """Converged, and best first."""
-        chosen, contenders = (
-            finalists(
-                runs, [one.candidate for one in self._found], self._fitter.chain, self._wanted
-            ),
-            list[Judged](),
-        )
+        found, contenders = [one.candidate for one in self._found], list[Judged]()
+        chosen = finalists(runs, found, self._fitter.chain, self._wanted)
         for done, some in enumerate(self._workers.map(self._converged, chosen), 1):
             contenders += some
             self._progress(f"{stage}: fitting", done, len(chosen))

@@ -61,9 +61,9 @@ class Windows(ABC):
 
     def log_ratios(self, motif: Motif) -> Floats:
         """[window] the log likelihood ratio of a site; -inf where none can be."""
-        logs = self.age_logs(motif) + motif.log_age_weights[:, None]
+        logs: Floats = self.age_logs(motif) + motif.log_age_weights[:, None]
         if len(logs) == 1:
-            return logs[0]
+            return logs.squeeze(0)
         is_valid = self._flat > 0
         return np.where(is_valid, log_sum_exp(np.where(is_valid, logs, 0.0), 0), -np.inf)
 

@@ -6,7 +6,7 @@ variance. Where those say that it could matter, Chernoff's bound gives the p-val
 residuals are rounded to a few dozen levels, so that it costs one count over the regions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -137,16 +137,31 @@ class AllTests:
         self._deviations = [np.array([t.deviations for t in some], np.float32) for some in tests]
         self._variances = [np.array([t.variances for t in some], np.float32) for some in tests]
 
-    def of(self, matrix: Floats) -> Associations:
-        """For a [position, base] motif. The best reach and sign pay for the choice."""
-        if (width := len(matrix)) not in self._expected:
+    def of(self, matrices: Sequence[Floats]) -> Iterator[Associations]:
+        """For a batch of [position, base] motifs, which pass over the conditions together."""
+        contents = list(map(self._contents.of, matrices))
+        residuals = [
+            list(map(Expectation.residuals, self._expectations(len(matrix)), own))
+            for matrix, own in zip(matrices, contents, strict=True)
+        ]
+        totals, variances = [], []  # [reach][motif, condition]
+        for reach, some in enumerate(zip(*residuals, strict=True)):
+            rounded = np.array([one.values.astype(np.float32)[one.levels] for one in some])
+            totals.append(rounded @ self._deviations[reach].T)
+            variances.append(rounded**2 @ self._variances[reach].T)
+        by_motif = (np.stack(one, axis=1, dtype=float) for one in (totals, variances))
+        return map(self._bounded, contents, residuals, *by_motif)
+
+    def _expectations(self, width: int) -> list[Expectation]:
+        if width not in self._expected:
             sizes = (self._contents.sizes(width, reach) for reach in self._contents.reaches)
             self._expected[width] = [Expectation(one, self._design) for one in sizes]
-        contents = self._contents.of(matrix)
-        residuals = list(map(Expectation.residuals, self._expected[width], contents))
-        rounded = [one.values.astype(np.float32)[one.levels] for one in residuals]
-        totals = np.array(list(map(np.matmul, self._deviations, rounded)), float)
-        variances = np.array(list(map(np.matmul, self._variances, np.square(rounded))), float)
+        return self._expected[width]
+
+    def _bounded(
+        self, contents: list[Floats], residuals: list[Residuals], totals: Floats, variances: Floats
+    ) -> Associations:
+        """Each is by reach. The best reach and sign pay for the choice."""
         z_scores = totals / np.sqrt(variances + 1e-12)
         rows = []
         for condition, order in enumerate(np.argsort(-abs(z_scores), axis=0, kind="stable").T):

@@ -27,7 +27,7 @@ class Setup(NamedTuple):
 
 def set_up(conditions: Sequence[Condition], regions: Alignments, contents: Contents) -> Setup:
     covariates = _covariates(regions, with_length=conditions[0].kind != FILE)
-    design = design_of(covariates, np.ones(len(regions)))
+    design = np.asfortranarray(design_of(covariates, np.ones(len(regions))))
     sizes = [contents.sizes(_USUAL_WIDTH, reach) for reach in contents.reaches]
     numeric = [at for at, one in enumerate(conditions) if one.kind == NUMBERS]
     values = np.reshape([conditions[at].values for at in numeric], (-1, len(regions))).T

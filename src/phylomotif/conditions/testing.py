@@ -21,7 +21,7 @@ from phylomotif.significance.holders import region_rows
 from phylomotif.significance.sites import SiteFinder, Tally
 
 AGAINST_CONTROL = "all against the control"
-_BATCH = 16  # motifs
+_BATCH = 8  # motifs
 
 
 class Found(NamedTuple):
@@ -49,10 +49,11 @@ class _Scoring:
         self._lengths = np.einsum("r,rcs->cs", regions.lengths, self._sides).clip(1)
 
     def __call__(self, motifs: Sequence[KnownMotif]) -> list[Found]:
-        return [self._found(motif.smoothed()) for motif in motifs]
+        matrices = [motif.smoothed() for motif in motifs]
+        return list(map(self._found, matrices, self._tests.of(matrices)))
 
-    def _found(self, matrix: Floats) -> Found:
-        found, count = self._tests.of(matrix), len(self.conditions)
+    def _found(self, matrix: Floats, found: Associations) -> Found:
+        count = len(self.conditions)
         # Taking the shared response out must not make up an effect that the column lacks.
         own = self._originals
         agree = found.z_scores[own] * found.z_scores[count:] > 0

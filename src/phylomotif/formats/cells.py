@@ -97,6 +97,8 @@ def whole_number(cell: str) -> int | None:
 
 def numbers(column: Sequence[str]) -> list[float | None]:
     """Commas are decimal commas, unless all in the column stand between thousands."""
+    if not _GROUPING.search("".join(column)):
+        return list(map(_number, column))
     grouping = all(_THOUSANDS.fullmatch(text) for text in column if "," in text)
     return [_number(_ungrouped(text if grouping else text.replace(",", "."))) for text in column]
 
@@ -110,4 +112,6 @@ def _number(text: str) -> float | None:
         value = float(text)
     except ValueError:
         return None
-    return None if math.isnan(value) else max(min(value, 1e300), -1e300)
+    if -1e300 < value < 1e300:
+        return value
+    return None if math.isnan(value) else math.copysign(1e300, value)

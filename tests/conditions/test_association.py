@@ -6,8 +6,8 @@ from planted import regions
 
 from phylomotif.alignment import Locus, Region
 from phylomotif.conditions.association import Expectation, LabelTest, ScoreTest
-from phylomotif.conditions.rows import Stretches
 from phylomotif.conditions.scores import beyond, shared_loadings, tamed
+from phylomotif.conditions.stretches import Stretches
 from phylomotif.duplicates import without_duplicates
 from phylomotif.results.conditions import LABEL, NUMBERS, Condition
 from phylomotif.significance.regression import Regression, design_of

@@ -75,6 +75,12 @@ def test_what_only_follows_gc_or_length_gives_nothing(data):
         ]
 
 
+def test_an_infinite_fold_change_does_not_drown_the_others(data):
+    scores = holds(data[1], "a") + np.random.default_rng(1).normal(0, 0.5, 600)
+    scores[[3, 4]] = np.inf, -np.inf
+    assert signs(enriched(data, "x", x=scores))["x"][0] == ("first", "+")
+
+
 def test_an_empty_cell_leaves_its_row_out(data):
     result = enriched(data, "x", x=data[1].cluster.where(data[1].cluster != "b"))
     assert result.summary[0][:4] == ("a", "label", 200, 200)

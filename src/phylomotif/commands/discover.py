@@ -7,7 +7,7 @@ from phylomotif import limits
 from phylomotif.commands.arguments import AnyTree, note, tree_from, warn, with_named_tree
 from phylomotif.commands.job import Output, files_of, input_record, origin, started
 from phylomotif.conditions.discovering import discover_by_condition
-from phylomotif.conditions.testing import ConditionTests
+from phylomotif.conditions.motif_tests import ConditionTests
 from phylomotif.discovery.discover import discover_motifs
 from phylomotif.duplicates import usable_regions
 from phylomotif.errors import PhylomotifError, listing

@@ -5,7 +5,7 @@ from dataclasses import replace
 from phylomotif import limits
 from phylomotif.commands.arguments import AnyTree, note, tree_from, with_named_tree
 from phylomotif.commands.job import Output, files_of, input_record, origin, started
-from phylomotif.conditions.testing import ConditionTests
+from phylomotif.conditions.motif_tests import ConditionTests
 from phylomotif.duplicates import usable_regions
 from phylomotif.enrichment.enrich import enriched_motifs
 from phylomotif.errors import keywords

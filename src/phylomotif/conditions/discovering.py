@@ -12,11 +12,12 @@ import numpy as np
 
 from phylomotif import limits
 from phylomotif.alignment import Alignments
-from phylomotif.arrays import Floats, Ints
-from phylomotif.conditions.testing import ConditionTests, Found
+from phylomotif.arrays import Floats, Ints, grouped
+from phylomotif.conditions.motif_tests import ConditionTests, Found
 from phylomotif.discovery.discover import discovery_from
 from phylomotif.discovery.judging import beyond_the_search
 from phylomotif.discovery.search import Finding, search
+from phylomotif.discovery.standing import standing
 from phylomotif.errors import PhylomotifError, listing
 from phylomotif.fitting.background import fit_background
 from phylomotif.fitting.restarts import require_windows
@@ -26,7 +27,7 @@ from phylomotif.model.parameters import Model
 from phylomotif.model.settings import NARROWEST, Settings
 from phylomotif.notes import note
 from phylomotif.parallel import Progress, Workers
-from phylomotif.results.conditions import NUMBERS, Condition
+from phylomotif.results.conditions import NUMBERS, ByCondition, Condition, ConditionMotif
 from phylomotif.results.discovery import Discovery
 from phylomotif.significance.p_values import SIGNIFICANT
 from phylomotif.significance.redundancy import is_new
@@ -81,7 +82,23 @@ def discover_by_condition(
     tables = tests.tables(
         [m.as_known() for m in motifs], [one.found for one in kept], len(findings)
     )
-    return replace(discovery, by_condition=replace(tables, regions=discovery.regions))
+    rows = tuple(_by_standing(tables))
+    return replace(
+        discovery, by_condition=replace(tables, conditions=rows, regions=discovery.regions)
+    )
+
+
+def _by_standing(tables: ByCondition) -> Iterator[ConditionMotif]:
+    """A label's own factor should come before a partner that a few of its regions hold."""
+    matrices = {one.identifier: one.matrix for one in tables.matrices}
+
+    def rank(row: ConditionMotif) -> float:
+        excess = 0.0 if row.rest_share is None else row.region_share - row.rest_share
+        is_ranked = row.is_significant and row.effect > 0 and excess > 0
+        return -standing(row.evidence, excess, matrices[row.motif]) if is_ranked else np.inf
+
+    for rows in grouped((row.condition, row) for row in tables.conditions).values():
+        yield from sorted(rows, key=rank)
 
 
 def _searched(condition: Condition) -> Iterator[Ints]:
@@ -111,12 +128,12 @@ def _telling(tested: list[_Tested], settings: Settings) -> list[_Tested]:
     least = SIGNIFICANT + np.log(len(tested) * len(tested[0].evidence))
     kept, common = [0], list[int]()
     for index, one in enumerate(tested[1:], 1):
-        own, best = one.evidence.max(), one.evidence.argmax()
+        own, best, is_like = one.evidence.max(), one.evidence.argmax(), are_alike[index]
         # The variants that related factors bind are two motifs, if each leads its own condition.
-        rivals = [tested[at].evidence[best] for at in kept if are_alike[index].take(kept).any()]
-        if own > least and is_new(own, own - max(rivals, default=0)):
+        rival = max(tested[at].evidence[best] for at in kept) * is_like.take(kept).any()
+        if own > least and is_new(own, own - rival):
             kept.append(index)
-        elif one.finding.evidence > SIGNIFICANT and not are_alike[index].take(kept + common).any():
+        elif one.finding.evidence > SIGNIFICANT and not is_like.take(kept + common).any():
             common.append(index)
     if common:
         words = listing((tested[at].finding.motif.consensus for at in common), 10)

@@ -35,11 +35,12 @@ class Standings:
         sites = fit.weighing.reference_sites * np.exp(-0.5 * (listed.distances / self._reach) ** 2)
         coverage = excess * np.average(listed.by_region(sites).clip(max=1), weights=self._weights)
         share = (count * coverage + 0.5) / (count + 1)
-        return float(
-            np.arcsinh(evidence / _DOUBT)
-            + _COVERAGE * np.log(share)
-            - _oddness(fit.candidate.matrix)
-        )
+        return standing(evidence, share, fit.candidate.matrix)
+
+
+def standing(evidence: float, share: float, matrix: Floats) -> float:
+    """Of a motif that this share of the regions owe a site to."""
+    return float(np.arcsinh(evidence / _DOUBT) + _COVERAGE * np.log(share) - _oddness(matrix))
 
 
 def _oddness(matrix: Floats) -> float:

@@ -30,6 +30,7 @@ _KINDS = {"labels": LABEL, "numbers": NUMBERS}
 _LABEL_TITLE = re.compile(r"clust|module|group|class|label|type|kmeans|leiden|louvain|^k\d*$")
 _NO_NUMBER = re.compile(r"#.*|-+|–|none|<na>", re.IGNORECASE)  # such as a spreadsheet's #DIV/0!
 _MOST_NUMBERED, _ROWS_EACH = 50, 5  # clusters, and their rows, if no title says what they are
+_INFINITE = 1e150
 _COORDINATES = {"start", "end", "width", "length", "strand", "chr", "chrom", "summit"}
 
 
@@ -115,7 +116,11 @@ class _Column:
 
     def conditions(self) -> list[Condition]:
         if self.kind == NUMBERS:
-            return [Condition(self.title, NUMBERS, self._values)]
+            finite = self._values[abs(self._values) < _INFINITE]  # a fold change from 0 is not
+            values = self._values.clip(finite.min(), finite.max()) if len(finite) else self._values
+            return [
+                Condition(self.title, NUMBERS, np.where(abs(values) < _INFINITE, values, np.nan))
+            ]
         index = {name: number for number, name in enumerate(self.names)}
         labels = np.array([index.get(text, -1) for text in self._cells])
         return [

@@ -1,6 +1,6 @@
 """The page of `--by`: a heat map of motifs by conditions, and each condition's genes or peaks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -35,7 +35,7 @@ def conditions_report(result: ByCondition, progress: Progress, figures: int) -> 
 
 
 class ConditionView:
-    def __init__(self, result: ByCondition) -> None:
+    def __init__(self, result: ByCondition, labels: Mapping[str, str] | None = None) -> None:
         self._result, options = result, result.run.options
         self.leaders, self.summary = result.leaders, result.summary
         self.noun = "gene" if options.get("genes") else "peak" if options.get("peaks") else "region"
@@ -45,9 +45,7 @@ class ConditionView:
         self.shared = list(dict.fromkeys(row.condition for row in result.shared))
         self.own = [row.condition for row in result.summary if row.condition not in self.shared]
         self._rows = {row[:2]: row for row in (*result.conditions, *result.shared)}
-        self.labels = {row.motif: row.name or row.motif for row in self._rows.values()}
-        if result.run.command == "discover":
-            self.labels = {motif: motif for motif in self.labels}
+        self.labels = labels or {row.motif: row.name or row.motif for row in self._rows.values()}
         self._regions = grouped((row.condition, row) for row in result.condition_regions)
         self._significant = grouped(
             ((row.condition, row.group, row.effect > 0), row)
@@ -61,12 +59,13 @@ class ConditionView:
         return list(dict.fromkeys(self.labels[row.motif] for row in rows))
 
     def heat_map(self) -> dict[str, object] | None:
-        """What the browser draws. Alike rows stand together, and so do alike conditions."""
+        """What the browser draws. Alike rows stand together, as do conditions that have a motif."""
         if not (motifs := self._mapped()):
             return None
         strengths = np.array([[_strength(self._rows[c, m]) for c in self.own] for m in motifs])
         motifs = [motifs[at] for at in _clustered(strengths)]
-        names = [*(self.own[at] for at in _clustered(strengths.T)), *self.shared]
+        own = (self.own[at] for at in _clustered(strengths.T))
+        names = [*sorted(own, key=lambda name: not self.leaders[name]), *self.shared]
         numbers = {row.condition: number for number, row in enumerate(self.summary, 1)}
         return {
             "conditions": [(name, numbers[name]) for name in names],

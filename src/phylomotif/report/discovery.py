@@ -32,12 +32,10 @@ def discovery_report(discovery: Discovery, progress: Progress, figures: int) -> 
         }
         motifs.append(section)
     lengths = [region.length or 0 for region in discovery.regions if region.status == "used"]
-    by = discovery.by_condition
     return page.finish(
         "discover.html",
         discovery.run,
-        by=by
-        and ConditionView(replace(by, run=discovery.run, region_genes=discovery.region_genes)),
+        by=_condition_view(discovery),
         most_leaves=MOST_LEAVES,
         motifs=motifs,
         figures=figures,
@@ -51,6 +49,14 @@ def discovery_report(discovery: Discovery, progress: Progress, figures: int) -> 
         species=discovery.model.background.species,
         species_rows=[row for row in discovery.species if row.status == "used"],
     )
+
+
+def _condition_view(discovery: Discovery) -> ConditionView | None:
+    if discovery.by_condition is None:
+        return None
+    labels = {row.motif: row.motif for row in discovery.motifs}
+    labels |= {m.motif: f"{m.motif} ({m.name or m.known})" for m in reversed(discovery.matches)}
+    return ConditionView(replace(discovery.by_condition, run=discovery.run), labels)
 
 
 def _has_control(discovery: Discovery) -> bool:

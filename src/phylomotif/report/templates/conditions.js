@@ -33,7 +33,7 @@
       const holder = document.querySelector(`${link.hash} .holders`), find = holder?.querySelector("input");
       if (find) {
         const isListed = JSON.parse(holder.querySelector("script").textContent).rows.some(row => row.at(-1).split(", ").includes(label));
-        find.value = isListed ? label : "";
+        find.value = isListed ? `"${label}"` : "";
         find.dispatchEvent(new Event("input"));
       }
       link.click();

@@ -26,7 +26,10 @@ function build(holder) {
   }
 
   function update() {
-    const text = plain(find.value.trim()), found = sorted.filter(row => texts.get(row).includes(text));
+    // A name in quotes must stand whole, so that "SOX1" is not found in SOX10.
+    const text = plain(find.value.trim()), whole = text.match(/^"(.+)"$/)?.[1];
+    const found = sorted.filter(row => whole
+      ? row.some(cell => cell.split(/, |\n/).some(name => plain(name) === whole)) : texts.get(row).includes(text));
     body.replaceChildren(...found.slice(0, limit).map(line));
     more.hidden = found.length <= limit;
     count.textContent = found.length ? `${number(body.rows.length)} of ${number(found.length)}`

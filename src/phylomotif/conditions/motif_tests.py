@@ -8,8 +8,8 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.arrays import Bytes, Floats, Ints
 from phylomotif.conditions.association import Associations
-from phylomotif.conditions.rows import Stretches
-from phylomotif.conditions.setup import set_up
+from phylomotif.conditions.design import set_up
+from phylomotif.conditions.stretches import Stretches
 from phylomotif.conditions.tables import motif_rows, region_rows_of, sides, summary_of
 from phylomotif.model.matching import groups
 from phylomotif.model.matrices import KnownMotif

@@ -19,7 +19,7 @@ test: .venv/installed
 	cache=$$(mktemp -d) && NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache .venv/bin/pytest $(KERNEL_TESTS) && rm -r $$cache
 
 benchmark: .venv/installed
-	set -e; for name in iterations runs speed load maf genomes scanning accuracy significance large enrichment history; do .venv/bin/python benchmarks/$$name.py; echo; done
+	status=0; for name in iterations runs speed load maf genomes scanning accuracy significance large enrichment history; do .venv/bin/python benchmarks/$$name.py || status=1; echo; done; exit $$status
 
 pictures: .venv/installed
 	.venv/bin/python docs/guide/pictures.py

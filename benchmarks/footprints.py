@@ -1,6 +1,5 @@
 """`footprint`: how often it points at a bound site, its track against phastCons's, and its time."""
 
-import argparse
 import gzip
 import re
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from processes import SHARED, measure
+from processes import measure, run_parts
 
 import phylomotif as pm
 
@@ -92,9 +91,4 @@ def speed(data):
 PARTS = {part.__name__: part for part in (bound, phastcons, speed)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--shared", type=Path, default=SHARED)
-    arguments = parser.parse_args()
-    for part in arguments.parts:
-        PARTS[part](arguments.shared.resolve() / "data")
+    run_parts(PARTS, __doc__)

@@ -1,6 +1,5 @@
 """How often `history` is right, on simulated, planted and real data, and what it costs."""
 
-import argparse
 import gzip
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from processes import SHARED, measure
+from processes import measure, run_parts
 
 import phylomotif as pm
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, decode, encode
@@ -361,9 +360,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--shared", type=Path, default=SHARED)
-    arguments = parser.parse_args()
-    for part in arguments.parts:
-        PARTS[part](arguments.shared.resolve() / "data")
+    run_parts(PARTS, __doc__)

@@ -1,5 +1,6 @@
 """Time a whole process. A child inherits its parent's peak memory, so callers stay small."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -30,6 +31,16 @@ def measure(*words: object, program: str = sys.executable, **environment: str) -
         raise SystemExit(f"failed: {words}")
     wall = time.perf_counter() - started
     return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, wall)
+
+
+def run_parts(parts: dict, description: str) -> None:
+    """Call those that the command line names, or all, with the folder of real data."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--shared", type=Path, default=SHARED)
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        parts[part](arguments.shared.resolve() / "data")
 
 
 class Floors:

@@ -41,12 +41,8 @@ class DiffuseSearch:
     def __init__(
         self, fitter: Fitter, judge: Judge, background: Background, workers: Workers
     ) -> None:
-        self._fitter, self._judge, self._background, self._workers = (
-            fitter,
-            judge,
-            background,
-            workers,
-        )
+        self._fitter, self._judge = fitter, judge
+        self._background, self._workers = background, workers
         self._regions, self._settings = fitter.chain.alignments, fitter.settings
         order = np.random.default_rng(self._settings.seed).permutation(len(self._regions))
         count = min(-(-self._regions.column_count // FITTED_COLUMNS), len(order))
@@ -54,10 +50,8 @@ class DiffuseSearch:
 
     def led_by_one(self, found: list[Judged]) -> list[Judged]:
         """If one explains more than these do, it replaces those that are its commonest words."""
-        best, count = (
-            max((one.candidate for one in found), key=lambda one: one.evidence),
-            len(self._regions),
-        )
+        best = max((one.candidate for one in found), key=lambda one: one.evidence)
+        count = len(self._regions)
         if count < _REGIONS or (best.evidence > _SLIGHT * count and not is_diffuse(best.matrix)):
             return found
         excess = excess_counts(self._regions, self._settings.both_strands)

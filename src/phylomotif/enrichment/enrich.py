@@ -127,8 +127,9 @@ def _overlaps(
     for index, (name, matrix, sites) in enumerate(motifs):
         columns = sites.columns(alignments, np.arange(len(matrix)))
         under = owners[columns]
-        whole, left = null.evidence(matrix), given.evidence(matrix)
-        if is_new(whole, left) or (under < 0).all():
+        is_apart = (under < 0).all()
+        whole, left = (0.0, 0.0) if is_apart else (null.evidence(matrix), given.evidence(matrix))
+        if is_apart or is_new(whole, left):
             owners[columns[under < 0]], given = index, given.given(matrix)
         else:
             yield (

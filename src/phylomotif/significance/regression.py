@@ -7,6 +7,7 @@ then sum to as much. The bound holds for any number of regions, and however rare
 """
 
 import numpy as np
+from scipy.special import expit
 
 from phylomotif.arrays import Bools, Floats
 
@@ -22,7 +23,7 @@ class Regression:
         # A standard normal prior keeps the fit finite where a covariate alone tells the sets apart.
         prior, effects = np.diag([1e-6] + [1.0] * (design.shape[1] - 1)), np.zeros(design.shape[1])
         for _ in range(_STEPS):
-            chances = _logistic(design @ effects)
+            chances = expit(design @ effects)
             weighted = design.T * (weights * chances * (1 - chances))
             inverse = np.linalg.inv(weighted @ design + prior)
             step = inverse @ (design.T @ (weights * (is_in - chances)) - prior @ effects)
@@ -56,7 +57,7 @@ def tail_bound(values: Floats, logits: Floats, total: float, counts: Floats | in
     tilt, low, high, best = 0.0, 0.0, np.inf, 0.0
     sums, squares = counts * values, counts * values**2
     for _ in range(_STEPS):
-        chances = _logistic(tilted := logits + tilt * values)
+        chances = expit(tilted := logits + tilt * values)
         excess, variance = total - chances @ sums, (chances * (1 - chances)) @ squares
         if tilt:
             best = max(best, tilt * total - (counts * np.logaddexp(0, tilted)).sum() + untilted)
@@ -66,8 +67,3 @@ def tail_bound(values: Floats, logits: Floats, total: float, counts: Floats | in
         tilt += float(excess / variance)
         tilt = tilt if low < tilt < high else (low + high) / 2
     return float(best)
-
-
-def _logistic(logits: Floats) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(-logits.clip(-300)))
-    return chances

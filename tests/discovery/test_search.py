@@ -352,6 +352,14 @@ def test_each_of_several_rare_motifs_is_reported_once_though_they_are_somewhat_a
     assert all(max(likeness(result, word, rank) for rank in range(4)) > 0.95 for word in words)
 
 
+def test_a_motif_with_very_many_unsure_sites_is_found_whole_and_once():
+    matrix = 0.96 * matrix_of("GAAGGTACTTG") + 0.01
+    matrix[[2, 5, 6, 7, 10]] = (matrix + matrix_of("GAGGGAGATTT"))[[2, 5, 6, 7, 10]] / 2
+    result = found(one_species(25_000, [matrix], 1500), motif_count=None)
+    (motif,) = result.model.motifs
+    assert similarity(motif.matrix, matrix)[0] > 0.99
+
+
 def test_a_motif_with_a_symmetric_core_keeps_its_direction():
     word = "CCACCAGGTGGCAC"
     matrix = 0.8 * matrix_of(word) + 0.05

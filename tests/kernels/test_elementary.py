@@ -25,11 +25,13 @@ def test_exp_is_within_a_few_roundings(dtype, reach):
     np.testing.assert_allclose(applied(exp, values), expected, rtol=3 * np.finfo(dtype).eps)
 
 
-def test_log_is_within_a_few_roundings():
+@pytest.mark.parametrize(("dtype", "reach"), [(np.float32, 80), (np.float64, 700)])
+def test_log_is_within_a_few_roundings(dtype, reach):
     random = np.random.default_rng(0)
-    values = np.exp(np.r_[random.uniform(-700, 700, 40_000), random.normal(0, 0.3, 40_000)])
+    logs = np.r_[random.uniform(-reach, reach, 40_000), random.normal(0, 0.3, 40_000)]
+    values = np.exp(logs).astype(dtype)
     values[:4] = 1, 1 - 1e-15, np.sqrt(0.5), np.sqrt(2)
-    np.testing.assert_allclose(applied(log, values), np.log(values), rtol=4 * np.finfo(float).eps)
+    np.testing.assert_allclose(applied(log, values), np.log(values), rtol=4 * np.finfo(dtype).eps)
 
 
 def test_log_of_zero_is_minus_infinity():

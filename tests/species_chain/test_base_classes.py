@@ -29,3 +29,11 @@ def test_rounding_to_a_class_leaves_a_ratio_right_on_average(excess):
     classes = base_classes.classes_of(bases, np.full(count, -1), none + 1, none, none + excess)
     logs = base_classes.class_ratios(np.vstack([np.full(4, 0.25), wanted])).logs[classes, 1]
     assert np.exp(logs).mean() == pytest.approx(1 / (excess / 4), rel=0.02)
+
+
+@pytest.mark.parametrize("excesses", [[1.6, 0.4, 1.6, 0.4], [2.2, 0.4, 0.4, 1], [0.4, 1.6, 1, 1]])
+def test_a_site_s_bases_sum_to_one_in_any_local_background(excesses):
+    bases, none, excesses = np.arange(4, dtype=np.uint8), np.zeros(4), np.array(excesses)
+    classes = base_classes.classes_of(bases, np.full(4, -1), none + 1, none, excesses)
+    logs = base_classes.class_ratios(TYPES).logs[classes]
+    np.testing.assert_allclose(excesses / 4 @ np.exp(logs), 1, atol=1e-5)

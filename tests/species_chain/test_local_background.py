@@ -67,3 +67,11 @@ def test_cpg_is_expected_in_islands_and_not_elsewhere():
     text, chances = "".join(islands + others), predicted(*islands, *others)
     at = np.array([at for at in range(1, len(text)) if text[at - 1 : at + 1] == "CG"])
     assert chances[at[at < 30_000]].mean() > 1.5 * chances[at[at >= 30_000]].mean()
+
+
+def test_many_plain_bases_leave_the_stretches_little_say(monkeypatch):
+    random = np.random.default_rng(1)
+    texts = [random_text(random, 200) for _ in range(2000)]
+    error = np.log(4 * predicted(*texts)).var()
+    monkeypatch.setattr(local_background, "_BASES_AN_ITERATION", 10**9)
+    assert error < np.log(4 * predicted(*texts)).var() * 0.75

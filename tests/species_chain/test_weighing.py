@@ -1,6 +1,6 @@
 """The chain's likelihood against enumeration."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -22,14 +22,14 @@ from phylomotif.species_chain.weighing import SHARES, SitePriors, SiteRates, sha
 
 def weighed(chain, matrix, rates=weighing.USUAL_RATES, most_ratio=np.inf):
     weights, table = tables_of(matrix, chain)
-    listed = shortlists.shortlist(chain, weights, 1 / chain.windows)
+    listed = shortlists.shortlist(chain, weights, shortlists.LEAST_ODDS * chain.windows)
     return SitePriors(listed, rates=rates).weigh(table, most_ratio)
 
 
 @pytest.fixture
 def every_window(monkeypatch):
-    monkeypatch.setattr(shortlists, "_LEAST_ODDS", 1e-30)
-    monkeypatch.setattr(shortlists, "_seldom_reached", lambda *_: -np.inf)
+    monkeypatch.setattr(shortlists, "LEAST_ODDS", 1e-30)
+    monkeypatch.setattr(shortlists, "_seldom_reached", lambda *_: -100.0)
 
 
 @pytest.mark.usefixtures("every_window")
@@ -98,6 +98,42 @@ def test_a_shortlist_loses_little_and_gains_nothing(request):
     whole = weighed(chain, matrix)
     assert len(short.odds) < 0.05 * len(whole.odds)
     assert 0.99 * whole.log_ratio < short.log_ratio <= whole.log_ratio
+
+
+def test_the_unlisted_share_of_a_motif_is_the_sum_over_words():
+    random, chain = np.random.default_rng(1), SpeciesChain(regions(20), Settings())
+    listed = shortlists.shortlist(chain, np.log(4 * random.dirichlet([1] * 4, 6)), 8.0)
+    masses, (low, high), expected = random.dirichlet([1] * 4, 6), listed.limits, np.zeros((6, 4))
+    for word in product(range(4), repeat=6):
+        if low < listed.shortfalls[range(6), word].sum() <= high:
+            expected[range(6), word] += masses[range(6), word].prod()
+    assert expected.any()
+    np.testing.assert_allclose(listed.unlisted(masses), expected, atol=1e-12)
+
+
+def test_a_short_list_makes_up_for_the_sites_that_it_lacks():
+    matrix = 0.08 + 0.68 * np.eye(4)[[3, 2, 0, 1, 2, 1, 0, 0, 3, 1, 2, 2]]
+
+    def site(number, random):
+        return [(number % 100, "".join(random.choice(list("ACGT"), p=row) for row in matrix))]
+
+    data = regions(6000, lambda n, r: site(n, r) if n % 3 == 0 else ())
+    weights, table = tables_of(matrix, chain := SpeciesChain(data, Settings()))
+    deep, short = (SitePriors(shortlists.shortlist(chain, weights, ratio)) for ratio in (1, 100))
+    whole, made_up = (priors.weigh_whole(table, matrix) for priors in (deep, short))
+    assert short.weigh(table).log_ratio < 0.85 * whole.log_ratio
+    assert made_up.log_ratio == pytest.approx(whole.log_ratio, rel=0.08)
+    assert made_up.site_count == pytest.approx(2000, rel=0.2)
+
+
+def test_claims_elsewhere_leave_a_motif_its_evidence():
+    def words(number, random):
+        return [(20, FIRST), (50, FIRST), (80, FIRST)] + [(120, "CATTAG")] * (number % 8 == 0)
+
+    chain = SpeciesChain(regions(4000, words), Settings())
+    first, weak = weighed(chain, motif(FIRST).matrix), motif("CATTAG").matrix
+    given = chain.given([first.shortlist.claims(first.odds)])
+    assert weighed(given, weak).log_ratio > weighed(chain, weak).log_ratio > 10
 
 
 def test_a_chain_that_is_built_in_parts_has_the_same_sites(monkeypatch):

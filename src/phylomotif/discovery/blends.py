@@ -35,10 +35,9 @@ def unblended(fitter: Fitter, fit: Fit, depth: int = 2) -> list[Fit]:
 def _from_sites(fitter: Fitter, fit: Fit, is_chosen: Bools) -> Candidate:
     """A short run from some of its families."""
     listed, sites = fit.weighing[:2]
-    counts = listed.counts(sites * np.repeat(is_chosen, np.diff(listed.families.firsts)))
-    return fitter.short_run(
-        fit.candidate._replace(shape=shape_of(counts @ fitter.ratios.logs))
-    ).candidate
+    sites = sites * np.repeat(is_chosen, np.diff(listed.families.firsts))
+    shape = shape_of(listed.moments(sites)[..., 0] @ fitter.types.by_class)
+    return fitter.short_run(fit.candidate._replace(shape=shape)).candidate
 
 
 def _first_kind(fit: Fit) -> Bools:

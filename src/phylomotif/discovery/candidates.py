@@ -5,7 +5,7 @@ log likelihood ratio of its sites, less what it costs to find its shape and its 
 summit. The same number chooses its width, its symmetry and its placing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ import numpy as np
 
 from phylomotif.arrays import Floats
 from phylomotif.discovery.motif_prior import TYPES, Shape, best_run, shape_near, shape_of
+from phylomotif.discovery.type_logs import TypeLogs
 from phylomotif.fitting.centring import ANYWHERE, CENTRED, PositionalPrior, fitted_placing
 from phylomotif.likelihood.placement import distance_bins
 from phylomotif.model.matrices import information
 from phylomotif.model.settings import NARROWEST, Settings
-from phylomotif.species_chain.base_classes import class_ratios
 from phylomotif.species_chain.chain import Claims, SpeciesChain
 from phylomotif.species_chain.shortlist import shortlist
 from phylomotif.species_chain.weighing import SitePriors, Weighing
@@ -28,7 +28,9 @@ _TOLERANCE = 0.05, 0.002  # nats, and more for each site
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _LEAST_BITS = 5.0
-_UNSURE = 0.2  # the posterior of a usual site
+_MANY_SITES = 30  # with fewer, their expected counts move a motif freely enough
+_LISTED_ODDS, _LISTED_RATIO = 3e-3, 100.0  # a window is listed if its bases give it either
+_FAINT = 0.02  # the least odds of a site that lays claim to its bases
 _START_SITES = 30.0  # what a given matrix is worth
 _REPEAT_REACH, _ALIKE = 150, 0.15
 
@@ -59,8 +61,7 @@ class Fit(NamedTuple):
 class Fitter:
     def __init__(self, chain: SpeciesChain, settings: Settings) -> None:
         self.chain, self.settings, self._width = chain, settings, settings.width
-        self.types: Floats = np.vstack([chain.composition, TYPES[1:]])
-        self.ratios = class_ratios(self.types)
+        self.types = TypeLogs(chain.composition)
 
     def on(self, chain: SpeciesChain) -> "Fitter":
         """For another view of the same chain."""
@@ -68,7 +69,7 @@ class Fitter:
         other.chain = chain
         return other
 
-    def given(self, claims: Iterable[Claims]) -> "Fitter":
+    def given(self, claims: Sequence[Claims]) -> "Fitter":
         return self.on(self.chain.given(claims))
 
     def claims(self, fit: Fit) -> tuple[Claims, bool]:
@@ -76,9 +77,9 @@ class Fitter:
 
         So the first piece of a repeat stands for the whole of it.
         """
-        (listed, _, odds, *_), count = fit.weighing, _site_count(fit)
-        counts = fit.weighing.counts(_REPEAT_REACH)
-        gains = (counts @ self.ratios.logs).max(axis=1) - _ALIKE * count - 2 * _DOUBT
+        (listed, _, odds, *_), count = fit.weighing, fit.weighing.site_count
+        logs = self.types.expected(fit.weighing, _REPEAT_REACH)
+        gains = logs.max(axis=1) - _ALIKE * count - 2 * _DOUBT
         before, after = (
             int(np.cumsum(np.append(0, side[-_REPEAT_REACH:])).argmax())
             for side in (gains[::-1], gains)
@@ -86,22 +87,21 @@ class Fitter:
         whole = np.arange(-before, listed.families.width + after)
         if before + after >= _MARGIN:
             return listed.claims(odds, whole).outright(), True
-        return listed.claims(odds), False
+        return listed.claims(odds, least=_FAINT), False
 
     def start(self, shape: Shape, placing: PositionalPrior, share: float) -> Candidate:
-        return Candidate(shape, placing, share, shape.types @ self.types)
+        return Candidate(shape, placing, share, shape.types @ self.types.probabilities)
 
     def fitted(self, start: Candidate, iterations: int = 0) -> Fit:
         """At the same width, on one shortlist."""
         shape, placing = start.shape, start.placing
-        weights = shape.types @ np.log(self.types / self.chain.composition)
-        priors = SitePriors(
-            listed := shortlist(self.chain, weights, start.share / self.chain.windows), placing
-        )
+        weights = shape.types @ np.log(self.types.probabilities / self.chain.composition)
+        least_ratio = min(_LISTED_ODDS * self.chain.windows / start.share, _LISTED_RATIO)
+        priors = SitePriors(listed := shortlist(self.chain, weights, least_ratio), placing)
         best = self._weighed(shape, placing, priors)
         for iteration in range(iterations):
             before = best
-            shape = shape_of(best.weighing.counts() @ self.ratios.logs, shape.is_palindrome)
+            shape = shape_of(self.types.expected(best.weighing), shape.is_palindrome)
             if _has_faded(shape, best.candidate.shape):
                 break
             if placing.is_centred and iteration % 2 == 0:
@@ -116,14 +116,19 @@ class Fitter:
         """Fitted on the run of positions, in and about the start, that its sites support."""
         (shape, placing, share, *_), width = fit.candidate, len(fit.candidate.matrix)
         margin = max(_MARGIN, ((self._width or 0) - width + 1) // 2)
-        logs = self._with_flanks(fit, margin)
+        weighing, count = fit.weighing, fit.weighing.site_count
+        if are_many := count > _MANY_SITES:
+            logs = self.types.exact(weighing, shape, margin)
+        else:
+            logs = self.types.expected(weighing, margin)
         # With many sites the evidence alone would take in any slight bias.
-        least_worth = max(_FLAT * _site_count(fit) - _DOUBT, 0.0)
+        sites = weighing.shortlist.novel(weighing.sites)
+        least_worth = max(_FLAT * float(sites @ sites) - _DOUBT, 0.0)
         run, _ = best_run(logs - least_worth, is_palindrome, self._width)
         placing = placing.moved((run.start + run.stop - len(logs)) / 2)
-        found = self.fitted(
-            self.start(shape_of(logs[run], is_palindrome), placing, share), iterations
-        )
+        new = shape_of(logs[run], is_palindrome)
+        new = self.types.settled(new, count) if are_many else new
+        found = self.fitted(self.start(new, placing, share), iterations)
         return fit if self._may_stay(fit) and _has_faded(found.candidate.shape, shape) else found
 
     def short_run(self, start: Candidate) -> Fit:
@@ -146,7 +151,7 @@ class Fitter:
             if trial.candidate.evidence > best.candidate.evidence - 2:
                 best = _better(best, refitted(trial))
         if self.chain.strands == 2 and not keep_positions:
-            logs = best.weighing.counts(_MARGIN) @ self.ratios.logs
+            logs = self.types.expected(best.weighing, _MARGIN)
             plain, symmetric = (best_run(logs, either, self._width)[1] for either in (False, True))
             if symmetric > min(0.7 * plain, plain) - 3:
                 best = _better(best, self._at_best_width(best, True))
@@ -171,32 +176,12 @@ class Fitter:
             start = self.resized(start, False, _ITERATIONS // 2)
         return self.converged(start.candidate, keep_positions=True)
 
-    def table(self, shape: Shape) -> Floats:
-        """[position, class] log ratios."""
-        return shape.types @ self.ratios.logs.T
-
-    def _with_flanks(self, fit: Fit, margin: int) -> Floats:
-        """[position, type] log ratios at its sites, and so many positions on each side.
-
-        A new position also tells true sites from false ones. If most are unsure, as those of a rare
-        motif's seed are, it therefore gains far more than their expected counts would say.
-        """
-        counts, sites = (
-            fit.weighing.counts(margin),
-            fit.weighing.shortlist.novel(fit.weighing.sites),
-        )
-        logs: Floats = counts @ self.ratios.logs
-        if (usual := (sites @ sites + 1e-9) / (sites.sum() + 1e-9)) < _UNSURE:
-            flanks = np.r_[:margin, -margin:0]
-            logs[flanks] = counts[flanks] @ np.log1p(usual * np.expm1(self.ratios.logs)) / usual
-        return logs
-
     def _may_stay(self, fit: Fit) -> bool:
         width = len(fit.candidate.matrix)
         return width == self._width if self._width else width >= NARROWEST
 
     def _weighed(self, shape: Shape, placing: PositionalPrior, priors: SitePriors) -> Fit:
-        weighing = priors.weigh(self.table(shape))
+        weighing = priors.weigh_whole(self.types.table(shape), self.types.masses(shape))
         candidate = self.start(shape, placing, weighing.share)
         return Fit(candidate._replace(log_ratio=weighing.log_ratio), weighing)
 
@@ -214,10 +199,6 @@ class Fitter:
         bins = distance_bins(fit.weighing.shortlist.distances)
         length = self.chain.windows / self.chain.strands
         return fitted_placing(bins, fit.weighing.reference_sites, length, start)
-
-
-def _site_count(fit: Fit) -> float:
-    return float(fit.weighing.shortlist.novel(fit.weighing.sites).sum())
 
 
 def _has_gained(fit: Fit, before: Fit, iterations: int) -> bool:

@@ -92,7 +92,7 @@ class DiffuseSearch:
             motif = at_best_order([listed], self._settings, self._first.tolerance)
         shape = Shape(np.empty(0), False, _POSITION_COST * motif.width)
         candidate = Candidate(shape, ANYWHERE, motif.site_probability, motif.matrix, log_ratio)
-        return self._judge.on_tree(fitter, candidate, motif)
+        return self._judge.on_tree(candidate, motif)
 
     def _at_best_width(self, motif: Motif) -> Fit[AllWindows]:
         """Widened, and then cut from whichever side costs least."""

@@ -11,16 +11,17 @@ from phylomotif.discovery.standing import Standings
 from phylomotif.model.parameters import Motif
 from phylomotif.significance.control import Comparison, Contrast
 from phylomotif.significance.p_values import SIGNIFICANT
+from phylomotif.species_chain.chain import Claims
 
 
 class Judged(NamedTuple):
     candidate: Candidate
-    fitter: Fitter  # with the claims of the motifs before it
     evidence: float  # against the control, or without one against the background
     is_real: bool  # whether it beats either
     standing: float  # the greater comes first
     contrast: Contrast | None
     is_repeat: bool = False
+    earlier: tuple[Claims, ...] = ()  # of the motifs that were found before it
     fitted: Motif | None = None  # if it was found on the tree
 
 
@@ -35,14 +36,14 @@ class Judge:
         evidence, excess = _believed(honest, contrast), contrast.excess if contrast else 1.0
         standing = self.standings.of(fit, _believed(candidate, contrast), excess)
         is_real = max(evidence, honest.evidence) > SIGNIFICANT
-        return Judged(candidate, fitter, evidence, is_real, standing, contrast)
+        return Judged(candidate, evidence, is_real, standing, contrast)
 
-    def on_tree(self, fitter: Fitter, candidate: Candidate, motif: Motif) -> Judged:
+    def on_tree(self, candidate: Candidate, motif: Motif) -> Judged:
         """A diffuse motif lies in most regions, and so comes first if it is significant."""
         contrast = self.comparison.contrast(candidate.matrix) if self.comparison else None
         is_real = (evidence := _believed(candidate, contrast)) > SIGNIFICANT
         standing = evidence if is_real else float(np.arcsinh(evidence))
-        return Judged(candidate, fitter, evidence, is_real, standing, contrast, fitted=motif)
+        return Judged(candidate, evidence, is_real, standing, contrast, fitted=motif)
 
     def given(self, matrix: Floats) -> Self:
         """Given this motif."""

@@ -6,8 +6,7 @@ import numpy as np
 
 from phylomotif.alphabet import consensus
 from phylomotif.arrays import Floats, Ints, normalised
-from phylomotif.discovery.candidates import Fit, Fitter
-from phylomotif.discovery.judging import Judged
+from phylomotif.discovery.candidates import Candidate, Fit, Fitter
 from phylomotif.discovery.order import at_best_order
 from phylomotif.fitting.em import run_em
 from phylomotif.fitting.motifs import MotifFitter, ShortlistFit
@@ -30,11 +29,11 @@ _RATES = np.append(0.001, 2.0 ** np.arange(-4, 3.5, 0.5)[::2]).tolist()
 _RATE_MARGIN = 2.0  # nats by which a rate has to beat none
 
 
-def on_the_tree(background: Background, is_given: bool, found: Judged) -> Motif:
+def on_the_tree(fitter: Fitter, found: Candidate, background: Background, is_given: bool) -> Motif:
     """It keeps the search's matrix, which has seen all regions and a stricter background, unless
     the search left species out. A given motif keeps its positions and its strand."""
-    fitter, settings, regions = found.fitter, found.fitter.settings, found.fitter.chain.alignments
-    candidate, weighing = fit = fitter.fitted(found.candidate)
+    settings, regions = fitter.settings, fitter.chain.alignments
+    candidate, weighing = fit = fitter.fitted(found)
     chosen, bound = _fitted_regions(weighing, settings.seed)
     tree_fitter = MotifFitter(Columns(regions.take(chosen), background, settings.both_strands))
     is_free, tolerance = not (is_given or settings.width), tree_fitter.tolerance
@@ -80,8 +79,9 @@ def _observed_matrix(fitter: Fitter, fit: Fit, is_free: bool) -> tuple[Floats, i
     margin = min(_EDGE, max(WIDEST - width, 0) // 2) if is_free and has_room else 0
     types = np.pad(shape.types, ((margin, margin), (0, 0)))
     types[types.sum(axis=1) == 0, 0] = 1
-    draws = (fit.weighing.counts(margin) * (types @ fitter.ratios.draws.T))[:, :UNKNOWN]
-    expected = types @ fitter.types  # one pseudocount, which is all that a guess may have
+    draws = (fit.weighing.counts(margin) * (types @ fitter.types.draws.T))[:, :UNKNOWN]
+    expected = types @ fitter.types.probabilities
+    expected[margin : margin + width] += fit.weighing.unlisted
     matrix = normalised(draws.reshape(len(draws), -1, 4).sum(axis=1) + expected)
     spare = information(matrix) - _EDGE_BITS
     outwards = spare[:margin][::-1], spare[len(spare) - margin :]
@@ -134,7 +134,7 @@ def _shortlist(
 
 def _site_rates(fitter: Fitter, fit: Fit) -> SiteRates:
     """Each is 0 unless the data ask for more."""
-    listed, table = fit.weighing.shortlist, fitter.table(fit.candidate.shape)
+    listed, table = fit.weighing.shortlist, fitter.types.table(fit.candidate.shape)
 
     def best(trials: list[SiteRates]) -> int:
         priors = (SitePriors(listed, fit.candidate.placing, rates) for rates in trials)

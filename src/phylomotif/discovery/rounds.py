@@ -18,7 +18,7 @@ from phylomotif.discovery.word_scores import WIDEST_WORD
 from phylomotif.parallel import Progress, Workers
 from phylomotif.significance.p_values import SIGNIFICANT
 from phylomotif.significance.redundancy import is_new
-from phylomotif.species_chain.chain import SpeciesChain
+from phylomotif.species_chain.chain import Claims, SpeciesChain
 
 _PATIENCE = 40  # seeds in a row that lead nowhere
 _WAVE = 8  # seeds run side by side, before looking which of the rest they explain
@@ -39,12 +39,13 @@ class Rounds:
         self._failed: dict[str, Run] = {}  # by seed; these are not tried again
         self._wanted = self._settings.motif_count or limits.MOTIFS.most
         self._found: list[Judged] = []
+        self._claims: tuple[Claims, ...] = ()  # of those
         self._given_found = fitter  # the search also passes over the sites of their variants
 
     def motifs(self) -> list[Judged]:
         """The best one, those that are significant, and others to make up the number wanted."""
         for number in range(1, limits.MOTIFS.most + 1):
-            stage = f"Searching for motifs, round {number}"
+            stage, fitter = f"Searching for motifs, round {number}", self._fitter
             runs = [] if self._settings.restarts else self._short_runs(stage)
             runs = runs or [self._run(self._fitter.near(self._at_random(self._fitter.chain)))]
             contenders = self._contenders(stage, runs)
@@ -52,12 +53,12 @@ class Rounds:
             if has_real:  # what is weak now may gain once the real ones' sites are gone
                 first = None if self._found else contenders[0]
                 contenders = [one for one in contenders if one.is_real or one is first]
-            before = self._fitter, len(self._found)
+            before = len(self._found)
             for one in contenders:
                 if self._is_complete(has_real):
                     return self._found
                 self._take(one.candidate)
-            if (self._fitter, len(self._found)) == before or self._is_complete(has_real):
+            if self._is_complete(has_real and len(self._found) > before) or self._fitter is fitter:
                 break
         return self._found
 
@@ -77,7 +78,9 @@ class Rounds:
         # A guess has no sure sites by which to tell that it is another's copy.
         is_copy = resembles(candidate, [one.candidate for one in self._found], kept.chain)
         if not is_copy and is_new(whole.candidate.log_ratio, fit.candidate.log_ratio):
-            self._found.append(self._judge.judged(kept, fit)._replace(is_repeat=is_repeat))
+            judged = self._judge.judged(kept, fit)
+            self._found.append(judged._replace(is_repeat=is_repeat, earlier=self._claims))
+            self._claims += (claims,)
             self._given_found = kept.given([claims])
             self._judge = self._judge.given(candidate.matrix)
         if len(claims.novel):

@@ -93,7 +93,9 @@ def search(
     finder = SiteFinder(regions, control, settings.both_strands)
 
     def finished(one: Judged) -> Finding:
-        motif = one.fitted or on_the_tree(background, bool(starts), one)
+        motif = one.fitted or on_the_tree(
+            fitter.given(one.earlier), one.candidate, background, bool(starts)
+        )
         tally = finder.tally(motif.as_known().smoothed())
         motif = replace(motif, name=names.get(id(one), ""))
         return Finding(motif, tally.borne_out(one.evidence - paid), tally, one)

@@ -11,14 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.alphabet import BASES, MISSING
-from phylomotif.arrays import Bools, Floats, Ints
+from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros
 from phylomotif.discovery.motif_prior import CONSENSUS_TYPES
 from phylomotif.fitting.centring import ANYWHERE, CENTRED
 from phylomotif.kernels.families import WORD
-from phylomotif.kernels.words import LANES, Block, Layout, Places, Work, score_words, sum_consensus
+from phylomotif.kernels.words import (
+    LANES,
+    Block,
+    Layout,
+    Places,
+    Tallies,
+    score_words,
+    sum_consensus,
+)
 from phylomotif.likelihood.placement import REACH, heights
 from phylomotif.species_chain.base_classes import NOVEL, class_ratios
-from phylomotif.species_chain.chain import CLAIM_STEPS, SpeciesChain
+from phylomotif.species_chain.chain import CLAIM_LOGS, SpeciesChain
 
 WIDEST_WORD = 20
 BLOCKS = (3, 4)
@@ -28,6 +36,7 @@ GUESSES = [(ANYWHERE, share) for share in np.geomspace(0.35, 0.001, _ANYWHERE)]
 GUESSES += [(CENTRED, share) for share in np.geomspace(0.35, 0.003, LANES - _ANYWHERE)]
 """At a word's placing, and at the share of regions that hold it."""
 _SHARES = np.array([share for _, share in GUESSES])
+_CHANCE_BASES = 100_000  # with fewer, a motif would raise its own halves
 _KEPT = 0.75  # about the share of sites that the other species keep
 
 
@@ -55,17 +64,16 @@ class WordScorer:
         gains = np.empty((2, len(chain.firsts) - 1), np.float32)
         sum_consensus(chain.bases, chain.firsts, _consensus_logs(chain.composition), gains)
         gains = gains[: min(chain.species, 2)]  # with one species the two are the same
-        gains -= chain.claimed / np.float32(
-            CLAIM_STEPS * max(BLOCKS)
-        )  # in full from half a word on
-        self._blocks = {size: _block(gains, size) for size in BLOCKS}
+        gains -= (CLAIM_LOGS / max(BLOCKS))[chain.claimed]  # in full from half a word on
+        words = chain.words[chain.bases.members[chain.firsts[:-1]]]
+        self._blocks = {size: _block(gains, words, size) for size in BLOCKS}
 
         flat = np.array([placing.weights[0] for placing, _ in GUESSES])
-        self._odds = np.array([flat, (flat < 1) * centring]) * _SHARES / (1 - _SHARES)
+        odds = np.array([flat, (flat < 1) * centring]) * _SHARES / (1 - _SHARES)
+        self._odds = odds.astype(np.float32)
         bells = heights(0.0)[1:, ::2]
-        self._centred = np.append(
-            CENTRED.weights[1:] / bells.sum(axis=1) @ bells / chain.strands, 0
-        )
+        centred = CENTRED.weights[1:] / bells.sum(axis=1) @ bells / chain.strands
+        self._centred = np.append(centred, 0).astype(np.float32)
 
     def logs(self, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
         """[word, guess] log ratios, and [guess] what is to be taken off them all."""
@@ -81,11 +89,12 @@ class WordScorer:
             np.maximum(runs.stops - width + 1, runs.starts), runs.novel,
             chain.room(width).flat, np.where(runs.species, runs.stops, peaks), self._centred,
         )  # fmt: skip
-        logs, count = np.zeros((len(words), LANES)), len(chain.origins)
-        score_words(layout, places, self._odds, Work.blank(len(words)), logs)
+        rows, count = aligned_zeros((len(words), 2, LANES), np.float32), len(chain.origins)
+        score_words(layout, places, self._odds, Tallies(np.zeros(len(words), np.int32), rows))
+        logs = np.log(1 + np.ascontiguousarray(rows[:, 0])) + rows[:, 1]
         # Real sequence is conserved in runs, and so flatters every word. A word must beat the rest.
         rarest = _ANYWHERE - 1
-        usual = logs[:, rarest].mean() / (count * self._odds[0, rarest])
+        usual = logs[:, rarest].mean(dtype=float) / (count * self._odds[0, rarest])
         return logs, count * np.log1p(usual * _SHARES / (1 - _SHARES))
 
 
@@ -105,13 +114,19 @@ def _consensus_logs(composition: Floats) -> Floats:
     return logs
 
 
-def _block(gains: Floats, size: int) -> Block:
+def _block(gains: Floats, words: Ints, size: int) -> Block:
+    """From the [novel] log ratios of single bases, and the look-up words that start there.
+
+    Each block's ratios are scaled to what chance would give, so that a word has to beat its halves.
+    """
     digits = np.array(list(product(range(MISSING + 1), repeat=WORD)))[:, :size]
     letters = np.where((digits == MISSING).any(axis=1), -1, digits @ 4 ** np.arange(size)[::-1])
     logs = gains.copy()
     for place in range(1, size):
         logs[:, :-place] += gains[:, place:]
     ratios = np.exp(logs.clip(max=20.0, out=logs), out=logs)
+    sums = np.bincount(letters + 1, np.bincount(words, ratios[0], len(letters)))[1:] + _CHANCE_BASES
+    ratios *= np.append(sums.mean() / sums, 1).astype(np.float32)[letters][words]
     return Block(letters.astype(np.int32), ratios[0], ratios[-1])
 
 

@@ -16,7 +16,7 @@ _LN2 = scalar_log(2)
 _LN2_HEAD = 0.693359375  # so short that its multiples are exact
 _LN2_TAIL = -2.1219444005469058e-4
 _EXP_TERMS = {32: 7, 64: 13}  # by the bits of a float
-_LOG_TERMS = 10
+_LOG_TERMS = {32: 4, 64: 10}
 
 
 class _Lanes:
@@ -69,9 +69,7 @@ def exp(_: Any, vector: Any) -> Any:
 
 @typed
 def log(_: Any, vector: Any) -> Any:
-    """For double-precision values that are normal and positive, or zero."""
-    if vector.dtype.bitwidth != 64:
-        return None
+    """For values that are normal and positive, or zero."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes, value = _Lanes(builder, vector), arguments[0]
@@ -83,7 +81,7 @@ def log(_: Any, vector: Any) -> Any:
         # log x = 2 artanh((x - 1) / (x + 1))
         sides = (builder.fadd(rest, constant(one), flags=("contract",)) for one in (-1.0, 1.0))
         ratio = builder.fdiv(*sides, flags=("contract",))
-        series = [2 / (2 * term + 1) for term in range(_LOG_TERMS)]
+        series = [2 / (2 * term + 1) for term in range(_LOG_TERMS[lanes.format.bits])]
         even = lanes.polynomial(builder.fmul(ratio, ratio, flags=("contract",)), series)
         whole = builder.fmul(
             lanes.cast("sitofp", twos, lanes.floats), constant(_LN2), flags=("contract",)

@@ -10,9 +10,11 @@ import numpy as np
 
 from phylomotif.arrays import Bytes, Floats, Ints
 from phylomotif.kernels.compiler import kernel, part
-from phylomotif.kernels.vectors import load, not_negative, store
+from phylomotif.kernels.elementary import log
+from phylomotif.kernels.vectors import add_to, load, not_negative, scratch, store
 
 WORD = 4  # bases that one look-up scores
+LANES = 2 * WORD
 COPIED = 8  # classes at a time
 MARGIN = 128  # before and after all classes, so that a copy may overrun them
 
@@ -46,25 +48,27 @@ def list_windows(
 ) -> tuple[int, int]:
     """List the windows that begin in these runs of bases and score `least` or more.
 
-    A score sums the look-ups of the `words` in [word, code, strand]. A row of `found` has the run,
-    and twice the first base plus the strand. Returns how many runs it had room for, and its rows.
+    The scores of WORD windows in a row sum the look-ups of the `words` in [part, word, window,
+    strand]. A row of `found` has the run, and twice the first base plus the strand. Returns how
+    many runs it had room for, and its rows.
     """
-    count, size = 0, np.uint64(2 * tables.shape[1])
+    count, lanes = 0, np.uint64(LANES)
+    size = lanes * np.uint64(tables.shape[1])
     for run in range(len(starts)):
-        if count + 2 * (stops[run] - starts[run]) >= len(found):
+        if count + 2 * (stops[run] - starts[run] + WORD) >= len(found):
             return run, count
-        for start in range(starts[run], stops[run]):
+        for start in range(starts[run], stops[run], WORD):
             at, table = np.uint64(start), size
-            both = load(tables, np.uint64(2) * words[at], 2)
+            scores = load(tables, lanes * words[at], LANES)
             while table < np.uint64(tables.size):
                 at += np.uint64(WORD)
-                both = both + load(tables, table + np.uint64(2) * words[at], 2)
+                scores = scores + load(tables, table + lanes * words[at], LANES)
                 table += size
-            strands = not_negative(both - least)
-            if strands:
-                found[count, 0], found[count, 1] = run, 2 * start + (strands == 2)
-                found[count + 1, 0], found[count + 1, 1] = run, 2 * start + 1
-                count += 1 + (strands == 3)
+            passed = not_negative(scores - least)
+            if passed:
+                for lane in range(min(LANES, 2 * (stops[run] - start))):
+                    found[count, 0], found[count, 1] = run, 2 * start + lane
+                    count += passed >> lane & 1
     return len(starts), count
 
 
@@ -102,24 +106,49 @@ def fill_families(bases: Bases, rows: Ints, unknown: int, families: Families) ->
 
 
 @kernel
-def count_classes(bases: Bases, families: Families, sites: Floats, counts: Floats) -> None:
-    """Add up [position, class] of the likely sites, with an equal margin on both sides."""
+def count_classes(bases: Bases, families: Families, sites: Floats, moments: Floats) -> None:
+    """Add up `moments[position, class]` the posteriors of the likely sites, and their squares.
+
+    The positions have an equal margin on both sides.
+    """
     firsts, strands, _, middles, _, sequences, copies, width, _ = families
-    span, classes = len(counts), bases.classes
+    span, classes, row = len(moments), bases.classes, np.uint64(2 * moments.shape[1])
+    pair = scratch(2, np.float32)
     reach = width // 2 + (span - width) // 2
     for family in range(len(strands)):
         if sites[firsts[family]] > 1e-4:
             for member in range(np.uint64(firsts[family]), np.uint64(firsts[family + 1])):
-                site = np.float32(sites[member])
+                pair[0], pair[1] = sites[member], sites[member] ** 2
+                site = load(pair, 0, 2)
                 if span == width:  # the copy is in the processor's cache
                     for step in range(np.uint64(width)):
-                        counts[step, copies[member, step]] += site
+                        add_to(moments, row * step + np.uint64(2) * copies[member, step], site)
                     continue
                 start, low, high = _window(
                     bases, sequences[member], strands[family], middles[member] - reach, span
                 )
                 for step in range(np.uint64(low), np.uint64(high)):
-                    counts[step, classes[np.uint64(start) + step]] += site
+                    seen = classes[np.uint64(start) + step]
+                    add_to(moments, row * step + np.uint64(2) * seen, site)
+
+
+@kernel
+def sum_gains(moments: Floats, now: Floats, ratios: Floats, gains: Floats) -> None:
+    """Add up `gains[position, type]` the log ratio that the sites gain if a position's
+    `now[position, class]` ratios give way to `ratios[class, type]`.
+
+    The sites of one class there are taken to be equally sure.
+    """
+    types = ratios.shape[1]
+    for position in range(len(moments)):
+        for seen in range(len(ratios)):
+            count = moments[position, seen, 0]
+            if count > 0:
+                sure = min(max(moments[position, seen, 1] / count, 1e-3), 1.0)
+                scale, windows = np.float32(sure / now[position, seen]), np.float32(count / sure)
+                for lane in range(0, types, LANES):
+                    changed = load(ratios, types * seen + lane, LANES) * scale + (1.0 - sure)
+                    add_to(gains, types * position + lane, log(changed) * windows)
 
 
 @kernel

@@ -1,14 +1,14 @@
 """Score every word of one layout, as if it were a motif that allows no mismatch."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.arrays import Floats, Ints, aligned_empty
+from phylomotif.arrays import Floats, Ints
 from phylomotif.kernels.compiler import kernel
 from phylomotif.kernels.elementary import log
 from phylomotif.kernels.families import MARGIN, Bases
-from phylomotif.kernels.vectors import load, not_negative, store
+from phylomotif.kernels.vectors import add_to, load, store
 
 LANES = 8  # each has a placing, and a share of regions that hold the word
 
@@ -43,61 +43,40 @@ class Layout(NamedTuple):
     keeping: float  # the share of sites that the other species keep
 
 
-class Work(NamedTuple):
-    places: Ints  # [word] where it was last listed, counted over all regions; starts as zeros
-    words: Ints  # [listed] in one region
-    summed: Floats  # [listed, placing] the ratios of its matches there
-    factors: Floats  # [word, lane] over the regions so far
+class Tallies(NamedTuple):
+    """Both start as zeros."""
 
-    @classmethod
-    def blank(cls, words: int) -> Self:
-        places, listed = np.zeros(words, np.uint32), np.empty(words + 1, np.uint32)
-        return cls(
-            places, listed, np.empty((words + 1, 2)), aligned_empty((words, LANES), np.float64)
-        )
+    regions: Ints  # [word] the last that held it
+    rows: Floats  # [word, 2, lane] the odds of that region's matches, and the earlier regions' logs
 
 
 @kernel
-def score_words(layout: Layout, at: Places, odds: Floats, work: Work, logs: Floats) -> None:
-    """Add to `logs[word, lane]` each region's log(1 + odds × the summed ratios of its matches).
+def score_words(layout: Layout, at: Places, odds: Floats, tallies: Tallies) -> None:
+    """Sum over the regions log(1 + odds × the summed ratios of a word's matches there).
 
-    `odds` is [flat or centred, lane].
+    `odds` is [flat or centred, lane]. A word's last region is left for the caller to add.
     """
     left, right, shift, right_words, numbers, keeping = layout
-    places, words, summed, factors = work
+    words, bounds, starts, stops, novels, flats, peaks, bell = at
+    regions, rows = tallies
     anywhere, centred = load(odds, 0, LANES), load(odds, LANES, LANES)
-    listed, one, step = np.uint64(1), anywhere * 0.0 + 1.0, np.uint64(shift)
-    last = np.uint64(len(at.centred) - 1)
-    for start in range(0, factors.size, LANES):
-        store(factors, start, one)
-    for region in range(len(at.bounds) - 1):
-        first = listed
-        for run in range(at.bounds[region], at.bounds[region + 1]):
-            novel, flat = np.uint64(at.novel[run]), at.flat[run]
-            distance = np.uint64(at.starts[run] - at.peaks[run])  # wraps round if it is negative
-            for base in range(np.uint64(at.starts[run]), np.uint64(at.stops[run])):
-                before, after = left.letters[at.words[base]], right.letters[at.words[base + step]]
+    step, last, kept = np.uint64(shift), np.uint64(len(bell) - 1), np.float32(keeping)
+    for region in range(len(bounds) - 1):
+        for run in range(bounds[region], bounds[region + 1]):
+            novel, flat = np.uint64(novels[run]), anywhere * flats[run]
+            distance = np.uint64(starts[run] - peaks[run])  # wraps round if it is negative
+            for base in range(np.uint64(starts[run]), np.uint64(stops[run])):
+                before, after = left.letters[words[base]], right.letters[words[base + step]]
                 if (before | after) >= 0:
-                    word, new = numbers[np.uint64(before * right_words + after)], listed - first
-                    words[new], summed[new, 0], summed[new, 1] = word, 0.0, 0.0
-                    is_new = places[word] < first
-                    places[word] = place = listed if is_new else np.uint64(places[word])
-                    listed += np.uint64(is_new)
-                    ratio = (1 - keeping) * left.lost[novel] * right.lost[novel + step]
-                    ratio += keeping * left.kept[novel] * right.kept[novel + step]
-                    summed[place - first, 0] += ratio * flat
-                    summed[place - first, 1] += ratio * at.centred[min(distance, last)]
+                    word = numbers[np.uint64(before * right_words + after)]
+                    ratio = (np.float32(1) - kept) * left.lost[novel] * right.lost[novel + step]
+                    ratio += kept * left.kept[novel] * right.kept[novel + step]
+                    held = load(rows, 2 * LANES * word, LANES)
+                    closed, regions[word] = held * np.float32(regions[word] != region), region
+                    add_to(rows, 2 * LANES * word + LANES, log(closed + 1.0))
+                    priors = flat + centred * bell[min(distance, last)]
+                    store(rows, 2 * LANES * word, held - closed + priors * ratio)
                 novel, distance = novel + np.uint64(1), distance + np.uint64(1)
-        for index in range(listed - first):
-            row = LANES * words[index]
-            product = one + anywhere * summed[index, 0] + centred * summed[index, 1]
-            product = product * load(factors, row, LANES)
-            store(factors, row, product)
-            if not_negative(product - 1e100):
-                store(logs, row, load(logs, row, LANES) + log(product))
-                store(factors, row, one)
-    for row in range(0, factors.size, LANES):
-        store(logs, row, load(logs, row, LANES) + log(load(factors, row, LANES)))
 
 
 @kernel

@@ -1,35 +1,41 @@
 """A matrix's score of a window, as one look-up for every WORD of its bases."""
 
+from itertools import product
+
 import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints
 from phylomotif.kernels.families import WORD, list_windows
 
+UNSCORED = -1e30
+# [word, place and code]
+_SPELLINGS = np.eye(MISSING + 1, dtype=np.float32)[
+    list(product(range(MISSING + 1), repeat=WORD)), :
+].reshape(-1, WORD * (MISSING + 1))
 _LISTED = 1 << 16  # windows at a time
 
 
-def word_tables(weights: Floats, missing: float) -> Floats:
-    """[part, word, strand] sums of [position, base] weights. A missing base weighs `missing`."""
-    width, parts = len(weights), -(-len(weights) // WORD)
-    single = np.zeros((parts * WORD, MISSING + 1, 2), np.float32)
-    single[:width, :MISSING, 0], single[:width, :MISSING, 1] = weights, weights[::-1, ::-1]
-    single[:width, MISSING] = missing
-    tables = single[::WORD]
-    for step in range(1, WORD):
-        tables = (tables[:, :, None] + single[step::WORD, None]).reshape(parts, -1, 2)
-    return tables
+def word_tables(weights: Floats, windows: int = 1) -> Floats:
+    """[part, word, window, strand] sums of [position, base] weights, for so many windows that
+    start one after the other. One that has a missing base scores less than UNSCORED."""
+    width, parts = len(weights), -(-(len(weights) + windows - 1) // WORD)
+    single = np.zeros((parts * WORD, MISSING + 1, windows, 2), np.float32)
+    both = np.full((width, MISSING + 1, 2), 2 * UNSCORED, np.float32)
+    both[:, :MISSING, 0], both[:, :MISSING, 1] = weights, weights[::-1, ::-1]
+    for window in range(windows):
+        single[window : window + width, :, window] = both
+    tables: Floats = _SPELLINGS @ single.reshape(parts, -1, 2 * windows)
+    return tables.reshape(parts, -1, windows, 2)
 
 
 def words_of(codes: Bytes) -> Ints:
-    """The word that starts at each base. Bases past the end are missing."""
-    padded, words = (
-        np.pad(codes, (0, WORD), constant_values=MISSING),
-        np.zeros(len(codes), np.uint16),
-    )
+    """The word that starts at each base, and at the WORD missing ones past the end."""
+    padded = np.pad(codes, (0, 2 * WORD), constant_values=MISSING)
+    words = np.zeros(len(codes) + WORD, np.uint16)
     for position in range(WORD):
         words *= MISSING + 1
-        words += padded[position : position + len(codes)]
+        words += padded[position : position + len(words)]
     return words
 
 
@@ -40,8 +46,8 @@ def windows_above(
 
     Windows begin in these runs of bases. `weights` is [position, base].
     """
-    tables = word_tables(weights, -np.inf)
-    tables[0, :, strands:] = -np.inf
+    tables = word_tables(weights, WORD)
+    tables[0, ..., strands:] = -np.inf
     found = np.empty((_LISTED + 2 * (stops - starts).max(initial=0), 2), np.int64)
     parts, done = [found[:0]], 0
     while done < len(starts):

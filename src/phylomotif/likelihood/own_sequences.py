@@ -15,10 +15,10 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
 from phylomotif.kernels.families import WORD
-from phylomotif.kernels.matrix_matches import find_matches
-from phylomotif.likelihood.lookups import word_tables, words_of
+from phylomotif.likelihood.lookups import UNSCORED, windows_above, word_tables, words_of
 
 LONGEST_DELETION = 5
+_ROUNDING = 1e-3  # of a score that is summed in another order
 
 
 class OwnWindows(NamedTuple):
@@ -148,7 +148,7 @@ class Matcher:
         self, own: OwnSequences, weights: Floats, least: float, both_strands: bool
     ) -> None:
         self.own, self.width, self.least = own, len(weights), least
-        self._tables, self._both_strands = word_tables(weights, np.nan), both_strands
+        self._weights, self._tables, self._strands = weights, word_tables(weights), 1 + both_strands
         self._all: OwnWindows | None = None
 
     def scores(self, starts: Ints, is_reverse: Bools) -> Floats:
@@ -158,7 +158,7 @@ class Matcher:
             scores += table.take(
                 2 * self.own.words.take(starts + WORD * part, mode="clip") + is_reverse
             )
-        return scores
+        return np.where(scores < UNSCORED, np.float32(np.nan), scores)
 
     def everywhere(self) -> OwnWindows:
         """All whole matches. From then on `within` only looks matches up."""
@@ -178,9 +178,14 @@ class Matcher:
         ends = np.maximum.accumulate(ends[order])
         firsts = np.maximum(firsts[order], np.append(0, ends)[:-1])
         last = max(len(self.own.letters) - self.width + 1, 0)
-        runs = np.column_stack([firsts, np.maximum(ends, firsts)]).clip(0, last)
-        words, least = self.own.words, float(self.least)
-        return OwnWindows(*find_matches(words, self._tables, runs, least, self._both_strands))
+        firsts, ends = np.clip([firsts, np.maximum(ends, firsts)], 0, last)
+        near = windows_above(
+            self.own.words, firsts, ends, self._weights, self.least - _ROUNDING, self._strands
+        )
+        starts = np.unique(near[1])
+        scores = np.array([self.scores(starts, np.array(s > 0)) for s in range(self._strands)])
+        found = OwnWindows(starts, scores.argmax(axis=0) > 0, scores.max(axis=0))
+        return found.at(found.scores >= self.least)
 
 
 def _runs(is_gap: Bools, offsets: Ints) -> tuple[Ints, Ints, Bools]:

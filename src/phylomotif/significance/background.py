@@ -8,7 +8,7 @@ import numpy as np
 from phylomotif.arrays import Floats, log_sum_exp
 from phylomotif.fitting.centring import ANYWHERE, CENTRED
 from phylomotif.species_chain.chain import SpeciesChain
-from phylomotif.species_chain.shortlist import shortlist
+from phylomotif.species_chain.shortlist import LEAST_ODDS, shortlist
 from phylomotif.species_chain.weighing import SitePriors, Weighing, tables_of
 
 # No region counts for more. Else a partner's wide, conserved sites in a few regions would outweigh
@@ -32,5 +32,5 @@ class FittedBackground:
 
     def _weighings(self, matrix: Floats) -> list[Weighing]:
         weights, table = tables_of(matrix, self.chain)
-        listed = shortlist(self.chain, weights, 1 / self.chain.windows)
+        listed = shortlist(self.chain, weights, LEAST_ODDS * self.chain.windows)
         return [SitePriors(listed, one).weigh(table, _MOST_RATIO) for one in (ANYWHERE, CENTRED)]

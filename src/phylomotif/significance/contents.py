@@ -12,7 +12,7 @@ from phylomotif.arrays import Floats
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import Workers
 from phylomotif.species_chain.chain import SpeciesChain
-from phylomotif.species_chain.shortlist import shortlist
+from phylomotif.species_chain.shortlist import LEAST_ODDS, shortlist
 from phylomotif.species_chain.weighing import USUAL_RATES, Weighing, tables_of, weigh_freely
 
 _PRIOR_ODDS = 3e-4  # of a site in a window; higher ones would bury a rare motif in chance matches
@@ -52,7 +52,7 @@ class Contents:
 
     def _weighed(self, matrix: Floats) -> Weighing:
         weights, table = tables_of(matrix, self._chain)
-        listed = shortlist(self._chain, weights, _PRIOR_ODDS)
+        listed = shortlist(self._chain, weights, LEAST_ODDS / _PRIOR_ODDS)
         return weigh_freely(
             listed, table, _PRIOR_ODDS * np.where(listed.is_own, 1, USUAL_RATES.moved)
         )

@@ -36,6 +36,16 @@ class ClassRatios(NamedTuple):
     draws: Floats  # [class, type] the probability that the base was drawn afresh there
 
 
+class _Classes(NamedTuple):
+    bases: Ints  # [class]
+    drawn: Floats  # [class, base] what the local background gives
+    biases: Floats  # [class, base] of a fresh draw, towards transitions
+    gammas: Floats  # [class, 1] the chance of a fresh draw
+    is_tied: Floats
+    is_return: Floats
+    is_same: Floats
+
+
 def classes_of(
     bases: Bytes, relatives: Ints, gammas: Floats, fresh_returns: Floats, excesses: Floats
 ) -> Ints:
@@ -80,11 +90,15 @@ def class_ratios(types: Floats) -> ClassRatios:
     The first of the [type, base] probabilities is the background's composition.
     """
     composition = types[0]
-    bases, drawn, gammas, is_tied, is_return, is_same = _classes(tuple(composition))
+    bases, drawn, biases, gammas, is_tied, is_return, is_same = _classes(tuple(composition))
     preferences = (types / composition).astype(np.float32)
-    at_site = (
-        drawn[np.arange(UNKNOWN), bases, None] * preferences.T[bases] / (drawn @ preferences.T)
-    )
+    # As far as a type is like the composition it follows the local background, and the rest is its
+    # own. A class knows no other base's local share, so a product of the two could not sum to one.
+    follows = preferences.min(axis=1)
+    own = (types - follows[:, None] * composition).astype(np.float32).T
+    at = np.arange(UNKNOWN), bases, None
+    at_site = (drawn[at] * follows + own[bases]) * biases[at]
+    at_site /= (drawn * biases).sum(axis=1, keepdims=True) * follows + biases @ own
     clarity = (
         np.minimum((types * np.log(preferences)).sum(axis=1) / _CLEAR, 1).astype(np.float32) ** 2
     )
@@ -97,19 +111,20 @@ def class_ratios(types: Floats) -> ClassRatios:
 
 
 @lru_cache(maxsize=8)
-def _classes(shares: tuple[float, ...]) -> tuple[Ints, Floats, Floats, Floats, Floats, Floats]:
-    """For a background of this composition, each class's base and what a fresh draw would give;
-    and as columns the chance of a draw, and whether it is tied, a return, or unchanged."""
+def _classes(
+    shares: tuple[float, ...],
+) -> _Classes:
+    """For a background of this composition."""
     ties, levels, bases = np.unravel_index(np.arange(UNKNOWN), (_TIES, len(_EXCESSES), 4))
     composition, one, is_tied = np.array(shares), np.eye(4), ties > 0
     own = np.minimum(composition[bases] * _EXCESSES[levels], 0.93)[:, None]
     drawn = own * one[bases] + (1 - own) * normalised(composition * (1 - one[bases]))
     inherited = bases ^ np.where(ties < _RETURNS, np.maximum(ties - len(_GAMMAS), 0), 0)
     bias = (_TRANSITION_BIAS - 1) * (one[inherited ^ 2] + one[inherited] / 2)
-    drawn = normalised(drawn * (1 + bias * is_tied[:, None])).astype(np.float32)
+    drawn, biases = np.array([drawn, 1 + bias * is_tied[:, None]], np.float32)
     odds = _FRESH_RETURNS / (1 - _FRESH_RETURNS) * 4  # of a draw, such that it has that posterior
     gammas = np.concatenate([[1], _GAMMAS, np.ones(3), odds / (1 + odds)])[ties]
     columns = np.array([gammas, is_tied, ties >= _RETURNS, inherited == bases], np.float32)[
         ..., None
     ]
-    return bases, drawn, columns[0], columns[1], columns[2], columns[3]
+    return _Classes(bases, drawn, biases, *columns)

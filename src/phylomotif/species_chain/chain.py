@@ -1,6 +1,6 @@
 """Regions as the chain over species sees them: all that does not depend on a motif."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from copy import copy
 from functools import partial
 from itertools import pairwise
@@ -13,7 +13,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
 from phylomotif.duplicates import repeated_columns
-from phylomotif.kernels.families import WORD, Bases
+from phylomotif.kernels.families import WORD, Bases, greatest_about
 from phylomotif.likelihood.lookups import words_of
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.settings import Settings
@@ -24,7 +24,12 @@ from phylomotif.species_chain.sequences import Sequences, own_sequences
 
 MOST_SPECIES = 12  # the chain's small errors add up over species
 _PART = 400_000  # columns that share a fit of the background, which bounds the memory
-CLAIM_STEPS = 2
+CLAIM_LOGS = np.concatenate([[0], np.geomspace(0.01, 60, 254), [np.inf]], dtype=np.float32)
+"""What `claimed` can stand for: the log of one plus the odds of an earlier motif's site."""
+_FREE = np.exp(-CLAIM_LOGS.astype(float))
+LIKELY = 0.3
+"""The odds from which a window is taken for a site."""
+_SAMPLED_WINDOWS = 20_000
 _LOSSES = 1.3  # the rate at which a site is lost, against that at which a base changes
 
 
@@ -102,8 +107,8 @@ class SpeciesChain:
         self.words = words_of(whole.codes)
         self.runs = Runs._make(whole.runs.T.copy())
         self.windows = self.strands * alignments.column_count / len(alignments)  # in a mean region
-        # [novel] the log odds of earlier motifs' sites there, in CLAIM_STEPS a nat
-        self.claimed = self._unclaimed = np.zeros(len(whole.sizes), np.uint8)
+        self.claimed = self._unclaimed = np.zeros(len(whole.sizes), np.uint8)  # [novel]
+        self._free_shares: dict[int, float] = {}
         self.kept = whole.kept  # [sequence] the probability that it keeps its relative's site
         self.firsts = np.zeros(len(whole.sizes) + 1, np.uint32)  # [novel + 1] among the members
         np.cumsum(whole.sizes, dtype=np.uint32, out=self.firsts[1:])
@@ -119,24 +124,47 @@ class SpeciesChain:
         self.spans = np.column_stack([-before, alignments.lengths - before])  # about the summit
         self._rooms: dict[int, Room] = {}
 
-    def given(self, claims: Iterable[Claims]) -> Self:
+    def given(self, claims: Sequence[Claims]) -> Self:
         """The same regions, where a site has to be better than these to take their bases."""
+        if not claims:
+            return self
         other = copy(self)
-        other.claimed = self.claimed.copy()
+        other.claimed, other._free_shares = self.claimed.copy(), {}
         for novel, logs, _ in claims:
-            steps = np.minimum(logs * CLAIM_STEPS + 0.5, 255).astype(np.uint8)
-            np.maximum.at(other.claimed, novel, steps)
+            np.maximum.at(other.claimed, novel, CLAIM_LOGS.searchsorted(logs).astype(np.uint8))
         return other
 
     def unclaimed(self) -> Self:
         other = copy(self)
-        other.claimed = self._unclaimed
+        other.claimed, other._free_shares = self._unclaimed, {}
         return other
+
+    def free(self, middles: Ints, width: int) -> Floats:
+        """How the claims scale the odds of a site in the windows about these novel bases.
+
+        What the claimed windows lose goes to the others, or a motif's sites would seem too few.
+        """
+        if self.claimed is self._unclaimed:
+            return np.ones(len(middles))
+        if width not in self._free_shares:
+            some = np.arange(0, len(self.claimed), len(self.claimed) // _SAMPLED_WINDOWS | 1)
+            self._free_shares[width] = float(self._unheld(some, width).mean()) + 1e-9
+        return self._unheld(middles, width) / self._free_shares[width]
+
+    def _unheld(self, middles: Ints, width: int) -> Floats:
+        claimed = np.empty(len(middles), np.uint8)
+        greatest_about(self.claimed, middles, width, claimed)
+        shares: Floats = _FREE[claimed]
+        return shares
 
     def free_columns(self) -> Bools:
         """[column] whether its base in the reference is known, no copy, and not claimed."""
         is_free: Bools = self.words // (MISSING + 1) ** (WORD - 1) != MISSING
-        is_free[self.bases.members[self.firsts[:-1][self.claimed > 0]]] = False
+        is_free[
+            self.bases.members[
+                self.firsts[:-1][self.claimed > CLAIM_LOGS.searchsorted(np.log1p(LIKELY))]
+            ]
+        ] = False
         return is_free.take(ranges(self.origins, self.alignments.lengths))
 
     def at_true_lengths(self) -> Self:

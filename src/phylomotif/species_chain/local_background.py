@@ -25,7 +25,9 @@ _TILTS = np.array([
     [1, 2, 2, 1], [2, 1, 1, 2], [1, 12, 12, 1], [12, 1, 1, 12],
 ], np.float32)  # fmt: skip
 _STATES = 1 + len(_TILTS) + len(_PERIODS) * len(_COPIED)  # the first is the Markov chain itself
-_ITERATIONS, _FITTED_BASES = 6, 10_000
+_FITTED_BASES = 10_000
+# EM is slow to drop a state that is not needed. The more bases, the slighter a misfit they show.
+_LEAST_ITERATIONS, _BASES_AN_ITERATION = 6, 4_000
 
 _VISIBLE = 0.72  # the share of fresh draws that change the base
 _REACH, _SITE_REACH, _RATE_REACH = 45, 6, 150  # bases on each side
@@ -166,7 +168,9 @@ def _fitted_states(emissions: Floats, novel: NovelBases) -> States:
     entries = normalised(np.append(_STATES - 1.0, np.ones(_STATES - 1)))
     states = States(entries, np.full(_STATES, 0.9), entries)
     some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
-    for runs in [some] * _ITERATIONS + [novel.stretches]:
+    for runs in [some] * max(len(emissions) // _BASES_AN_ITERATION, _LEAST_ITERATIONS) + [
+        novel.stretches
+    ]:
         fitted, passes = states, _passes(emissions, runs, states)
         entered, stayed, left = (c[:_STATES] for c in (passes.entered, passes.stayed, passes.left))
         states = States(

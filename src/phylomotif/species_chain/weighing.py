@@ -17,6 +17,7 @@ SHARES = 1 / (1 + np.exp(-np.linspace(-7.5, 3.7, 28)))
 """The values that the share of bound regions can take."""
 _MOSTLY = normalised(SHARES**7 * (1 - SHARES) ** 2)
 _MANY_REGIONS = 400
+_LEAST_LISTED = 0.25
 _UNSEEN = 0.05  # the odds that a bound region has no site in the reference
 
 
@@ -35,6 +36,12 @@ class Weighing(NamedTuple):
     region_logs: Floats  # [region] the log ratio if it is bound
     share: float  # of the regions that are bound
     log_ratio: float  # of all regions, against no site
+    unlisted: Floats = np.zeros((1, 4))  # [position, base] the sites that the shortlist lacks
+
+    @property
+    def site_count(self) -> float:
+        """Of those that are novel."""
+        return float(self.shortlist.novel(self.sites).sum() + self.unlisted[0].sum())
 
     @property
     def reference_sites(self) -> Floats:
@@ -43,7 +50,8 @@ class Weighing(NamedTuple):
         return sites
 
     def counts(self, margin: int = 0) -> Floats:
-        return self.shortlist.counts(self.sites, margin)
+        """[position, class] of the listed sites, and of so many positions on each side."""
+        return self.shortlist.moments(self.sites, margin)[..., 0].copy()
 
 
 class SitePriors:
@@ -78,6 +86,20 @@ class SitePriors:
         counting = self._counting._replace(least_unbound=1 / most_ratio)
         found = _weighed(self._shortlist, table, self._odds, counting, self._siteless_logs.copy())
         return found._replace(odds=found.odds * (found.share / self._further))
+
+    def weigh_whole(self, table: Floats, masses: Floats) -> Weighing:
+        """The windows that are not listed then count as much as chance would have them, for a motif
+        with these [position, base] probabilities. Else it would gain by being too sharp."""
+        unlisted = self._shortlist.unlisted(masses)
+        listed = max(1 - unlisted[0].sum(), _LEAST_LISTED)
+        found = _weighed(
+            self._shortlist, table, self._odds / listed, self._counting, self._siteless_logs.copy()
+        )
+        return found._replace(
+            odds=found.odds * (found.share / self._further),
+            share=min(found.share / listed, SHARES[-1]),
+            unlisted=unlisted * (found.site_count / listed),
+        )
 
 
 @cache

@@ -1,6 +1,7 @@
 """Columns that the input holds more than once, which must count only once."""
 
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from phylomotif.model.settings import Settings
 
 _EXACT = Likeness(32, 16, np.inf, 48, False)
 _DIVERGED = Likeness(12, 1, 1.2, 35, True)  # past any motif: paralogs, transposons, minisatellites
+_REPEATED = WeakKeyDictionary[Alignments, Bools]()
 
 
 def copied_columns(alignments: Alignments, likeness: Likeness = _EXACT) -> Bools:
@@ -46,6 +48,12 @@ def overlapped_columns(alignments: Alignments) -> Bools:
 
 def repeated_columns(alignments: Alignments) -> Bools:
     """[column] whether a fit should pass over it, as the input holds it, or its like, before."""
+    if alignments not in _REPEATED:
+        _REPEATED[alignments] = _repeated_columns(alignments)
+    return _REPEATED[alignments]
+
+
+def _repeated_columns(alignments: Alignments) -> Bools:
     overlapped = overlapped_columns(alignments)
     letters = np.where(overlapped, np.uint8(ord("N")), alignments.letters[:1])
     rest = Alignments(alignments.species[:1], alignments.regions, alignments.offsets, letters)

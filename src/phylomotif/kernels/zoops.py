@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.compiler import inlined, kernel
-from phylomotif.kernels.elementary import exp
+from phylomotif.kernels.elementary import exp, log
 from phylomotif.kernels.vectors import clear, larger, load, scratch, store
 
 _LANES = 16
@@ -67,6 +67,28 @@ def fill_offsets(
             else:
                 background = cumulative[age, end + np.uint64(1)] - cumulative[age, start]
                 offsets[age, window] = restarts[start if is_reverse[end] else end] - background
+
+
+@kernel
+def mix_ages(logs: Floats, age_logs: Floats, mixed: Floats) -> None:
+    """Fill each window's log ratio from its `logs[age, window]`, given the ages' log weights."""
+    peaks, terms = scratch(_LANES, np.float64), scratch(_LANES, np.float64)
+    for start in range(0, len(mixed), _LANES):
+        count = min(_LANES, len(mixed) - start)
+        clear(terms)
+        total = load(terms, 0, _LANES)
+        for lane in range(count):
+            peaks[lane] = -np.inf
+            for age in range(len(logs)):
+                peaks[lane] = max(peaks[lane], logs[age, start + lane] + age_logs[age])
+        for age in range(len(logs)):
+            for lane in range(count):
+                term = logs[age, start + lane] + age_logs[age] - peaks[lane]
+                terms[lane] = term if term > _LEAST_LOG else _LEAST_LOG
+            total = total + exp(load(terms, 0, _LANES))
+        store(terms, 0, log(total))
+        for lane in range(count):
+            mixed[start + lane] = peaks[lane] + terms[lane]
 
 
 @kernel

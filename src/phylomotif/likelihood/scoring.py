@@ -118,7 +118,7 @@ def _moved_logs(
     odds_logs = np.where(np.isfinite(scores), np.log(motif.moved_sites / strands), -np.inf)
     spacing = motif.width + background.order
     with_sites, by_chance = (
-        np.logaddexp(0.0, set_logs(logs, stretches.offsets, spacing)[1])
+        np.logaddexp(0.0, set_logs(logs, stretches.offsets, spacing))
         for logs in (odds_logs + scores, odds_logs)
     )
     return np.bincount(regions, with_sites - by_chance, len(alignments)).astype(float)

@@ -13,14 +13,10 @@ from phylomotif.tree import Tree
 _LEAST_LOG = -700.0  # of a region whose odds all underflow
 
 
-def set_logs(logs: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]:
-    """From [strand, column] log odds of sites: the log weight of the sets before each column, and
-    that of each region's sets that are not empty."""
-    before, totals = np.empty((2, logs.shape[1])), np.empty(len(offsets) - 1)
-    logs = np.ascontiguousarray(logs)
-    with np.errstate(over="ignore"):
-        sum_site_sets(logs, np.exp(logs).sum(axis=0), offsets.copy(), spacing, before, totals)
-    return np.log(before[0]) + before[1], totals
+def set_logs(logs: Floats, offsets: Ints, spacing: int) -> Floats:
+    """From [strand, column] log odds of sites, the log weight of each region's sets that are not
+    empty."""
+    return _sets(logs, _summed_odds(logs), offsets, spacing)[1]
 
 
 def weigh_sets(odds: Floats, scores: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]:
@@ -28,12 +24,27 @@ def weigh_sets(odds: Floats, scores: Floats, offsets: Ints, spacing: int) -> tup
     each region's log ratio, and each window's posterior. Without a valid window both are 0."""
     with np.errstate(divide="ignore"):
         odds_logs = np.log(odds, order="C")
-    logs = odds_logs + scores
-    before, totals = set_logs(logs, offsets, spacing)
-    after = set_logs(logs[:, ::-1], offsets[-1] - offsets[::-1], spacing)[0][::-1]
-    by_chance = set_logs(odds_logs, offsets, spacing)[1]
+    summed = _summed_odds(logs := odds_logs + scores)
+    before, totals = _sets(logs, summed, offsets, spacing)
+    after = _sets(logs[:, ::-1], summed[::-1], offsets[-1] - offsets[::-1], spacing)[0][:, ::-1]
+    by_chance = _sets(odds_logs, np.ascontiguousarray(odds).sum(axis=0), offsets, spacing)[1]
     totals, by_chance = np.where(np.isfinite(by_chance), [totals.clip(_LEAST_LOG), by_chance], 0.0)
-    return totals - by_chance, np.exp(logs + (before + after - np.repeat(totals, np.diff(offsets))))
+    logs += np.log(before[0] * after[0]) + before[1] + after[1] - totals.repeat(np.diff(offsets))
+    return totals - by_chance, np.exp(logs, out=logs)
+
+
+def _summed_odds(logs: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        odds: Floats = np.exp(logs).sum(axis=0)
+    return odds
+
+
+def _sets(logs: Floats, odds: Floats, offsets: Ints, spacing: int) -> tuple[Floats, Floats]:
+    """What `sum_site_sets` fills."""
+    before, totals = np.empty((2, logs.shape[1])), np.empty(len(offsets) - 1)
+    logs, odds = np.ascontiguousarray(logs), np.ascontiguousarray(odds)
+    sum_site_sets(logs, odds, offsets.copy(), spacing, before, totals)
+    return before, totals
 
 
 def unaligned_stretches(alignments: Alignments, width: int) -> tuple[Alignments, Ints]:

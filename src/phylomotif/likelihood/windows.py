@@ -10,14 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from phylomotif.arrays import Bools, Floats, Ints, log_sum_exp
+from phylomotif.arrays import Bools, Floats, Ints
 from phylomotif.kernels.em import Expectation, Listing
 from phylomotif.kernels.evolution import Events, Process
 from phylomotif.kernels.overlap import LANES, SPARE, Rows, scatter_all_windows, sum_all_windows
 from phylomotif.kernels.placement import NO_GAUSSIANS, count_by_component
 from phylomotif.kernels.pruning import RUN, Cells, Gradient
 from phylomotif.kernels.shortlist import Entries, list_cells, scatter_entries, sum_entries
-from phylomotif.kernels.zoops import Posterior, Regions, weigh
+from phylomotif.kernels.zoops import Posterior, Regions, mix_ages, weigh
 from phylomotif.likelihood.columns import Columns
 from phylomotif.likelihood.patterns import Patterns
 from phylomotif.likelihood.placement import WindowPriors, distance_bins
@@ -61,11 +61,12 @@ class Windows(ABC):
 
     def log_ratios(self, motif: Motif) -> Floats:
         """[window] the log likelihood ratio of a site; -inf where none can be."""
-        logs: Floats = self.age_logs(motif) + motif.log_age_weights[:, None]
+        logs = self.age_logs(motif)
         if len(logs) == 1:
             return logs.squeeze(0)
-        is_valid = self._flat > 0
-        return np.where(is_valid, log_sum_exp(np.where(is_valid, logs, 0.0), 0), -np.inf)
+        ratios = np.empty(logs.shape[1])
+        mix_ages(logs, motif.log_age_weights.copy(), ratios)
+        return ratios
 
     def posterior(self, motif: Motif) -> Posterior:
         return self._posterior(motif, self._process(motif))

@@ -5,6 +5,7 @@ average would pass for a site. In the chain, a site has to beat a background tha
 surroundings. All of it is computed along the novel bases, which stand for their columns.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,12 +60,19 @@ class NovelBases(NamedTuple):
             indices, sequences.bases[indices], np.column_stack([starts, stops]), before, after
         )
 
-    def around(self, values: Floats, reach: int) -> Floats:
-        """The sum over each base and those within reach in its stretch."""
-        sums, at = np.append(0.0, np.cumsum(values)), np.arange(len(values))
-        ends, starts = at + np.minimum(self.after, reach + 1), at - np.minimum(self.before, reach)
-        total: Floats = sums[ends] - sums[starts]
-        return total
+    def around(self, values: Floats, *reaches: int) -> Iterator[Floats]:
+        """For each reach, [kind, novel] values summed over the bases so near in the stretch."""
+        sums, at = (
+            np.zeros((len(values), len(self.bases) + 1), values.dtype),
+            np.arange(len(self.bases)),
+        )
+        np.cumsum(values, axis=1, out=sums[:, 1:])
+        for reach in reaches:
+            ends, starts = (
+                at + np.minimum(self.after, reach + 1),
+                at - np.minimum(self.before, reach),
+            )
+            yield sums.take(ends, axis=1) - sums.take(starts, axis=1)
 
     def earlier(self, distance: int) -> Ints:
         """The base so far before each; missing at the start of a stretch."""
@@ -116,10 +124,8 @@ def predicted(novel: NovelBases, composition: Floats, order: int | None = None) 
 def _surroundings(novel: NovelBases, composition: Floats) -> Ints:
     """[novel] their kind, by GC content and by CpG, leaving out what a site here would cover."""
     is_cpg = (novel.bases == 2) & (novel.earlier(1) == 1)
-    strong, cpg, known = (
-        novel.around(marks, _REACH) - novel.around(marks, _SITE_REACH)
-        for marks in ((novel.bases == 1) | (novel.bases == 2), is_cpg, novel.bases != MISSING)
-    )
+    marks = [(novel.bases == 1) | (novel.bases == 2), is_cpg, novel.bases != MISSING]
+    strong, cpg, known = np.subtract(*novel.around(np.array(marks, np.int32), _REACH, _SITE_REACH))
     gc = (strong + 2 * composition[1]) / (known + 1)
     is_island = cpg > known * gc**2 / 8
     kinds: Ints = 2 * (gc * _KINDS / 2).astype(np.int32) + is_island
@@ -139,17 +145,18 @@ def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
     for tied in sequences.tied():
         columns, kin = numbers[origins[tied]], species[relatives[tied]]
         differs, returns = bases[tied] != bases[relatives[tied]], sequences.returns[tied]
-        room = 1 - new[columns] / 3
-        new_rates = _rates_by_relative(kin, differs & ~returns, room)
-        fresh_returns[tied] = returns / (4 * _rates_by_relative(kin, returns, new[columns]))
-        steps.append((tied, columns, new_rates, new[columns], expected_new[columns]))
+        shown, is_new, counts = new[columns], differs & ~returns, np.bincount(kin)
+        chances = _by_relative(kin, shown, len(counts))  # of a return
+        new_rates = _rates_by_relative(kin, is_new, counts - chances / 3)
+        fresh_returns[tied] = returns / (4 * _rates_by_relative(kin, returns, chances))
+        steps.append((tied, columns, new_rates, shown, expected_new[columns]))
         distances.append(differs.sum() / max(len(tied), 1))
         changes[columns] += differs
-        expected[columns] += _rates_by_relative(kin, differs, np.ones(len(tied)))
-        new[columns] += differs & ~returns
-        expected_new[columns] += new_rates * room
+        expected[columns] += _rates_by_relative(kin, differs, counts)
+        new[columns] += is_new
+        expected_new[columns] += new_rates * (1 - shown / 3)
 
-    seen, due = (novel.around(some, _RATE_REACH) + _PRIOR_CHANGES for some in (changes, expected))
+    seen, due = next(novel.around(np.array([changes, expected]), _RATE_REACH)) + _PRIOR_CHANGES
     surrounding = seen / due
     for tied, columns, new_rates, seen, due in steps:  # each given the species before it
         rate = (_RATE_SHAPE + seen) / (_RATE_SHAPE / surrounding[columns] + due)
@@ -158,9 +165,15 @@ def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
 
 
 def _rates_by_relative(species: Ints, events: Bools, chances: Floats) -> Floats:
-    """[base] events a chance, over all bases whose relative is of the same species."""
-    rates: Floats = (np.bincount(species, events) + 0.5) / (np.bincount(species, chances) + 3)
-    return rates[species]
+    """[base] events a chance, over all bases whose relative is of the same [species]."""
+    rates: Floats = (_by_relative(species, events, len(chances)) + 0.5) / (chances + 3)
+    return rates.take(species)
+
+
+def _by_relative(species: Ints, values: Floats | Bools, count: int) -> Floats:
+    """[species] the sums of values that are mostly 0."""
+    some = np.flatnonzero(values != 0)
+    return np.bincount(species[some], values[some], count).astype(float)
 
 
 def _fitted_states(emissions: Floats, novel: NovelBases) -> States:

@@ -52,6 +52,23 @@ class Workers:
 SERIAL = Workers()
 
 
+class Stage:
+    """Runs tasks as the steps of one stage of progress, which may learn its length as it goes."""
+
+    def __init__(self, name: str, workers: Workers, progress: Progress) -> None:
+        self._name, self._workers, self._progress, self._done = name, workers, progress, 0
+        self.later = 0  # the steps that are expected after those of the next `map`
+
+    def map(self, task: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+        items = list(items)
+        total = self._done + len(items) + self.later
+        self._progress(self._name, self._done, total)
+        for result in self._workers.map(task, items):
+            self._done += 1
+            self._progress(self._name, self._done, total)
+            yield result
+
+
 def available_cores() -> int:
     """The cores that this process may use, which under SLURM are fewer than the machine has."""
     if hasattr(os, "sched_getaffinity"):

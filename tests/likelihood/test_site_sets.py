@@ -14,7 +14,7 @@ from phylomotif.likelihood.scoring import (
     weigh_windows,
     window_scores,
 )
-from phylomotif.likelihood.site_sets import of_one_species, set_logs, unaligned_stretches
+from phylomotif.likelihood.site_sets import of_one_species, set_logs, unaligned_stretches, weigh_sets
 from phylomotif.model.parameters import Model
 
 
@@ -109,16 +109,25 @@ def test_a_shared_insertion_counts_once():
     assert owners.tolist() == [0, 0, 0, 2]
 
 
+def sets_before(logs, spacing):
+    """The log weights of the sets that leave room at each column, and of all but the empty one."""
+    some, rooms = [-np.inf] * spacing, []
+    for both in logs.T:
+        rooms.append(np.logaddexp(0, some[-spacing]))
+        some.append(np.logaddexp(some[-1], rooms[-1] + np.logaddexp(*both)))
+    return np.array(rooms), some[-1]
+
+
 @pytest.mark.parametrize("spread", [3, 150, 2_000])
 def test_sets_of_sites_are_summed_however_large_their_odds(spread):
     logs = np.random.default_rng(1).normal(-4, spread, (2, 300))
     logs[:, 40:50] = -np.inf
     offsets, spacing = np.array([0, 3, 120, 300]), 7
-    before, totals = set_logs(logs, offsets, spacing)
+    totals = set_logs(logs, offsets, spacing)
+    posteriors = weigh_sets(np.ones_like(logs), logs, offsets, spacing)[1]
     for start, stop, total in zip(offsets, offsets[1:], totals, strict=False):
-        some = [-np.inf] * spacing
-        for column in range(start, stop):
-            room = np.logaddexp(0, some[-spacing])
-            assert before[column] == pytest.approx(room, abs=1e-9)
-            some.append(np.logaddexp(some[-1], room + np.logaddexp(*logs[:, column])))
-        assert total == pytest.approx(some[-1], abs=1e-9)
+        own = logs[:, start:stop]
+        (before, some), (after, _) = sets_before(own, spacing), sets_before(own[:, ::-1], spacing)
+        assert total == pytest.approx(some, abs=1e-9)
+        expected = np.exp(own + before + after[::-1] - max(some, -700))
+        np.testing.assert_allclose(posteriors[:, start:stop], expected, atol=1e-7)

@@ -73,6 +73,7 @@ def run_with_progress(command: Callable[..., None], **options: Any) -> None:
             told = monotonic()
             left = tqdm.format_interval((told - began) * (total - done) / done)
             say(f"{stage}: {done / total:.0%}, about {left} left ...")
+        bars[stage].total = total or None
         bars[stage].update(done - bars[stage].n)
 
     def close() -> None:

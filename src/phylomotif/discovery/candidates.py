@@ -112,6 +112,12 @@ class Fitter:
                 break
         return best
 
+    def reweighed(self, fit: Fit) -> Fit:
+        """The same candidate and shortlist, under this view's claims."""
+        (shape, placing, *_), listed = fit.candidate, fit.weighing.shortlist
+        listed = listed._replace(free=self.chain.free(listed.places, listed.families.width))
+        return self._weighed(shape, placing, SitePriors(listed, placing))
+
     def resized(self, fit: Fit, is_palindrome: bool, iterations: int) -> Fit:
         """Fitted on the run of positions, in and about the start, that its sites support."""
         (shape, placing, share, *_), width = fit.candidate, len(fit.candidate.matrix)

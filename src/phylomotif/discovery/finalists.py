@@ -11,7 +11,7 @@ from phylomotif.species_chain.chain import Claims, SpeciesChain
 
 CLEAR = 25.0
 """The evidence of a short run that is surely a motif."""
-_FINALISTS = 12  # that converge in any case
+FINALISTS = 12  # that converge in any case
 _SAME = 0.85  # similarity
 
 
@@ -62,7 +62,7 @@ def finalists(
             mark = min(chosen[0][0].evidence, CLEAR if found else 0) if chosen else -np.inf
         else:
             mark = leaders.runs[leader].candidate.evidence
-        is_hopeful = len(chosen) < _FINALISTS and candidate.evidence > mark - CLEAR
+        is_hopeful = len(chosen) < FINALISTS and candidate.evidence > mark - CLEAR
         is_needed = leader is None and run.evidence > 0 and len(leaders.runs) < wanted
         if (is_hopeful or is_needed) and not resembles(
             candidate, found + [one for one, _ in chosen], chain

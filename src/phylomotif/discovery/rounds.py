@@ -10,12 +10,20 @@ from phylomotif.alphabet import consensus
 from phylomotif.arrays import Floats
 from phylomotif.discovery.blends import unblended
 from phylomotif.discovery.candidates import Candidate, Fit, Fitter
-from phylomotif.discovery.finalists import CLEAR, Finalist, Leaders, Run, finalists, resembles
+from phylomotif.discovery.finalists import (
+    CLEAR,
+    FINALISTS,
+    Finalist,
+    Leaders,
+    Run,
+    finalists,
+    resembles,
+)
 from phylomotif.discovery.judging import Judge, Judged
 from phylomotif.discovery.motif_prior import shape_near
 from phylomotif.discovery.seeds import Seed, best_seeds
 from phylomotif.discovery.word_scores import WIDEST_WORD
-from phylomotif.parallel import Progress, Workers
+from phylomotif.parallel import Progress, Stage, Workers
 from phylomotif.significance.p_values import SIGNIFICANT
 from phylomotif.significance.redundancy import is_new
 from phylomotif.species_chain.chain import Claims, SpeciesChain
@@ -45,7 +53,7 @@ class Rounds:
     def motifs(self) -> list[Judged]:
         """The best one, those that are significant, and others to make up the number wanted."""
         for number in range(1, limits.MOTIFS.most + 1):
-            stage, fitter = f"Searching for motifs, round {number}", self._fitter
+            stage = Stage(f"Searching for motifs, round {number}", self._workers, self._progress)
             runs = [] if self._settings.restarts else self._short_runs(stage)
             runs = runs or [self._run(self._fitter.near(self._at_random(self._fitter.chain)))]
             contenders = self._contenders(stage, runs)
@@ -53,12 +61,12 @@ class Rounds:
             if has_real:  # what is weak now may gain once the real ones' sites are gone
                 first = None if self._found else contenders[0]
                 contenders = [one for one in contenders if one.is_real or one is first]
-            before = len(self._found)
+            fitter, count = self._fitter, len(self._found)
             for one in contenders:
                 if self._is_complete(has_real):
                     return self._found
                 self._take(one.candidate)
-            if self._is_complete(has_real and len(self._found) > before) or self._fitter is fitter:
+            if self._fitter is fitter or self._is_complete(has_real and len(self._found) > count):
                 break
         return self._found
 
@@ -69,11 +77,11 @@ class Rounds:
 
     def _take(self, candidate: Candidate) -> None:
         """Hide its sites from the search, and keep it if it adds anything to those found."""
-        left = self._fitter.fitted(candidate).candidate.log_ratio
-        if self._found and not is_new(candidate.log_ratio, left):
+        left = self._fitter.fitted(candidate)
+        if self._found and not is_new(candidate.log_ratio, left.candidate.log_ratio):
             return  # it was fitted to sites that are gone, and the next round will see what is left
         kept = self._given_found
-        fit, whole = (one.fitted(candidate) for one in (kept, kept.on(kept.chain.unclaimed())))
+        fit, whole = (one.reweighed(left) for one in (kept, kept.on(kept.chain.unclaimed())))
         claims, is_repeat = kept.claims(fit)
         # A guess has no sure sites by which to tell that it is another's copy.
         is_copy = resembles(candidate, [one.candidate for one in self._found], kept.chain)
@@ -86,13 +94,12 @@ class Rounds:
         if len(claims.novel):
             self._fitter = self._fitter.given([claims])
 
-    def _contenders(self, stage: str, runs: list[Run]) -> list[Judged]:
+    def _contenders(self, stage: Stage, runs: list[Run]) -> list[Judged]:
         """Converged, and best first."""
-        found, contenders = [one.candidate for one in self._found], list[Judged]()
+        found = [one.candidate for one in self._found]
         chosen = finalists(runs, found, self._fitter.chain, self._wanted)
-        for done, some in enumerate(self._workers.map(self._converged, chosen), 1):
-            contenders += some
-            self._progress(f"{stage}: fitting", done, len(chosen))
+        stage.later = 0
+        contenders = [one for some in stage.map(self._converged, chosen) for one in some]
         # Where there is nothing to find, the motif that costs least is all N.
         telling = [one for one in contenders if consensus(one.candidate.matrix).strip("N")]
         return sorted(telling or contenders, key=lambda one: -one.standing)
@@ -102,11 +109,11 @@ class Rounds:
         fits = unblended(fitter, fitter.converged(start.candidate))
         return [self._judge.judged(fitter, fit) for fit in fits]
 
-    def _short_runs(self, stage: str) -> list[Run]:
+    def _short_runs(self, stage: Stage) -> list[Run]:
         """Down the list of seeds, for as long as they lead to further motifs."""
-        self._progress(stage, 0, 0)
         chain, fruitless = self._fitter.chain, 0
-        seeds = best_seeds(chain, self._settings, self._workers)
+        stage.later = _PATIENCE + FINALISTS
+        seeds = best_seeds(chain, self._settings, stage)
         leaders, tried = Leaders(chain), np.zeros((1, 4))
         runs, new = (
             list(self._failed.values()),
@@ -115,7 +122,8 @@ class Rounds:
         while fruitless < _PATIENCE and (wave := list(islice(new, _WAVE))):
             fruitless += len(wave)
             wave = [seed for seed in wave if not seed.is_in(tried)]
-            for seed, run in zip(wave, self._workers.map(self._from_seed, wave), strict=True):
+            stage.later = _PATIENCE - fruitless + FINALISTS
+            for seed, run in zip(wave, stage.map(self._from_seed, wave), strict=True):
                 runs.append(run)
                 if run.evidence <= 0:
                     self._failed[seed.word] = run

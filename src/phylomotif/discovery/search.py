@@ -21,7 +21,7 @@ from phylomotif.fitting.background import fit_background, species_read
 from phylomotif.fitting.restarts import require_windows
 from phylomotif.model.parameters import Background, Model, Motif
 from phylomotif.model.settings import NARROWEST, Settings
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.parallel import SERIAL, Progress, Stage, Workers, no_progress
 from phylomotif.significance.control import Comparison
 from phylomotif.significance.p_values import SIGNIFICANT
 from phylomotif.significance.sites import SiteFinder, Tally
@@ -67,7 +67,8 @@ def search(
     progress("Fitting the background and tree", 0, 0)
     background = background or fit_background(alignments, settings)
     regions = alignments.arranged(species_read(alignments, settings))
-    fitter = Fitter(SpeciesChain(regions, settings, workers, _stretch(regions)), settings)
+    stage = Stage("Preparing the search", workers, progress)
+    fitter = Fitter(SpeciesChain(regions, settings, stage, _stretch(regions)), settings)
     comparison = None if control is None else Comparison(regions, control, settings, workers)
     judge = Judge(Standings(regions, settings.centring), comparison)
     diffuse = DiffuseSearch(fitter, judge, background, workers)
@@ -80,8 +81,8 @@ def search(
         )
 
     if starts:
-        progress("Refining the given motifs", 0, 0)
-        found = list(workers.map(refined, starts.values()))
+        stage = Stage("Refining the given motifs", workers, progress)
+        found = list(stage.map(refined, starts.values()))
     else:
         at_random = partial(random_start, background, settings, workers, progress)
         found = Rounds(fitter, judge, at_random, workers, progress).motifs()
@@ -101,11 +102,8 @@ def search(
         return Finding(motif, tally.borne_out(one.evidence - paid), tally, one)
 
     found = _reported(sorted(found, key=lambda one: -one.standing), settings.motif_count)
-    findings = []
-    for finding in workers.map(finished, found):
-        findings.append(finding)
-        progress("Fitting the motifs on the tree", len(findings), len(found))
-    findings = _reported(findings, settings.motif_count)
+    stage = Stage("Fitting the motifs on the tree", workers, progress)
+    findings = _reported(list(stage.map(finished, found)), settings.motif_count)
     motifs = tuple(
         replace(one.motif, name=one.motif.name or f"motif{number}")
         for number, one in enumerate(findings, 1)

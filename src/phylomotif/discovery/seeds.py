@@ -20,7 +20,7 @@ from phylomotif.discovery.word_scores import (
 )
 from phylomotif.fitting.centring import PositionalPrior
 from phylomotif.model.settings import Settings
-from phylomotif.parallel import Workers
+from phylomotif.parallel import Stage, Workers
 from phylomotif.species_chain.chain import SpeciesChain
 
 # Letters, a spacer, and letters.
@@ -51,7 +51,7 @@ class Seed(NamedTuple):
         return bool(matches.max() > _EXPLAINED * letters.sum())
 
 
-def best_seeds(chain: SpeciesChain, settings: Settings, workers: Workers) -> Iterator[Seed]:
+def best_seeds(chain: SpeciesChain, settings: Settings, workers: Workers | Stage) -> Iterator[Seed]:
     """The best words first, no two of them alike."""
     scorer, width = WordScorer(chain, settings.centring), settings.width
 

@@ -9,7 +9,7 @@ from phylomotif.alignment import Alignments
 from phylomotif.likelihood.ages import Dating
 from phylomotif.likelihood.scoring import batches, weigh_windows, window_scores
 from phylomotif.model.parameters import Model
-from phylomotif.parallel import Progress, Workers
+from phylomotif.parallel import Progress, Stage, Workers
 from phylomotif.results.sites import Sites
 
 _AT_ONCE = 16  # motifs, whose scores of every window are in memory
@@ -23,11 +23,8 @@ def weighed_sites(
     progress: Progress,
 ) -> list[tuple[float, Sites]]:
     """For each motif its log ratio, summed over the regions, and its sites, surest first."""
-    found, parts = [], list(batches(alignments))
     task = partial(_in_batch, model, sites, alignments.insertions.size > 0)
-    for result in workers.map(task, parts):
-        found.append(result)
-        progress("Weighing the sites", len(found), len(parts))
+    found = Stage("Weighing the sites", workers, progress).map(task, batches(alignments))
     results = []
     for of_motif in zip(*found, strict=True):
         log_ratios, in_batches = zip(*of_motif, strict=True)

@@ -16,7 +16,7 @@ from phylomotif.likelihood.columns import Columns
 from phylomotif.model.chain import raised
 from phylomotif.model.parameters import Background, Motif
 from phylomotif.model.settings import Settings
-from phylomotif.parallel import SERIAL, Progress, Workers, no_progress
+from phylomotif.parallel import SERIAL, Progress, Stage, Workers, no_progress
 
 DEFAULT_WIDTH = 20
 DEFAULT_RESTARTS = 20
@@ -69,12 +69,9 @@ def best_restart(
     order = settings.order or 0
     order = order if fitter.is_cheap(order) and not settings.shrinkage else 0
     generators = np.random.default_rng(settings.seed).spawn(count)
-    best = None
-    for done, fit in enumerate(workers.map(partial(_restart, fitter, width, order), generators)):
-        progress("Trying random starts", done + 1, count)
-        best = fit if best is None or fit.objective > best.objective else best
-    assert best is not None
-    return fitter.shifted(best)
+    stage = Stage("Trying random starts", workers, progress)
+    fits = stage.map(partial(_restart, fitter, width, order), generators)
+    return fitter.shifted(max(fits, key=lambda one: one.objective))
 
 
 def _restart(

@@ -16,7 +16,7 @@ from phylomotif.likelihood.ages import Dating
 from phylomotif.likelihood.scoring import batches
 from phylomotif.likelihood.screen import Finder
 from phylomotif.model.parameters import Model
-from phylomotif.parallel import Progress, Workers
+from phylomotif.parallel import Progress, Stage, Workers
 from phylomotif.results.footprints import Footprint
 
 _MOST_ALIKE = 5
@@ -33,13 +33,8 @@ def find_footprints(
     """By region, the best first; and each column's conservation. The model may have no motif."""
     search = _Search(model, names, neutral_rate, alignments.insertions.size > 0)
     parts = [batch for _, batch in batches(alignments.arranged(model.background.species))]
-    rows, chances = list[Footprint](), list[Floats]()
-    progress("Finding the footprints", 0, len(parts))
-    for some, more in workers.map(search.in_batch, parts):
-        rows += some
-        chances.append(more)
-        progress("Finding the footprints", len(chances), len(parts))
-    return rows, np.concatenate(chances)
+    found = list(Stage("Finding the footprints", workers, progress).map(search.in_batch, parts))
+    return [row for rows, _ in found for row in rows], np.concatenate([one for _, one in found])
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from phylomotif.kernels.families import WORD, Bases, greatest_about
 from phylomotif.likelihood.lookups import words_of
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.settings import Settings
-from phylomotif.parallel import SERIAL, Workers
+from phylomotif.parallel import SERIAL, Stage, Workers
 from phylomotif.species_chain.base_classes import classes_of, on_both_strands
 from phylomotif.species_chain.local_background import NovelBases, conservation, predicted
 from phylomotif.species_chain.sequences import Sequences, own_sequences
@@ -86,7 +86,7 @@ class SpeciesChain:
         self,
         alignments: Alignments,
         settings: Settings,
-        workers: Workers = SERIAL,
+        workers: Workers | Stage = SERIAL,
         stretch: float = 0.0,
     ) -> None:
         """Its branches are longer than the true ones by a share of `stretch`."""

@@ -164,7 +164,7 @@ def conservation(sequences: Sequences, novel: NovelBases) -> Conservation:
     return Conservation(gammas, gammas * fresh_returns, np.array(distances))
 
 
-def _rates_by_relative(species: Ints, events: Bools, chances: Floats) -> Floats:
+def _rates_by_relative(species: Ints, events: Bools, chances: Floats | Ints) -> Floats:
     """[base] events a chance, over all bases whose relative is of the same [species]."""
     rates: Floats = (_by_relative(species, events, len(chances)) + 0.5) / (chances + 3)
     return rates.take(species)

@@ -14,7 +14,7 @@ from phylomotif.model.settings import Settings
 
 _EXACT = Likeness(32, 16, np.inf, 48, False)
 _DIVERGED = Likeness(12, 1, 1.2, 35, True)  # past any motif: paralogs, transposons, minisatellites
-_REPEATED = WeakKeyDictionary[Alignments, Bools]()
+_REPEATED = WeakKeyDictionary[Alignments, Bools]()  # the search and its tables both ask
 
 
 def copied_columns(alignments: Alignments, likeness: Likeness = _EXACT) -> Bools:

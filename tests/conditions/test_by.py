@@ -81,6 +81,12 @@ def test_an_infinite_fold_change_does_not_drown_the_others(data):
     assert signs(enriched(data, "x", x=scores))["x"][0] == ("first", "+")
 
 
+def test_a_typographic_minus_is_a_minus(data):
+    scores = np.round(holds(data[1], "a") + np.random.default_rng(1).normal(0, 0.5, 600), 3)
+    typeset = [str(one).replace("-", "\N{MINUS SIGN}") for one in scores]
+    assert enriched(data, "x", x=typeset).conditions == enriched(data, "x", x=scores).conditions
+
+
 def test_an_empty_cell_leaves_its_row_out(data):
     result = enriched(data, "x", x=data[1].cluster.where(data[1].cluster != "b"))
     assert result.summary[0][:4] == ("a", "label", 200, 200)

@@ -396,3 +396,18 @@ def test_two_genes_that_face_away_from_one_promoter_both_hold_its_site():
     result = found(replace(both, regions=tuple(Region(f"g{n}", at) for n, at in enumerate(loci))))
     assert result.motifs[0].sites == 2 * found(once).motifs[0].sites
     assert result.motifs[0].evidence == pytest.approx(found(once).motifs[0].evidence, rel=0.2)
+
+
+@pytest.mark.parametrize("length", [16, 100])
+def test_a_motif_that_fills_the_regions_leaves_no_other_in_its_wake(length):
+    random, sites = np.random.default_rng(1), matrix_of("TGCCAGTCAGGA").cumsum(axis=1)
+    bases = random.integers(4, size=(3000, length))
+    for row in bases[:2700]:
+        start = random.integers(length - 11)
+        row[start : start + 12] = (random.random((12, 1)) > sites).sum(axis=1)
+    texts = ("".join(row) for row in np.array(list("ACGT"))[bases])
+    data = read_alignments({f"r{number}": text for number, text in enumerate(texts)})
+    assert [row.consensus for row in found(data, motif_count=None).motifs] in (
+        ["TGCCAGTCAGGA"],
+        ["TCCTGACTGGCA"],
+    )

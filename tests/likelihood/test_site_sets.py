@@ -14,7 +14,12 @@ from phylomotif.likelihood.scoring import (
     weigh_windows,
     window_scores,
 )
-from phylomotif.likelihood.site_sets import of_one_species, set_logs, unaligned_stretches, weigh_sets
+from phylomotif.likelihood.site_sets import (
+    of_one_species,
+    set_logs,
+    unaligned_stretches,
+    weigh_sets,
+)
 from phylomotif.model.parameters import Model
 
 

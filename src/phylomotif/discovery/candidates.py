@@ -124,7 +124,7 @@ class Fitter:
         margin = max(_MARGIN, ((self._width or 0) - width + 1) // 2)
         weighing, count = fit.weighing, fit.weighing.site_count
         if are_many := count > _MANY_SITES:
-            logs = self.types.exact(weighing, shape, margin)
+            logs = self.types.one_by_one(weighing, shape, margin)
         else:
             logs = self.types.expected(weighing, margin)
         # With many sites the evidence alone would take in any slight bias.

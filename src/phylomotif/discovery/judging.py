@@ -20,6 +20,7 @@ class Judged(NamedTuple):
     is_real: bool  # whether it beats either
     standing: float  # the greater comes first
     contrast: Contrast | None
+    name: str = ""  # of the motif that it was refined from
     is_repeat: bool = False
     earlier: tuple[Claims, ...] = ()  # of the motifs that were found before it
     fitted: Motif | None = None  # if it was found on the tree

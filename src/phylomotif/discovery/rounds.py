@@ -31,6 +31,7 @@ from phylomotif.species_chain.chain import Claims, SpeciesChain
 _PATIENCE = 40  # seeds in a row that lead nowhere
 _WAVE = 8  # seeds run side by side, before looking which of the rest they explain
 _SEED_SITES = 6.0
+_DISTORTION = 300  # the false evidence that it gives is about a fiftieth of this
 
 
 class Rounds:
@@ -48,12 +49,14 @@ class Rounds:
         self._wanted = self._settings.motif_count or limits.MOTIFS.most
         self._found: list[Judged] = []
         self._claims: tuple[Claims, ...] = ()  # of those
+        self._unlearned = 0  # how many of those the background has been fitted without
         self._given_found = fitter  # the search also passes over the sites of their variants
 
     def motifs(self) -> list[Judged]:
         """The best one, those that are significant, and others to make up the number wanted."""
         for number in range(1, limits.MOTIFS.most + 1):
             stage = Stage(f"Searching for motifs, round {number}", self._workers, self._progress)
+            self._refit_background(stage)
             runs = [] if self._settings.restarts else self._short_runs(stage)
             runs = runs or [self._run(self._fitter.near(self._at_random(self._fitter.chain)))]
             contenders = self._contenders(stage, runs)
@@ -69,6 +72,24 @@ class Rounds:
             if self._fitter is fitter or self._is_complete(has_real and len(self._found) > count):
                 break
         return self._found
+
+    @property
+    def fitter(self) -> Fitter:
+        """With the latest background, and no claims."""
+        return self._fitter.on(self._fitter.chain.unclaimed())
+
+    def _refit_background(self, stage: Stage) -> None:
+        """Once the motifs that it has learned could pass for others."""
+        chain = self._fitter.chain
+        distortion = sum(one.bases**2 for one in self._claims[self._unlearned :]) / len(
+            chain.claimed
+        )
+        if distortion > _DISTORTION:
+            self._fitter, self._unlearned = (
+                self._fitter.on(chain.refitted(stage)),
+                len(self._claims),
+            )
+            self._given_found = self.fitter.given(self._claims)
 
     def _is_complete(self, may_find_more: bool) -> bool:
         if may_find_more:

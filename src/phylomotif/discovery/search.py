@@ -82,15 +82,16 @@ def search(
 
     if starts:
         stage = Stage("Refining the given motifs", workers, progress)
-        found = list(stage.map(refined, starts.values()))
+        named = zip(starts, stage.map(refined, starts.values()), strict=True)
+        found = [one._replace(name=name) for name, one in named]
     else:
         at_random = partial(random_start, background, settings, workers, progress)
-        found = Rounds(fitter, judge, at_random, workers, progress).motifs()
+        rounds = Rounds(fitter, judge, at_random, workers, progress)
+        found, fitter = rounds.motifs(), rounds.fitter
         progress("Looking for a diffuse motif", 0, 0)
         found = found if settings.restarts else diffuse.led_by_one(found)
     # Each motif of the regions had its chance against the control.
     paid = 0.0 if control is None else float(np.log(len(found)))
-    names = dict(zip(map(id, found), starts or (), strict=False))
     finder = SiteFinder(regions, control, settings.both_strands)
 
     def finished(one: Judged) -> Finding:
@@ -98,7 +99,7 @@ def search(
             fitter.given(one.earlier), one.candidate, background, bool(starts)
         )
         tally = finder.tally(motif.as_known().smoothed())
-        motif = replace(motif, name=names.get(id(one), ""))
+        motif = replace(motif, name=one.name)
         return Finding(motif, tally.borne_out(one.evidence - paid), tally, one)
 
     found = _reported(sorted(found, key=lambda one: -one.standing), settings.motif_count)

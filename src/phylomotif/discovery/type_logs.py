@@ -32,7 +32,7 @@ class TypeLogs:
         )
         return logs
 
-    def exact(self, weighing: Weighing, shape: Shape, margin: int) -> Floats:
+    def one_by_one(self, weighing: Weighing, shape: Shape, margin: int) -> Floats:
         """The same, if that position alone changed and the sites were then weighed anew.
 
         An unsure site was picked for its bases, and so only confirms them. With many such sites the

@@ -14,7 +14,6 @@ from phylomotif.alphabet import BASES, MISSING
 from phylomotif.arrays import Bools, Floats, Ints, aligned_zeros
 from phylomotif.discovery.motif_prior import CONSENSUS_TYPES
 from phylomotif.fitting.centring import ANYWHERE, CENTRED
-from phylomotif.kernels.families import WORD
 from phylomotif.kernels.words import (
     LANES,
     Block,
@@ -24,6 +23,7 @@ from phylomotif.kernels.words import (
     score_words,
     sum_consensus,
 )
+from phylomotif.likelihood.lookups import CODES
 from phylomotif.likelihood.placement import REACH, heights
 from phylomotif.species_chain.base_classes import NOVEL, class_ratios
 from phylomotif.species_chain.chain import CLAIM_LOGS, SpeciesChain
@@ -119,7 +119,7 @@ def _block(gains: Floats, words: Ints, size: int) -> Block:
 
     Each block's ratios are scaled to what chance would give, so that a word has to beat its halves.
     """
-    digits = np.array(list(product(range(MISSING + 1), repeat=WORD)))[:, :size]
+    digits = CODES[:, :size]
     letters = np.where((digits == MISSING).any(axis=1), -1, digits @ 4 ** np.arange(size)[::-1])
     logs = gains.copy()
     for place in range(1, size):

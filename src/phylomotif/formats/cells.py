@@ -109,7 +109,7 @@ def _ungrouped(text: str) -> str:
 
 def _number(text: str) -> float | None:
     try:
-        value = float(text)
+        value = float(text.replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
     if -1e300 < value < 1e300:

@@ -6,19 +6,18 @@ import numpy as np
 
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bytes, Floats, Ints
-from phylomotif.kernels.families import WORD, list_windows
+from phylomotif.kernels.lookups import WORD, list_windows
 
 UNSCORED = -1e30
-# [word, place and code]
-_SPELLINGS = np.eye(MISSING + 1, dtype=np.float32)[
-    list(product(range(MISSING + 1), repeat=WORD)), :
-].reshape(-1, WORD * (MISSING + 1))
+CODES = np.array(list(product(range(MISSING + 1), repeat=WORD)))
+"""[word, place] what each word spells."""
+_SPELLINGS = np.eye(MISSING + 1, dtype=np.float32)[CODES].reshape(len(CODES), -1)
 _LISTED = 1 << 16  # windows at a time
 
 
 def word_tables(weights: Floats, windows: int = 1) -> Floats:
-    """[part, word, window, strand] sums of [position, base] weights, for so many windows that
-    start one after the other. One that has a missing base scores less than UNSCORED."""
+    """[part, word, window, strand] sums of finite [position, base] weights, for so many windows
+    that start one after the other. One that has a missing base scores less than UNSCORED."""
     width, parts = len(weights), -(-(len(weights) + windows - 1) // WORD)
     single = np.zeros((parts * WORD, MISSING + 1, windows, 2), np.float32)
     both = np.full((width, MISSING + 1, 2), 2 * UNSCORED, np.float32)

@@ -14,7 +14,7 @@ import numpy as np
 from phylomotif.alignment import Alignments
 from phylomotif.alphabet import COMPLEMENT_LETTERS, GAP, encode
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
-from phylomotif.kernels.families import WORD
+from phylomotif.kernels.lookups import WORD
 from phylomotif.likelihood.lookups import UNSCORED, windows_above, word_tables, words_of
 
 LONGEST_DELETION = 5

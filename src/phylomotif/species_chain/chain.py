@@ -1,6 +1,6 @@
 """Regions as the chain over species sees them: all that does not depend on a motif."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import partial
 from itertools import pairwise
@@ -13,8 +13,8 @@ from phylomotif.alignment import Alignments
 from phylomotif.alphabet import MISSING
 from phylomotif.arrays import Bools, Bytes, Floats, Ints, ranges
 from phylomotif.duplicates import repeated_columns
-from phylomotif.kernels.families import WORD, Bases, greatest_about
-from phylomotif.likelihood.lookups import words_of
+from phylomotif.kernels.families import Bases, greatest_about
+from phylomotif.likelihood.lookups import CODES, words_of
 from phylomotif.likelihood.placement import summits
 from phylomotif.model.settings import Settings
 from phylomotif.parallel import SERIAL, Stage, Workers
@@ -29,7 +29,7 @@ CLAIM_LOGS = np.concatenate([[0], np.geomspace(0.01, 60, 254), [np.inf]], dtype=
 _FREE = np.exp(-CLAIM_LOGS.astype(float))
 LIKELY = 0.3
 """The odds from which a window is taken for a site."""
-_SAMPLED_WINDOWS = 20_000
+_SAMPLED_WINDOWS, _LEAST_FREE = 20_000, 0.5
 _LOSSES = 1.3  # the rate at which a site is lost, against that at which a base changes
 
 
@@ -51,6 +51,11 @@ class Claims(NamedTuple):
     novel: Ints
     logs: Floats  # of one plus the site's odds
     sites: Ints  # the site's number
+
+    @property
+    def bases(self) -> float:
+        """How many they are expected to cover."""
+        return float(-np.expm1(-self.logs).sum())
 
     def outright(self) -> "Claims":
         """Such that no other site can be better."""
@@ -96,13 +101,8 @@ class SpeciesChain:
             1 if settings.model == "reference" else min(len(alignments.species), MOST_SPECIES)
         )
         limits.SEARCHED_BASES.check(alignments.column_count * self.species)
-        count = -(-alignments.column_count // _PART)
-        shares = np.linspace(0, alignments.column_count, count + 1)
-        cuts = np.unique(alignments.offsets[alignments.offsets.searchsorted(shares)])
-        repeated = repeated_columns(alignments)
-        task = partial(_part, self.species, self.composition, settings.flank_order, stretch)
-        pieces = ((alignments.columns(a, b), repeated[a:b]) for a, b in pairwise(cuts.tolist()))
-        whole = _joined(list(workers.map(task, pieces)))
+        self._task = partial(_part, self.species, self.composition, settings.flank_order, stretch)
+        whole = _joined(list(self._parts(workers, np.zeros(alignments.column_count, bool))))
 
         self.words = words_of(whole.codes)
         self.runs = Runs._make(whole.runs.T.copy())
@@ -124,6 +124,24 @@ class SpeciesChain:
         self.spans = np.column_stack([-before, alignments.lengths - before])  # about the summit
         self._rooms: dict[int, Room] = {}
 
+    def _parts(self, workers: Workers | Stage, in_sites: Bools) -> Iterator[_Part]:
+        regions, repeated = self.alignments, repeated_columns(self.alignments)
+        shares = np.linspace(0, regions.column_count, -(-regions.column_count // _PART) + 1)
+        cuts = pairwise(np.unique(regions.offsets[regions.offsets.searchsorted(shares)]).tolist())
+        pieces = ((regions.columns(a, b), repeated[a:b], in_sites[a:b]) for a, b in cuts)
+        return workers.map(self._task, pieces)
+
+    def refitted(self, workers: Workers | Stage) -> Self:
+        """With a background that has not learned the claimed sites' words.
+
+        One that has expects too few of all other words, which then pass for motifs.
+        """
+        parts = self._parts(workers, ~self.free_columns())
+        classes, other = np.concatenate([part.classes for part in parts]), copy(self)
+        both = [self.bases._replace(classes=on_both_strands(one)) for one in classes.T]
+        other._true_bases, other.bases = both[0], both[-1]
+        return other
+
     def given(self, claims: Sequence[Claims]) -> Self:
         """The same regions, where a site has to be better than these to take their bases."""
         if not claims:
@@ -142,14 +160,16 @@ class SpeciesChain:
     def free(self, middles: Ints, width: int) -> Floats:
         """How the claims scale the odds of a site in the windows about these novel bases.
 
-        What the claimed windows lose goes to the others, or a motif's sites would seem too few.
+        What the claimed windows lose goes to the open ones, or a motif's sites would seem too few.
+        But few open windows would lie in few regions, which would then seem bound by anything.
         """
         if self.claimed is self._unclaimed:
             return np.ones(len(middles))
         if width not in self._free_shares:
             some = np.arange(0, len(self.claimed), len(self.claimed) // _SAMPLED_WINDOWS | 1)
-            self._free_shares[width] = float(self._unheld(some, width).mean()) + 1e-9
-        return self._unheld(middles, width) / self._free_shares[width]
+            self._free_shares[width] = max(float(self._unheld(some, width).mean()), _LEAST_FREE)
+        unheld = self._unheld(middles, width)
+        return unheld * (1 + unheld * (1 / self._free_shares[width] - 1))
 
     def _unheld(self, middles: Ints, width: int) -> Floats:
         claimed = np.empty(len(middles), np.uint8)
@@ -159,12 +179,9 @@ class SpeciesChain:
 
     def free_columns(self) -> Bools:
         """[column] whether its base in the reference is known, no copy, and not claimed."""
-        is_free: Bools = self.words // (MISSING + 1) ** (WORD - 1) != MISSING
-        is_free[
-            self.bases.members[
-                self.firsts[:-1][self.claimed > CLAIM_LOGS.searchsorted(np.log1p(LIKELY))]
-            ]
-        ] = False
+        is_free: Bools = (CODES[:, 0] != MISSING)[self.words]
+        is_held = self.claimed > CLAIM_LOGS.searchsorted(np.log1p(LIKELY))
+        is_free[self.bases.members[self.firsts[:-1][is_held]]] = False
         return is_free.take(ranges(self.origins, self.alignments.lengths))
 
     def at_true_lengths(self) -> Self:
@@ -200,14 +217,17 @@ def _part(
     composition: Floats,
     order: int | None,
     stretch: float,
-    piece: tuple[Alignments, Bools],
+    piece: tuple[Alignments, Bools, Bools],
 ) -> _Part:
-    alignments, repeated = piece
+    alignments, repeated, in_sites = piece
     sequences = own_sequences(alignments, species)
     novel, bases = NovelBases.of(sequences), sequences.bases
     gammas, fresh_returns, distances = conservation(sequences, novel)
     excesses = np.ones(len(bases), np.float32)
-    excesses[novel.indices] = predicted(novel, composition, order) / composition[novel.bases & 3]
+    in_sites = np.pad(in_sites, (0, len(bases) - len(in_sites)))[novel.indices]
+    excesses[novel.indices] = (
+        predicted(novel, composition, order, in_sites) / composition[novel.bases & 3]
+    )
     excesses = np.where(bases == bases[sequences.origins], excesses[sequences.origins], 1)
     classes = [
         classes_of(bases, sequences.relatives, factor * gammas, fresh_returns, excesses)

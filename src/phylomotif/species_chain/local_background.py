@@ -85,8 +85,13 @@ class Conservation(NamedTuple):
     distances: Floats  # [species] the share of its tied bases that differ from their relatives
 
 
-def predicted(novel: NovelBases, composition: Floats, order: int | None = None) -> Floats:
-    """[novel] the probability of its base, by a Markov chain, local composition and repeats."""
+def predicted(
+    novel: NovelBases, composition: Floats, order: int | None = None, in_sites: Bools | None = None
+) -> Floats:
+    """[novel] the probability of its base, by a Markov chain, local composition and repeats.
+
+    The chain does not learn from the bases that are `in_sites`.
+    """
     bases, is_known = novel.bases & 3, novel.bases != MISSING
     if order is None:
         order = 2 if is_known.sum() >= _BASES_FOR_ORDER_2 else 1
@@ -97,7 +102,12 @@ def predicted(novel: NovelBases, composition: Floats, order: int | None = None) 
         is_whole &= earlier != MISSING
     # Each kind of surroundings has a chain of its own, which is shrunk towards that of all.
     contexts += 4**order * _surroundings(novel, composition)
-    counts = np.bincount((4 * contexts + bases)[is_whole], minlength=_KINDS * 4 ** (order + 1))
+    is_counted = is_whole.copy()
+    if in_sites is not None:
+        is_counted &= ~np.any(
+            [np.roll(in_sites, distance) for distance in range(order + 1)], axis=0
+        )
+    counts = np.bincount((4 * contexts + bases)[is_counted], minlength=_KINDS * 4 ** (order + 1))
     reverse = counts.reshape((_KINDS,) + (4,) * (order + 1)).T.reshape(-1, _KINDS)[::-1].T
     counts = (counts + reverse.ravel()).reshape(_KINDS, -1, 4) / 2
     common = normalised(counts.sum(axis=0) + _CONTEXT_PSEUDOCOUNTS * composition)
@@ -181,9 +191,8 @@ def _fitted_states(emissions: Floats, novel: NovelBases) -> States:
     entries = normalised(np.append(_STATES - 1.0, np.ones(_STATES - 1)))
     states = States(entries, np.full(_STATES, 0.9), entries)
     some = novel.stretches[:: -(-len(emissions) // _FITTED_BASES)].copy()
-    for runs in [some] * max(len(emissions) // _BASES_AN_ITERATION, _LEAST_ITERATIONS) + [
-        novel.stretches
-    ]:
+    iterations = max(len(emissions) // _BASES_AN_ITERATION, _LEAST_ITERATIONS)
+    for runs in [some] * iterations + [novel.stretches]:
         fitted, passes = states, _passes(emissions, runs, states)
         entered, stayed, left = (c[:_STATES] for c in (passes.entered, passes.stayed, passes.left))
         states = States(

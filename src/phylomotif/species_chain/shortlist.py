@@ -21,7 +21,7 @@ LEAST_ODDS = 5e-4
 _MOST_SHARE, _MOST_ANYWAY = 0.1, 4_000  # of the windows, by a bound that is several times too high
 _TILTS = np.linspace(0.1, 3, 30)[:, None, None]
 _SPACER = 1.0  # nats between a position's best and worst base
-_STEPS = 3
+_STEPS = 3  # to a nat: with whole scores, what a list lacks can be summed exactly
 
 
 class Shortlist(NamedTuple):

@@ -38,7 +38,7 @@ def without_insertions(alignments, species):
     return own_sequences(replace(alignments, insertions=Insertions.none()), species)
 
 
-def composition_alone(novel, composition, order):
+def composition_alone(novel, composition, *_):
     return composition[novel.bases & 3]
 
 

@@ -58,8 +58,7 @@ def finalists(
     for run in sorted(runs, key=lambda one: -one.candidate.evidence):
         candidate, leader = run.candidate, leaders.leader_of(run)
         if leader is None:
-            # Once the first motif is settled, the doubtful can wait for a round with nothing clear.
-            mark = min(chosen[0][0].evidence, CLEAR if found else 0) if chosen else -np.inf
+            mark = min(chosen[0][0].evidence, 0) if chosen else -np.inf
         else:
             mark = leaders.runs[leader].candidate.evidence
         is_hopeful = len(chosen) < FINALISTS and candidate.evidence > mark - CLEAR

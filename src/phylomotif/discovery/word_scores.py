@@ -95,7 +95,7 @@ class WordScorer:
         # Real sequence is conserved in runs, and so flatters every word. A word must beat the rest.
         rarest = _ANYWHERE - 1
         usual = logs[:, rarest].mean(dtype=float) / (count * self._odds[0, rarest])
-        return logs, count * np.log1p(usual * _SHARES / (1 - _SHARES))
+        return logs, (count * np.log1p(usual * _SHARES / (1 - _SHARES))).astype(np.float32)
 
 
 def are_palindromes(letters: int, strands: int) -> Bools:

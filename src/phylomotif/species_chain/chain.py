@@ -29,7 +29,7 @@ CLAIM_LOGS = np.concatenate([[0], np.geomspace(0.01, 60, 254), [np.inf]], dtype=
 _FREE = np.exp(-CLAIM_LOGS.astype(float))
 LIKELY = 0.3
 """The odds from which a window is taken for a site."""
-_SAMPLED_WINDOWS, _LEAST_FREE = 20_000, 0.5
+_SAMPLED_WINDOWS = 20_000
 _LOSSES = 1.3  # the rate at which a site is lost, against that at which a base changes
 
 
@@ -161,13 +161,12 @@ class SpeciesChain:
         """How the claims scale the odds of a site in the windows about these novel bases.
 
         What the claimed windows lose goes to the open ones, or a motif's sites would seem too few.
-        But few open windows would lie in few regions, which would then seem bound by anything.
         """
         if self.claimed is self._unclaimed:
             return np.ones(len(middles))
         if width not in self._free_shares:
             some = np.arange(0, len(self.claimed), len(self.claimed) // _SAMPLED_WINDOWS | 1)
-            self._free_shares[width] = max(float(self._unheld(some, width).mean()), _LEAST_FREE)
+            self._free_shares[width] = float(self._unheld(some, width).mean()) + 1e-9
         unheld = self._unheld(middles, width)
         return unheld * (1 + unheld * (1 / self._free_shares[width] - 1))
 

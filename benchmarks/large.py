@@ -4,7 +4,7 @@ Each of 30 motifs is planted in 0.5 to 5% of the regions, which are 200 bp long.
 """
 
 import argparse
-import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -63,20 +63,25 @@ def found(folder, seed):
     return sum(matches), len(called)
 
 
+def apart(task, *arguments):
+    """In another process, or the measured one would inherit its memory."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(task, *arguments).result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=SIZES)
     parser.add_argument("--seed", type=int, default=1)
     options, floors = parser.parse_args(), Floors()
-    # The data are made in another process, or the measured one would inherit their memory.
-    with TemporaryDirectory() as folder, multiprocessing.Pool(1, maxtasksperchild=1) as pool:
+    with TemporaryDirectory() as folder:
         path, out = Path(folder, "regions.fa"), Path(folder, "out")
         for size in options.sizes:
             count, species = map(int, size.split(":"))
-            pool.apply(write_regions, (path, count, species, options.seed))
+            apart(write_regions, path, count, species, options.seed)
             words = "discover", path, "--threads", 1, "--no-report", "--force", "-o", out
             usage = measure("-m", "phylomotif", *words)
-            right, called = pool.apply(found, (out, options.seed))
+            right, called = apart(found, out, options.seed)
             print(
                 f"{count:,} regions, {species} species: {right} of {MOTIFS} among {called} motifs,",
                 f"{usage.cpu_seconds:.0f} CPU s, {usage.megabytes:,.0f} MB",

@@ -28,7 +28,7 @@ _TOLERANCE = 0.05, 0.002  # nats, and more for each site
 _FLAT = 0.08  # a position is flat if it adds less than this to a site's log ratio
 _DOUBT = 1.6  # with few sites the evidence is strict enough by itself
 _LEAST_BITS = 5.0
-_MANY_SITES = 30  # with fewer, their expected counts move a motif freely enough
+_MANY_WINDOWS = 40  # if the sites are spread over fewer, their counts move a motif freely enough
 _LISTED_ODDS, _LISTED_RATIO = 3e-3, 100.0  # a window is listed if its bases give it either
 _FAINT = 0.02  # the least odds of a site that lays claim to its bases
 _START_SITES = 30.0  # what a given matrix is worth
@@ -123,13 +123,13 @@ class Fitter:
         (shape, placing, share, *_), width = fit.candidate, len(fit.candidate.matrix)
         margin = max(_MARGIN, ((self._width or 0) - width + 1) // 2)
         weighing, count = fit.weighing, fit.weighing.site_count
-        if are_many := count > _MANY_SITES:
+        squares = float(np.square(weighing.shortlist.novel(weighing.sites)).sum())
+        if are_many := count**2 > _MANY_WINDOWS * squares:
             logs = self.types.one_by_one(weighing, shape, margin)
         else:
             logs = self.types.expected(weighing, margin)
         # With many sites the evidence alone would take in any slight bias.
-        sites = weighing.shortlist.novel(weighing.sites)
-        least_worth = max(_FLAT * float(sites @ sites) - _DOUBT, 0.0)
+        least_worth = max(_FLAT * squares - _DOUBT, 0.0)
         run, _ = best_run(logs - least_worth, is_palindrome, self._width)
         placing = placing.moved((run.start + run.stop - len(logs)) / 2)
         new = shape_of(logs[run], is_palindrome)

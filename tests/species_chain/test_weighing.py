@@ -100,6 +100,11 @@ def test_a_shortlist_loses_little_and_gains_nothing(request):
     assert 0.99 * whole.log_ratio < short.log_ratio <= whole.log_ratio
 
 
+def test_a_flat_motif_lists_no_window():
+    weights = np.random.default_rng(1).normal(0, 0.03, (30, 4))
+    assert not len(shortlists.shortlist(SpeciesChain(regions(200), Settings()), weights, 1.0).runs)
+
+
 def test_the_unlisted_share_of_a_motif_is_the_sum_over_words():
     random, chain = np.random.default_rng(1), SpeciesChain(regions(20), Settings())
     listed = shortlists.shortlist(chain, np.log(4 * random.dirichlet([1] * 4, 6)), 8.0)

@@ -1,5 +1,6 @@
 """The few windows at which a motif can have a site, each with its family in the other species."""
 
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -77,13 +78,11 @@ def shortlist(chain: SpeciesChain, weights: Floats, least_ratio: float) -> Short
     or the slightest misfit of the background would pass for one.
     """
     width, windows = len(weights), chain.strands * chain.alignments.column_count
-    seldom = _seldom_reached(weights, chain.composition, max(_MOST_SHARE, _MOST_ANYWAY / windows))
-    bests = weights.max(axis=1, keepdims=True)
+    bests, share = weights.max(axis=1, keepdims=True), max(_MOST_SHARE, _MOST_ANYWAY / windows)
     shortfalls = np.rint(_STEPS * (bests - weights)).astype(np.int64)
-    listed, possible = (
-        max(int(_STEPS * (bests.sum() - least)), 0)
-        for least in (max(np.log(least_ratio), seldom), seldom)
-    )
+    seldom = _seldom_reached(-shortfalls / _STEPS, chain.composition, share)
+    possible = floor(-_STEPS * seldom)
+    listed = max(min(floor(_STEPS * (bests.sum() - np.log(least_ratio))), possible), -1)
     starts, stops = (bases - width // 2 for bases in chain.middles(width))
     runs, middles, strands = windows_above(
         chain.words, starts, stops, -shortfalls, -listed, chain.strands
@@ -111,7 +110,7 @@ def shortlist(chain: SpeciesChain, weights: Floats, least_ratio: float) -> Short
         distances,
         np.flatnonzero(np.ptp(weights, axis=1) > _SPACER),
         shortfalls,
-        (listed, possible),
+        (listed, max(possible, 0)),
     )
 
 

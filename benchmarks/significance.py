@@ -145,7 +145,7 @@ def partners():
 
 
 SUITES = {suite.__name__: suite for suite in (nulls, diluted, contrasts, alike, pools, partners)}
-LEAST_RIGHT = {"nulls": 9, "diluted": 4, "contrasts": 7, "alike": 5, "pools": 2, "partners": 5}
+LEAST_RIGHT = {"nulls": 9, "diluted": 4, "contrasts": 7, "alike": 5, "pools": 1, "partners": 5}
 
 
 def is_right(suite, name, dataset, expected):

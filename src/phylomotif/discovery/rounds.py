@@ -80,15 +80,10 @@ class Rounds:
 
     def _refit_background(self, stage: Stage) -> None:
         """Once the motifs that it has learned could pass for others."""
-        chain = self._fitter.chain
-        distortion = sum(one.bases**2 for one in self._claims[self._unlearned :]) / len(
-            chain.claimed
-        )
-        if distortion > _DISTORTION:
-            self._fitter, self._unlearned = (
-                self._fitter.on(chain.refitted(stage)),
-                len(self._claims),
-            )
+        chain, learned = self._fitter.chain, self._claims[self._unlearned :]
+        if sum(one.bases**2 for one in learned) / len(chain.claimed) > _DISTORTION:
+            self._fitter = self._fitter.on(chain.refitted(stage))
+            self._unlearned = len(self._claims)
             self._given_found = self.fitter.given(self._claims)
 
     def _is_complete(self, may_find_more: bool) -> bool:

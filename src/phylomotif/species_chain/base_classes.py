@@ -111,9 +111,7 @@ def class_ratios(types: Floats) -> ClassRatios:
 
 
 @lru_cache(maxsize=8)
-def _classes(
-    shares: tuple[float, ...],
-) -> _Classes:
+def _classes(shares: tuple[float, ...]) -> _Classes:
     """For a background of this composition."""
     ties, levels, bases = np.unravel_index(np.arange(UNKNOWN), (_TIES, len(_EXCESSES), 4))
     composition, one, is_tied = np.array(shares), np.eye(4), ties > 0

@@ -84,22 +84,22 @@ class SitePriors:
     def weigh(self, table: Floats, most_ratio: float = np.inf) -> Weighing:
         """For a motif with these [position, class] log ratios. No region counts beyond the most."""
         counting = self._counting._replace(least_unbound=1 / most_ratio)
-        found = _weighed(self._shortlist, table, self._odds, counting, self._siteless_logs.copy())
-        return found._replace(odds=found.odds * (found.share / self._further))
+        return self._at(self._odds, table, counting)
 
     def weigh_whole(self, table: Floats, masses: Floats) -> Weighing:
         """The windows that are not listed then count as much as chance would have them, for a motif
         with these [position, base] probabilities. Else it would gain by being too sharp."""
         unlisted = self._shortlist.unlisted(masses)
         listed = max(1 - unlisted[0].sum(), _LEAST_LISTED)
-        found = _weighed(
-            self._shortlist, table, self._odds / listed, self._counting, self._siteless_logs.copy()
-        )
+        found = self._at(self._odds / listed, table, self._counting)
         return found._replace(
-            odds=found.odds * (found.share / self._further),
             share=min(found.share / listed, SHARES[-1]),
             unlisted=unlisted * (found.site_count / listed),
         )
+
+    def _at(self, odds: Floats, table: Floats, counting: Counting) -> Weighing:
+        found = _weighed(self._shortlist, table, odds, counting, self._siteless_logs.copy())
+        return found._replace(odds=found.odds * (found.share / self._further))
 
 
 @cache
